@@ -1,0 +1,70 @@
+"""What calab is measured against. A peer that is not installed gives None."""
+
+import importlib.util
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+from measure import best
+
+
+@numba.njit(cache=True)
+def _index_then_gather(old, new, table, index):
+    width = len(index)
+    for y in range(1, old.shape[0] - 1):
+        up, own, down, out = old[y - 1], old[y], old[y + 1], new[y, 1:]
+        for x in range(width):
+            index[x] = (
+                np.uint16(own[x + 1]) << 8
+                | (up[x] & 1) << 7 | (up[x + 1] & 1) << 6 | (up[x + 2] & 1) << 5
+                | (down[x] & 1) << 4 | (down[x + 1] & 1) << 3 | (down[x + 2] & 1) << 2
+                | (own[x] & 1) << 1 | own[x + 2] & 1
+            )  # fmt: skip
+        for x in range(width):
+            out[x] = table[index[x]]
+
+
+def lookup(table, cells, steps):
+    """The lookup baseline: numba, an index pass and then a gather pass, on a torus of world type 1."""
+    old, index = np.pad(cells, 1), np.empty(cells.shape[1], np.uint16)
+    new = old.copy()
+    for _ in range(steps):
+        old[0], old[-1] = old[-2], old[1]
+        old[:, 0], old[:, -1] = old[:, -2], old[:, 1]
+        _index_then_gather(old, new, table, index)
+        old, new = new, old
+    return old[1:-1, 1:-1]
+
+
+def lookup_rate(table, cells, steps=100):
+    return cells.size * steps / best(lambda: lookup(table, cells, steps))
+
+
+def golly(path, steps, algorithm="QuickLife"):
+    """Seconds for `steps` generations: a run of steps + 1, less one that only loads the file and runs 1."""
+    if not shutil.which("bgolly"):
+        return None
+
+    def seconds(count):
+        command = ["bgolly", "-a", algorithm, "-q", "-q", "-m", str(count), path]
+        return best(lambda: subprocess.run(command, check=True, capture_output=True))
+
+    return seconds(steps + 1) - seconds(1)
+
+
+def lifelib(path, steps):
+    """Seconds and final population for the faster of lifelib's two tile sizes, on the plane."""
+    package = importlib.util.find_spec("lifelib")
+    if not package or not shutil.which("g++"):
+        return None
+    subprocess.run(
+        [sys.executable, "-c", "import lifelib; lifelib.load_rules('b3s23')"], check=True, capture_output=True
+    )
+    program, source = path.with_name("lifelib_tiles"), Path(__file__).with_name("lifelib_tiles.cpp")
+    flags = ["-std=c++11", "-O3", "-march=native", "-I", Path(package.origin).parent]
+    subprocess.run(["g++", *flags, source, "-o", program], check=True)
+    lines = subprocess.run([program, path, str(steps)], check=True, capture_output=True, text=True).stdout.splitlines()
+    return min((float(seconds), int(population)) for seconds, population in map(str.split, lines))

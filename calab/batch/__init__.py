@@ -1,0 +1,1 @@
+"""Work without a window: opening a source, and running it."""

@@ -1,0 +1,39 @@
+"""The `calab` command. Each command imports what it needs only when it runs, so that `--help` is quick."""
+
+import sys
+import warnings
+from typing import Any
+
+import typer
+
+from calab.cli import generate, listing, run
+from calab.errors import CalabError
+
+BAD_INPUT, RUN_FAILED = 2, 1
+
+app = typer.Typer(
+    help="A cellular automaton lab: write a rule as a plain function, and run it as vector code.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(listing.command)
+app.command("generate")(generate.command)
+app.command("run")(run.command)
+
+
+def main() -> None:
+    warnings.showwarning = _show_warning
+    try:
+        app(prog_name="calab")
+    except CalabError as error:
+        print(f"calab: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except MemoryError:
+        print("calab: out of memory. Try a smaller --size.", file=sys.stderr)
+        sys.exit(RUN_FAILED)
+
+
+def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+    print(f"calab: warning: {message}", file=sys.stderr)

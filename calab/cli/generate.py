@@ -1,0 +1,36 @@
+"""calab generate"""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calab.cli.options import Settings, parse_settings
+
+
+def command(
+    rule: Annotated[str, typer.Argument(metavar="RULE", help="A library name or a rule file.")],
+    settings: Settings = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the table: .npy, or .bin for raw bytes.")
+    ] = None,
+) -> None:
+    """Make a rule's table, and say how it will run."""
+    from hashlib import sha256
+
+    from calab.rules.generation import generate, save_table
+    from calab.world import World
+
+    with redirect_stdout(sys.stderr):  # whatever the rule prints
+        made = generate(rule, **parse_settings(settings))
+    kind = made.prologue.world_type
+    print(f"rule      {made.name}")
+    print(f"world     type {made.prologue.worldtype}: {kind.summary}, {'wrapped' if kind.wraps else 'open'}")
+    for control in made.controls:
+        print(f"setting   {control.name} = {made.settings[control.name]} ({control.describe()})")
+    print(f"table     {len(made.table):,} entries, SHA-256 {sha256(made.entries).hexdigest()}")
+    print(f"kernel    {World(made).kernel}")
+    if out:
+        save_table(made, out)

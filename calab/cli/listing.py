@@ -1,0 +1,17 @@
+"""calab list"""
+
+
+def command() -> None:
+    """Show the rules, patterns and palettes in the library."""
+    from calab.rules import library
+
+    for kind in library.KINDS:
+        contents = library.contents(kind)
+        width = max(map(len, contents), default=0)
+        print(kind.folder.capitalize())
+        for name, path in contents.items():
+            summary = library.description(kind, path).partition("\n")[0]
+            origin = "" if path.parent == library.STOCK / kind.folder else f" ({path})"
+            print("".join(filter(str.isprintable, f"  {name:{width}}  {summary}{origin}".rstrip())))
+        print()
+    print(f"Your own go in {library.user_folder()}, or in a folder on CALAB_PATH.")

@@ -1,0 +1,107 @@
+"""Threads and caches: a big world advances in bands of rows, many generations at a time.
+
+A band is copied out with k extra rows above and below, and run for k generations as a small world of its own.
+What is wrong at its cut edges creeps in one row a generation, so it spoils only the extra rows. Bands need
+nothing from each other meanwhile: threads meet once in k generations, and each band stays in its core's cache.
+"""
+
+import os
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import cache
+
+from calab.engine.frames import Frames, wrapped_runs
+
+BAND_BYTES = 400_000
+"""Two frames of this size fit a second-level cache."""
+CACHED_BYTES = 1_000_000
+"""A frame up to this size gains nothing from bands on one thread."""
+FEWEST_ROWS = 128
+OWN_PER_EXTRA = 16
+"""A band has this many rows of its own for each extra row on a side, which bounds the wasted work."""
+FEWEST_GENERATIONS = 4
+"""Fewer do not repay the copying, unless the kernel is slow enough for threads to."""
+MEETING_NS = 150_000
+"""Work that a thread needs between meetings for them to be worth their cost."""
+SLICE_NS = 20_000_000
+"""Compiled code returns about this often, so that Ctrl-C is seen."""
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One per process, because a forked child inherits a pool but none of its threads."""
+    return ThreadPoolExecutor(max(available_threads(), 8), "calab")
+
+
+class Bands:
+    """Advances one world's frames, in bands where that is faster."""
+
+    def __init__(self, world: Frames, threads: int) -> None:
+        self.world = world
+        kernel, height = world.kernel, world.rows
+        self._down = kernel.automaton.neighbourhood.reach[1]
+        wanted = -(-height // max(BAND_BYTES // kernel.row_bytes, FEWEST_ROWS))
+        for self.threads in range(min(threads, height), 0, -1):
+            count = min(-(-wanted // self.threads) * self.threads, height)
+            self._most_generations = max(1, height // count // (OWN_PER_EXTRA * max(self._down, 1)))
+            if self._worth_threads(self._most_generations):
+                break
+        self._bands = [range(height * i // count, height * (i + 1) // count) for i in range(count)]
+        self._scratch: list[dict[int, Frames]] = [{} for _ in range(self.threads)]
+        self._slice = max(1, int(SLICE_NS / (kernel.cost * height)))
+
+    def advance(self, count: int, seed: int) -> None:
+        while count:
+            generations = min(count, self._most_generations)
+            too_big = self.world.rows * self.world.kernel.row_bytes > CACHED_BYTES and len(self._bands) > 1
+            if self._worth_threads(generations) or (too_big and generations >= FEWEST_GENERATIONS):
+                self._round(generations, seed)
+            else:
+                generations = min(count, self._slice)
+                self.world.run(generations, seed)
+            count -= generations
+
+    def _worth_threads(self, generations: int) -> bool:
+        kernel = self.world.kernel
+        work, copying = generations * kernel.cost, kernel.row_bytes / 10
+        return self.threads > 1 and work > copying and work * self.world.rows / self.threads > MEETING_NS
+
+    def _round(self, generations: int, seed: int) -> None:
+        """Fills the spare frame band by band, and only then makes it current: an interrupt loses nothing."""
+        waiting = deque(self._bands)
+
+        def work(scratch: dict[int, Frames]) -> None:
+            with suppress(IndexError):
+                while True:
+                    self._run_band(waiting.popleft(), generations, seed, scratch)
+
+        helpers = [_pool(os.getpid()).submit(work, scratch) for scratch in self._scratch[1:]]
+        try:
+            work(self._scratch[0])
+        finally:
+            waiting.clear()
+            wait(helpers)
+        for helper in helpers:
+            helper.result()
+        self.world.clock[:] = 1 - self.world.clock[0], self.world.generation + generations
+
+    def _run_band(self, own: range, generations: int, seed: int, scratch: dict[int, Frames]) -> None:
+        world, extra = self.world, generations * self._down
+        top, bottom = own.start - extra, own.stop + extra
+        if not world.kernel.automaton.wraps:
+            top, bottom = max(top, 0), min(bottom, world.rows)
+        if bottom - top not in scratch:
+            if len(scratch) > 4:
+                scratch.clear()
+            scratch[bottom - top] = Frames(world.kernel, bottom - top)
+        band = scratch[bottom - top]
+        band.clock[1] = world.generation
+        for place, rows in wrapped_runs(world.frame(), top, bottom - top):
+            band.frame()[place] = rows
+        band.run(generations, seed, top % world.rows, world.rows)
+        world.frame(ahead=1)[own.start : own.stop] = band.frame()[own.start - top : own.stop - top]

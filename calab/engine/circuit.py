@@ -1,0 +1,180 @@
+"""Boolean circuits over the bits that a cell can see.
+
+A node does not know its row: a wire names a node *and* the row, relative to the cell, where it is taken.
+So "west + self + east" is one node, which Life uses at dy = −1, 0 and 1. A kernel that walks down a column
+computes it once per row and keeps the last two results.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
+
+
+class Wire(NamedTuple):
+    node: int
+    dy: int = 0
+    inverted: bool = False
+
+    def __invert__(self) -> Wire:
+        return Wire(self.node, self.dy, not self.inverted)
+
+
+FALSE = Wire(0)
+TRUE = ~FALSE
+
+Number = list[Wire]
+"""Binary digits, least significant first."""
+
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "and": lambda a, b: a & b,
+    "and not": lambda a, b: a & ~b,
+    "or": lambda a, b: a | b,
+    "xor": lambda a, b: a ^ b,
+}
+
+
+class Gate(NamedTuple):
+    operation: str
+    a: Wire
+    b: Wire
+
+
+Input = Tap | Parity | Coin
+"""One bit from outside. A tap here has one plane and dy = 0."""
+
+
+class Circuit:
+    """A growing set of nodes in which equal nodes are one, and each follows its operands."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Gate | Input | None] = [None]  # node 0 is the constant
+        self._numbers: dict[Gate | Input, int] = {}
+
+    def both(self, a: Wire, b: Wire) -> Wire:
+        a, b = sorted((a, b))
+        if a in (FALSE, ~b):
+            return FALSE
+        if a in (TRUE, b):
+            return b
+        if a.inverted and b.inverted:
+            return ~self._gate("or", a, b)
+        if a.inverted:
+            a, b = b, a
+        return self._gate("and not" if b.inverted else "and", a, b)
+
+    def either(self, a: Wire, b: Wire) -> Wire:
+        return ~self.both(~a, ~b)
+
+    def differ(self, a: Wire, b: Wire) -> Wire:
+        a, b = sorted((a, b))
+        if a.node == FALSE.node:
+            return ~b if a.inverted else b
+        plain = FALSE if a[:2] == b[:2] else self._gate("xor", a, b)
+        return plain if a.inverted == b.inverted else ~plain
+
+    def choose(self, condition: Wire, yes: Wire, no: Wire) -> Wire:
+        return yes if yes == no else self.either(self.both(condition, yes), self.both(~condition, no))
+
+    def read(self, source: Source, planes: int = 255) -> Number:
+        """A source's value, where only `planes` hold bits."""
+        match source:
+            case Tap(dx, dy, bits, low):
+                return [
+                    Wire(self._node(Tap(dx, 0, 1, plane)), dy) if planes >> plane & 1 else FALSE
+                    for plane in range(low, low + bits)
+                ]
+            case Sum(taps):
+                return self._sum_by_rows(taps, planes)
+            case Pick(by, options):
+                numbers = [self.read(option, planes) + [FALSE] * (source.bits - option.bits) for option in options]
+                for selector in reversed(by):
+                    [odd] = self.read(selector, planes)
+                    numbers = [
+                        [self.choose(odd, one, zero) for zero, one in zip(*numbers[i : i + 2], strict=True)]
+                        for i in range(0, len(numbers), 2)
+                    ]
+                return numbers[0]
+            case _:
+                return [Wire(self._node(source))]
+
+    def uses(self, outputs: Sequence[Wire]) -> dict[int, range]:
+        """The nodes behind `outputs`, operands first, each with the rows at which it is needed.
+
+        A kernel computes a node at the last of those rows, and remembers the others from earlier cells.
+        """
+        rows: dict[int, set[int]] = defaultdict(set)
+        for wire in outputs:
+            rows[wire.node].add(wire.dy)
+        for number in range(max(rows, default=0), 0, -1):
+            if number in rows and isinstance(gate := self.nodes[number], Gate):
+                for operand in (gate.a, gate.b):
+                    rows[operand.node].add(max(rows[number]) + operand.dy)
+        return {number: range(min(dys), max(dys) + 1) for number, dys in sorted(rows.items()) if number}
+
+    def gates(self, outputs: Sequence[Wire]) -> int:
+        """How many gates a kernel computes per cell."""
+        return sum(isinstance(self.nodes[number], Gate) for number in self.uses(outputs))
+
+    def evaluate(self, wire: Wire, known: dict[Wire, Any], read: Callable[[Input, int], Any] | None = None) -> Any:
+        """A wire's value, in any type with bitwise operators. `known` holds FALSE, and collects what is computed."""
+        plain = Wire(wire.node, wire.dy)
+        if plain not in known:
+            node = self.nodes[wire.node]
+            if isinstance(node, Gate):
+                a, b = (self.evaluate(Wire(w.node, w.dy + wire.dy), known, read) for w in (node.a, node.b))
+                known[plain] = OPERATIONS[node.operation](a, b)
+            else:
+                assert node and read
+                known[plain] = read(node, wire.dy)
+        return ~known[plain] if wire.inverted else known[plain]
+
+    def _node(self, node: Gate | Input) -> int:
+        if node not in self._numbers:
+            self._numbers[node] = len(self.nodes)
+            self.nodes.append(node)
+        return self._numbers[node]
+
+    def _gate(self, operation: str, a: Wire, b: Wire) -> Wire:
+        dy = max(a.dy, b.dy)
+        return Wire(self._node(Gate(operation, Wire(a.node, a.dy - dy), Wire(b.node, b.dy - dy))), dy)
+
+    def _sum_by_rows(self, taps: Sequence[Tap], planes: int) -> Number:
+        """Adds each row first, and within it the sides first, so that rows share as much as they can."""
+
+        def total(parts: Sequence[Number], of: Sequence[Tap]) -> Number:
+            return self._add(parts, sum(planes >> tap.plane & tap.mask for tap in of).bit_length())
+
+        rows = []
+        for dy in sorted({tap.dy for tap in taps}):
+            sides = sorted((tap for tap in taps if tap.dy == dy and tap.dx), key=lambda tap: tap.dx)
+            middle = [tap for tap in taps if tap.dy == dy and not tap.dx]
+            side_sum = total([self.read(tap, planes) for tap in sides], sides)
+            rows.append(total([side_sum, *(self.read(tap, planes) for tap in middle)], sides + middle))
+        return total(rows, taps)
+
+    def _add(self, numbers: Sequence[Number], bits: int) -> Number:
+        """The low `bits` of the total: full adders squeeze each column of digits down to one."""
+        total: Number = []
+        carries: list[Wire] = []
+        for place in range(bits):
+            column = [digit for number in numbers for digit in number[place : place + 1]] + carries
+            column, carries = [digit for digit in column if digit != FALSE], []
+            while len(column) > 1:
+                a, b, c, *rest = [*column, FALSE] if len(column) == 2 else column
+                half = self.differ(a, b)
+                column = [*rest, self.differ(half, c)]
+                carries.append(self.either(self.both(a, b), self.both(half, c)))
+            total.append(column[0] if column else FALSE)
+        return total
+
+
+class Logic(NamedTuple):
+    """A table as a circuit: the wire that gives each live plane its next bit."""
+
+    circuit: Circuit
+    outputs: Mapping[int, Wire]
+    gates: int

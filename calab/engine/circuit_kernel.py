@@ -1,0 +1,113 @@
+"""Steps a circuit over packed bit planes: one instruction is one gate for a whole vector of cells.
+
+Cell x is bit x % 64 of word x // 64, and a row holds its live planes one after the other:
+
+    │ plane 0: words … right margin, spare, next left margin │ plane 1: words … │
+
+The code walks down a strip one vector wide, so that what a row computes for the row above and below it
+(see `circuit`) stays in registers.
+"""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.engine import packing
+from calab.engine.automaton import Automaton, Cells, planes_in
+from calab.engine.circuit import FALSE, Input, Logic, Wire
+from calab.engine.jit import Address, Function, Value
+from calab.engine.kernel import Generation, Kernel, Rows, round_up
+from calab.engine.neighbourhood import Coin, Parity, Tap
+from calab.engine.noise import COIN_STREAMS
+
+_ODD_COLUMNS = 0xAAAAAAAAAAAAAAAA
+
+
+class CircuitKernel(Kernel):
+    def __init__(self, automaton: Automaton, planes: int, width: int, logic: Logic, lanes: int) -> None:
+        super().__init__(automaton, planes, width)
+        self.logic = logic
+        self.words = -(-width // 64)
+        self.lanes = min(lanes, 1 << (self.words - 1).bit_length())
+        with_margins = -(-(width + automaton.neighbourhood.reach[0]) // 64) + 1
+        self.plane_bytes = 8 * round_up(with_margins, self.lanes)
+        self.offsets = {plane: i * self.plane_bytes for i, plane in enumerate(planes_in(planes))}
+        self.row_bytes = self.plane_bytes * len(self.offsets)
+        self.cost = (logic.gates / 12 + len(self.offsets)) * -(-self.words // self.lanes)
+
+    def describe(self) -> str:
+        return f"circuit, {self.logic.gates} gates"
+
+    def decode(self, rows: Rows, x: int, width: int) -> Cells:
+        return packing.unpack(self._words(rows, x, width), self.planes)[:, x % 64 :][:, :width]
+
+    def encode(self, rows: Rows, x: int, cells: Cells) -> None:
+        words = self._words(rows, x, cells.shape[1])
+        if cells.shape[1] != 64 * words.shape[2]:  # the end words hold other cells too
+            whole = packing.unpack(words, self.planes)
+            whole[:, x % 64 :][:, : cells.shape[1]] = cells
+            cells = whole
+        packing.pack(cells, words, self.planes)
+
+    def plane_counts(self, rows: Rows) -> NDArray[np.int64]:
+        return packing.count(self._words(rows, 0, self.width), self.planes, self.width)
+
+    def _words(self, rows: Rows, x: int, width: int) -> NDArray[np.uint64]:
+        """A view [row, live plane, word] of the words that hold `width` columns from x."""
+        return rows.view(np.uint64).reshape(len(rows), len(self.offsets), -1)[:, :, x // 64 : -(-(x + width) // 64)]
+
+    def _emit_noise(self, now: Generation, row: Value) -> None:
+        for plane in planes_in(self.automaton.noise):
+            with now.code.loop(0, self.words, self.lanes) as column:
+                bits = now.noise(plane, row, column + now.code.constant(range(self.lanes)))
+                (now.old + (row * self.row_bytes + column * 8) + self.offsets[plane]).store(bits)
+
+    def _emit_margins(self, code: Function, row: Address) -> None:
+        circuit, outputs, _ = self.logic
+        inputs = [circuit.nodes[number] for number in circuit.uses(list(outputs.values()))]
+        for plane in sorted({tap.plane for tap in inputs if isinstance(tap, Tap) and tap.dx}):
+            start = row + self.offsets[plane]
+            words = {x // 64: code.constant(0) for x in self.margin}
+            if self.width % 64:  # the right margin begins within the last word of cells
+                words[self.words - 1] = (start + 8 * (self.words - 1)).load(64) & (1 << self.width % 64) - 1
+            for x in self.margin if self.automaton.wraps else []:
+                word, bit = divmod(x % self.width, 64)
+                words[x // 64] |= ((start + 8 * word).load(64) >> bit & 1) << x % 64
+            for word, value in words.items():
+                (start + 8 * word).store(value)
+
+    def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
+        code, (circuit, outputs, _) = now.code, self.logic
+        uses = circuit.uses(list(outputs.values()))
+        earlier = [Wire(node, dy) for node, rows in uses.items() for dy in rows[:-1]]
+        zeros = code.constant([0] * self.lanes)
+        with code.loop(0, self.words, self.lanes) as column:
+            known = {FALSE: zeros}
+            read = partial(self._emit_input, now, first, column)
+            remembered = {wire: code.variable(circuit.evaluate(wire, known, read)) for wire in earlier}
+            with code.loop(first, last) as row:
+                known = {FALSE: zeros} | {wire: variable.get() for wire, variable in remembered.items()}
+                read = partial(self._emit_input, now, row, column)
+                results = {plane: circuit.evaluate(wire, known, read) for plane, wire in outputs.items()}
+                for wire, variable in remembered.items():
+                    variable.set(circuit.evaluate(Wire(wire.node, wire.dy + 1), known, read))
+                for plane, bits in results.items():
+                    (now.new + (row * self.row_bytes + column * 8) + self.offsets[plane]).store(bits)
+
+    def _emit_input(self, now: Generation, row: Value, column: Value, source: Input, dy: int) -> Value:
+        match source:
+            case Tap(dx, plane=plane):
+                here = now.old + (row * self.row_bytes + column * 8) + (dy * self.row_bytes + self.offsets[plane])
+                bits = here.load(64, self.lanes)
+                if dx > 0:
+                    return bits >> dx | (here + 8).load(64, self.lanes) << 64 - dx
+                if dx < 0:
+                    return bits << -dx | (here + -8).load(64, self.lanes) >> 64 + dx
+                return bits
+            case Parity("x"):
+                return now.code.constant([_ODD_COLUMNS] * self.lanes)
+            case Parity(axis):
+                return (now.parity(axis, row) * -1).spread(self.lanes)
+            case Coin(number):
+                return now.noise(COIN_STREAMS + number, row, column + now.code.constant(range(self.lanes)))

@@ -1,0 +1,57 @@
+"""The memory that a kernel steps: a ring of frames (see `kernel`) and the clock that says which is current."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from calab.engine import memory
+from calab.engine.kernel import Kernel, Rows
+
+_ALIGNMENT = 64
+_SLACK = 128
+"""Vector loads and left margins stray this far beyond the frames."""
+
+
+class Frames:
+    def __init__(self, kernel: Kernel, height: int, generation: int = 0) -> None:
+        self.kernel, self.height = kernel, height
+        self.depth, self.rows = (max(height, 2), 1) if kernel.automaton.scrolls else (2, height)
+        self._down = kernel.automaton.neighbourhood.reach[1]
+        size = self.depth * (self.rows + 2 * self._down) * kernel.row_bytes
+        memory.require(size, f"a world of {kernel.width}x{height} cells")
+        block = np.zeros(size + 2 * _SLACK + _ALIGNMENT, np.uint8)
+        start = _SLACK + -block.ctypes.data % _ALIGNMENT
+        self._ring = block[start : start + size].reshape(self.depth, -1, kernel.row_bytes)
+        self.clock = np.array([0, generation], np.int64)
+        """The current frame and its generation."""
+        self._run = kernel.run
+        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, kernel.automaton.entries)]
+
+    @property
+    def generation(self) -> int:
+        return int(self.clock[1])
+
+    def frame(self, ahead: int = 0) -> Rows:
+        """The rows of the current frame, or of the one that `ahead` generations from now will be written to."""
+        return self._ring[(self.clock[0] - ahead) % self.depth, self._down : self._down + self.rows]
+
+    def stretches(self, y: int, count: int) -> Iterator[tuple[slice, Rows]]:
+        """Rows y to y + count − 1 of the world as runs in memory, each with its place among those rows."""
+        if self.kernel.automaton.scrolls:
+            rows, y = self._ring[:, 0], (int(self.clock[0]) + y) % self.depth
+        else:
+            rows = self.frame()
+        yield from wrapped_runs(rows, y, count)
+
+    def run(self, count: int, seed: int, top: int = 0, height: int | None = None) -> None:
+        """Advances `count` generations. A band says which row of how high a world it starts at."""
+        self._run(*self._addresses, self.depth, self.rows, top, height or self.rows, seed, count)
+
+
+def wrapped_runs(rows: Rows, start: int, count: int) -> Iterator[tuple[slice, Rows]]:
+    """`count` rows from `start`, going round at the end, as unbroken runs, each with its place among them."""
+    done = 0
+    while done < count:
+        run = rows[(start + done) % len(rows) :][: count - done]
+        yield slice(done, done + len(run)), run
+        done += len(run)

@@ -1,0 +1,221 @@
+"""Machine code from Python, through LLVM. The only module that knows llvmlite.
+
+A `Function` is written by running ordinary Python over `Value`s, whose operators emit instructions.
+All integers are unsigned, except in loop bounds and comparisons. Addresses count bytes.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+
+_WORD = ir.IntType(64)
+_BYTE = ir.IntType(8)
+_POINTER = ir.PointerType()
+_LLVM_LOCK = threading.Lock()
+
+
+class Target(NamedTuple):
+    triple: str
+    cpu: str
+    features: str
+
+    @property
+    def lanes(self) -> int:
+        """64-bit words in a vector register."""
+        features = self.features.split(",")
+        return 8 if "+avx512bw" in features else 4 if "+avx2" in features else 2
+
+
+@cache
+def host() -> Target:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
+
+
+def _type(bits: int, lanes: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), lanes) if lanes else ir.IntType(bits)
+
+
+def _operator(instruction: str) -> Callable[[Value, Value | int], Value]:
+    def emit(self: Value, other: Value | int) -> Value:
+        return self._emit(instruction, *self._alike(other))
+
+    return emit
+
+
+class Value:
+    """An integer of `bits` bits or, if `lanes` is not 0, a vector of them. Scalars spread to meet vectors."""
+
+    def __init__(self, builder: Any, raw: Any) -> None:
+        self._builder, self.raw = builder, raw
+        self.lanes: int = getattr(raw.type, "count", 0)
+        self.bits: int = (raw.type.element if self.lanes else raw.type).width
+
+    __add__, __sub__, __mul__, __mod__ = map(_operator, ("add", "sub", "mul", "urem"))
+    __and__, __or__, __xor__ = map(_operator, ("and_", "or_", "xor"))
+    __lshift__, __rshift__ = map(_operator, ("shl", "lshr"))
+
+    def __invert__(self) -> Value:
+        return self ^ -1
+
+    def __lt__(self, other: Value | int) -> Value:
+        return self._emit("icmp_signed", "<", *self._alike(other))
+
+    def nonzero(self) -> Value:
+        return self._emit("icmp_unsigned", "!=", *self._alike(0))
+
+    def bit_count(self) -> Value:
+        return self._emit("ctpop", self.raw)
+
+    def choose(self, yes: Value, no: Value | int) -> Value:
+        """`yes` where this one-bit value is set, else `no`."""
+        return self._emit("select", self.raw, *yes._alike(no))
+
+    def at_most(self, limit: Value | int) -> Value:
+        return (self < limit).choose(self, limit)
+
+    def resized(self, bits: int) -> Value:
+        """Each lane cut or zero-extended to `bits`."""
+        return self._emit("zext" if bits > self.bits else "trunc", self.raw, _type(bits, self.lanes))
+
+    def viewed(self, bits: int, lanes: int = 0) -> Value:
+        """The same bits, divided into other lanes."""
+        return self._emit("bitcast", self.raw, _type(bits, lanes))
+
+    def spread(self, lanes: int) -> Value:
+        if self.lanes == lanes:
+            return self
+        single = self._builder.insert_element(_type(self.bits, 1)(ir.Undefined), self.raw, _WORD(0))
+        return self._emit("shuffle_vector", single, single, _type(32, lanes)(None))
+
+    def _alike(self, other: Value | int) -> tuple[Any, Any]:
+        if isinstance(other, int):
+            return self.raw, self.raw.type([other] * self.lanes if self.lanes else other)
+        lanes = self.lanes or other.lanes
+        return self.spread(lanes).raw, other.spread(lanes).raw
+
+    def _emit(self, instruction: str, *operands: Any) -> Value:
+        return Value(self._builder, getattr(self._builder, instruction)(*operands))
+
+
+class Address:
+    def __init__(self, builder: Any, raw: Any) -> None:
+        self._builder, self.raw = builder, raw
+
+    def __add__(self, offset: Value | int) -> Address:
+        # Always getelementptr: LLVM 22 miscompiles loops that address through inttoptr.
+        step = _WORD(offset) if isinstance(offset, int) else offset.raw
+        return Address(self._builder, self._builder.gep(self.raw, [step], source_etype=_BYTE))
+
+    def load(self, bits: int, lanes: int = 0) -> Value:
+        return Value(self._builder, self._builder.load(self.raw, typ=_type(bits, lanes), align=1))
+
+    def store(self, value: Value) -> None:
+        self._builder.store(value.raw, self.raw, align=1)
+
+    def copy_from(self, source: Address, count: int) -> None:
+        self._call("llvm.memcpy.p0.p0.i64", source.raw, count)
+
+    def clear(self, count: int) -> None:
+        self._call("llvm.memset.p0.i64", _BYTE(0), count)
+
+    def _call(self, name: str, source: Any, count: int) -> None:
+        arguments = [self.raw, source, _WORD(count), ir.IntType(1)(0)]
+        module = self._builder.module
+        signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        self._builder.call(module.globals.get(name) or ir.Function(module, signature, name), arguments)
+
+
+class Variable:
+    """A value that can change from one turn of a loop to the next. It lives in a register."""
+
+    def __init__(self, home: Address, value: Value) -> None:
+        self._home, self._shape = home, (value.bits, value.lanes)
+        self.set(value)
+
+    def get(self) -> Value:
+        return self._home.load(*self._shape)
+
+    def set(self, value: Value) -> None:
+        self._home.store(value)
+
+
+class Function:
+    """A function of some addresses followed by some 64-bit numbers, which returns nothing."""
+
+    def __init__(self, addresses: int, numbers: int) -> None:
+        self._module = ir.Module()
+        signature = ir.FunctionType(ir.VoidType(), [_POINTER] * addresses + [_WORD] * numbers)
+        self._function = ir.Function(self._module, signature, "main")
+        self._entry = ir.IRBuilder(self._function.append_basic_block())
+        self._builder = ir.IRBuilder(self._function.append_basic_block())
+        self._entry.position_before(self._entry.branch(self._builder.block))
+        self.addresses = [Address(self._builder, raw) for raw in self._function.args[:addresses]]
+        self.numbers = [Value(self._builder, raw) for raw in self._function.args[addresses:]]
+
+    def constant(self, value: int | Sequence[int], bits: int = 64) -> Value:
+        raw = _type(bits, 0)(value) if isinstance(value, int) else _type(bits, len(value))(list(value))
+        return Value(self._builder, raw)
+
+    def scratch(self, size: int) -> Address:
+        """`size` bytes of stack."""
+        home = self._entry.alloca(ir.ArrayType(_BYTE, size))
+        home.type, home.align = _POINTER, 64
+        return Address(self._builder, home)
+
+    def variable(self, value: Value) -> Variable:
+        return Variable(self.scratch(value.bits * (value.lanes or 1) // 8), value)
+
+    @contextmanager
+    def loop(self, start: Value | int, stop: Value | int, step: int = 1) -> Iterator[Value]:
+        """Like `for i in range(start, stop, step)`."""
+        builder = self._builder
+        counter = self.variable(self.constant(start) if isinstance(start, int) else start)
+        body, done = builder.append_basic_block(), builder.append_basic_block()
+        builder.cbranch((counter.get() < stop).raw, body, done)
+        builder.position_at_end(body)
+        i = counter.get()
+        yield i
+        counter.set(i + step)
+        builder.cbranch((counter.get() < stop).raw, body, done)
+        builder.position_at_end(done)
+
+    @contextmanager
+    def when(self, condition: Value) -> Iterator[None]:
+        with self._builder.if_then(condition.raw):
+            yield
+
+    def compile(self, target: Target | None = None) -> Callable[..., None]:
+        """The finished function. Calls take addresses as ints, and release the GIL."""
+        with _LLVM_LOCK:
+            module, machine = self._optimised(target or host())
+            engine = llvm.create_mcjit_compiler(module, machine)
+            engine.finalize_object()
+            types = [ctypes.c_void_p] * len(self.addresses) + [ctypes.c_uint64] * len(self.numbers)
+            function = ctypes.CFUNCTYPE(None, *types)(engine.get_function_address("main"))
+        function.engine = engine  # type: ignore[attr-defined]  # the code is freed with its engine
+        return function
+
+    def _optimised(self, target: Target) -> tuple[Any, Any]:
+        self._builder.ret_void()
+        self._module.triple = target.triple
+        machine = llvm.Target.from_triple(target.triple).create_target_machine(
+            target.cpu, target.features, opt=2, jit=True
+        )
+        self._module.data_layout = str(machine.target_data)
+        module = llvm.parse_assembly(str(self._module))
+        # The code is already vectorised and shared, so it only needs its variables put in registers.
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+        return module, machine

@@ -1,0 +1,149 @@
+"""What both kernels share: the compiled loop over generations.
+
+Cells live in a ring of frames. A generation reads one frame and writes the one before it. A 2-D world has
+two frames of many rows. A 1-D world has many frames of one row, so its history scrolls without moving.
+
+    margin │ the row above the top: the bottom row on a torus, else zeros │ margin
+    margin │ row 0                                                        │ margin
+      ...
+    margin │ the row below the bottom                                     │ margin
+
+Margins are filled just before they are read, so the code for a cell never asks whether it is at an edge.
+A row's left margin lies in the spare bytes at the end of the row before, which keeps rows aligned.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.engine import noise
+from calab.engine.automaton import Automaton, Cells, planes_in
+from calab.engine.jit import Address, Function, Value
+from calab.engine.neighbourhood import Coin
+
+Rows = NDArray[np.uint8]
+"""Consecutive rows in a kernel's own layout: uint8[rows, row_bytes]."""
+
+STRIP_ROWS = 16
+"""Rows are readied and stepped this many at a time, while they are still in the first-level cache."""
+
+
+@dataclass
+class Generation:
+    """What the code for one generation has to hand."""
+
+    code: Function
+    old: Address
+    new: Address
+    table: Address
+    number: Value
+    top: Value
+    """The world's row for row 0 of the frame, which may be a band cut out of the world. Modulo `height`."""
+    height: Value
+    noise_keys: dict[int, Value]
+
+    def noise(self, stream: int, row: Value, column: Value) -> Value:
+        bits: Value = noise.word(self.noise_keys[stream], (self.top + row) % self.height, column)
+        return bits
+
+    def parity(self, axis: str, row: Value) -> Value:
+        return (self.number if axis == "t" else self.top + row) & 1
+
+
+class Kernel(ABC):
+    """A layout of cells in memory, and the machine code that steps it, for one automaton and width."""
+
+    row_bytes: int
+    cost: float
+    """Rough nanoseconds per row and generation, for sizing slices of work."""
+
+    def __init__(self, automaton: Automaton, planes: int, width: int) -> None:
+        self.automaton, self.planes, self.width = automaton, planes, width
+        across = automaton.neighbourhood.reach[0]
+        self.margin = [*range(-across, 0), *range(width, width + across)]
+        """The columns beyond the edges that cells can see."""
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+    @abstractmethod
+    def decode(self, rows: Rows, x: int, width: int) -> Cells:
+        """A copy of `width` columns from x."""
+
+    @abstractmethod
+    def encode(self, rows: Rows, x: int, cells: Cells) -> None:
+        """Writes the cells, which use only this kernel's planes, from column x."""
+
+    @abstractmethod
+    def plane_counts(self, rows: Rows) -> NDArray[np.int64]:
+        """The number of bits set in each of the eight planes."""
+
+    @abstractmethod
+    def _emit_noise(self, now: Generation, row: Value) -> None: ...
+
+    @abstractmethod
+    def _emit_margins(self, code: Function, row: Address) -> None: ...
+
+    @abstractmethod
+    def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
+        """Code that computes rows first to last − 1 of the new frame."""
+
+    @cached_property
+    def run(self) -> Callable[..., None]:
+        """run(frames, clock, table, depth, rows, top, height, seed, count) advances `count` generations.
+
+        `clock` is two int64, the current frame and generation. The code itself moves them on, so an interrupt
+        never finds the cells and the clock apart. The frames hold `rows` rows, from row `top` of `height`.
+        """
+        return self.source().compile()
+
+    def source(self) -> Function:
+        code = Function(addresses=3, numbers=6)
+        frames, clock, table = code.addresses
+        depth, rows, top, height, seed, count = code.numbers
+        down = self.automaton.neighbourhood.reach[1]
+        coins = [leaf.number for leaf in self.automaton.neighbourhood.leaves if isinstance(leaf, Coin)]
+        streams = planes_in(self.automaton.noise) + [noise.COIN_STREAMS + number for number in coins]
+        safe_top = top + height * (2 * down)  # never negative in the rows above the top, and of the same parity
+
+        def frame(slot: Value) -> Address:
+            return frames + (slot * (rows + 2 * down) + down) * self.row_bytes
+
+        with code.loop(0, count):
+            slot, number = clock.load(64), (clock + 8).load(64)
+            next_slot = slot.nonzero().choose(slot, depth) - 1
+            keys = {stream: noise.key(seed, number, stream) for stream in streams}
+            now = Generation(code, frame(slot), frame(next_slot), table, number, safe_top, height, keys)
+            self._emit_generation(now, rows, down)
+            clock.store(next_slot)
+            (clock + 8).store(number + 1)
+        return code
+
+    def _emit_generation(self, now: Generation, rows: Value, down: int) -> None:
+        code, wraps = now.code, self.automaton.wraps
+        for step in range(1, down + 1):
+            for row in (code.constant(-step), rows + (step - 1)):
+                beyond = now.old + row * self.row_bytes
+                if wraps:
+                    beyond.copy_from(now.old + (row + rows * down) % rows * self.row_bytes, self.row_bytes)
+                else:
+                    beyond.clear(self.row_bytes)
+        ready = code.variable(code.constant(-down))
+        with code.loop(0, rows, STRIP_ROWS) as first:
+            last = (first + STRIP_ROWS).at_most(rows)
+            with code.loop(ready.get(), last + down) as row:
+                with code.when(code.constant(1, bits=1) if wraps else ~(row < 0) & (row < rows)):
+                    self._emit_noise(now, row)
+                self._emit_margins(code, now.old + row * self.row_bytes)
+            ready.set(last + down)
+            self._emit_strip(now, first, last)
+
+
+def round_up(number: int, unit: int) -> int:
+    return -(-number // unit) * unit

@@ -1,0 +1,91 @@
+"""Steps any table, one byte per cell: the floor for tables that have no small circuit.
+
+A stretch of a row takes two passes. Vector code writes each cell's index to the stack, and then plain loads
+look them up.
+"""
+
+from functools import reduce
+from operator import add, or_
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.engine.automaton import Automaton, Cells, planes_in
+from calab.engine.jit import Address, Function, Value
+from calab.engine.kernel import Generation, Kernel, Rows, round_up
+from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
+from calab.engine.noise import COIN_STREAMS
+
+_VECTOR = 64
+"""Cells at a time: as many as one word of noise serves."""
+_STRETCH = 1024
+_UNROLL = 8
+
+
+class LookupKernel(Kernel):
+    def __init__(self, automaton: Automaton, planes: int, width: int) -> None:
+        super().__init__(automaton, planes, width)
+        self.row_bytes = round_up(width + 2 * automaton.neighbourhood.reach[0], _VECTOR)
+        self.cost = self.row_bytes * 0.4
+        self._index_bits = 16 if automaton.neighbourhood.bits <= 16 else 32
+
+    def describe(self) -> str:
+        return "lookup"
+
+    def decode(self, rows: Rows, x: int, width: int) -> Cells:
+        return rows[:, x : x + width].copy()
+
+    def encode(self, rows: Rows, x: int, cells: Cells) -> None:
+        rows[:, x : x + cells.shape[1]] = cells
+
+    def plane_counts(self, rows: Rows) -> NDArray[np.int64]:
+        return np.array([np.count_nonzero(rows[:, : self.width] & 1 << plane) for plane in range(8)])
+
+    def _emit_noise(self, now: Generation, row: Value) -> None:
+        for plane in planes_in(self.automaton.noise):
+            with now.code.loop(0, self.width, _VECTOR) as x:
+                here = now.old + (row * self.row_bytes + x)
+                cleared = here.load(8, _VECTOR) & ~(1 << plane)
+                here.store(now.noise(plane, row, x >> 6).viewed(1, _VECTOR).choose(cleared | 1 << plane, cleared))
+
+    def _emit_margins(self, code: Function, row: Address) -> None:
+        for x in self.margin:
+            (row + x).store((row + x % self.width).load(8) if self.automaton.wraps else code.constant(0, bits=8))
+
+    def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
+        code, index_bytes = now.code, self._index_bits // 8
+        indices = code.scratch(_STRETCH * index_bytes)
+        with code.loop(first, last) as row, code.loop(0, self.width, _STRETCH) as start:
+            count = (code.constant(self.width) - start).at_most(_STRETCH)
+            with code.loop(0, count, _VECTOR) as i:
+                (indices + i * index_bytes).store(self._emit_index(now, row, start + i))
+            out = now.new + (row * self.row_bytes + start)
+            with code.loop(0, count, _UNROLL) as i:
+                for j in range(_UNROLL):
+                    index = (indices + i * index_bytes + j * index_bytes).load(self._index_bits)
+                    (out + i + j).store((now.table + index.resized(64)).load(8))
+
+    def _emit_index(self, now: Generation, row: Value, x: Value) -> Value:
+        bits, here = self._index_bits, now.old + (row * self.row_bytes + x)
+
+        def value(source: Source) -> Value:
+            match source:
+                case Tap(dx, dy):
+                    states = (here + (dy * self.row_bytes + dx)).load(8, _VECTOR).resized(bits)
+                    return states >> source.plane & source.mask
+                case Sum(taps):
+                    return reduce(add, map(value, taps))
+                case Parity("x"):
+                    return now.code.constant([0, 1] * (_VECTOR // 2), bits)
+                case Parity(axis):
+                    return now.parity(axis, row).resized(bits).spread(_VECTOR)
+                case Coin(number):
+                    return now.noise(COIN_STREAMS + number, row, x >> 6).viewed(1, _VECTOR).resized(bits)
+                case Pick(by, options):
+                    values = [value(option) for option in options]
+                    for selector in reversed(by):
+                        odd = value(selector).nonzero()
+                        values = [odd.choose(values[i + 1], values[i]) for i in range(0, len(values), 2)]
+                    return values[0]
+
+        return reduce(or_, (value(field.source) << shift for field, shift in self.automaton.neighbourhood.layout))

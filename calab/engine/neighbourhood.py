@@ -1,0 +1,140 @@
+"""A neighbourhood is data: the fields that make up a cell's table index.
+
+World type 1, for example, most significant bit first:
+
+     15            8   7    6   5    4    3   2    1   0
+    [   oldstate    ][nw ][ n ][ne ][sw ][ s ][se ][ w ][ e ]
+      Tap(bits=8)     Tap(-1, -1) ...                Tap(1, 0)
+
+The rule function's arguments, the reference stepper and both kernels all derive from this description.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Tap:
+    """`bits` planes, from `plane` up, of the cell `dx` to the east and `dy` to the south."""
+
+    dx: int = 0
+    dy: int = 0
+    bits: int = 1
+    plane: int = 0
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.bits) - 1
+
+
+@dataclass(frozen=True)
+class Sum:
+    """The total of several taps."""
+
+    taps: tuple[Tap, ...]
+
+    @property
+    def bits(self) -> int:
+        return sum(tap.mask for tap in self.taps).bit_length()
+
+
+@dataclass(frozen=True)
+class Parity:
+    """Whether the cell's column ("x"), its row ("y") or the generation ("t") is odd."""
+
+    axis: Literal["x", "y", "t"]
+    bits = 1
+
+
+@dataclass(frozen=True)
+class Coin:
+    """A fresh random bit for each cell and generation. Coins with different numbers are independent."""
+
+    number: int = 0
+    bits = 1
+
+
+@dataclass(frozen=True)
+class Pick:
+    """One of 2ⁿ `options`, numbered by the n one-bit sources in `by`, most significant first."""
+
+    by: tuple[Source, ...]
+    options: tuple[Source, ...]
+
+    @property
+    def bits(self) -> int:
+        return max(option.bits for option in self.options)
+
+
+Source = Tap | Sum | Parity | Coin | Pick
+
+
+@dataclass(frozen=True)
+class Field:
+    """A named part of the index. `width` pads it with zeros beyond what its source needs."""
+
+    name: str
+    source: Source
+    width: int = 0
+
+    @property
+    def bits(self) -> int:
+        return max(self.width, self.source.bits)
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    """The fields of the index, most significant first."""
+
+    fields: tuple[Field, ...]
+
+    @cached_property
+    def bits(self) -> int:
+        return sum(field.bits for field in self.fields)
+
+    @cached_property
+    def layout(self) -> tuple[tuple[Field, int], ...]:
+        """Each field with the place of its lowest bit in the index."""
+        return tuple((field, sum(later.bits for later in self.fields[i + 1 :])) for i, field in enumerate(self.fields))
+
+    @cached_property
+    def leaves(self) -> tuple[Tap | Parity | Coin, ...]:
+        """Everything that the index reads."""
+        return tuple(leaf for field in self.fields for leaf in _leaves(field.source))
+
+    @cached_property
+    def reach(self) -> tuple[int, int]:
+        """How many columns and rows away a cell can see."""
+        taps = [Tap(), *(leaf for leaf in self.leaves if isinstance(leaf, Tap))]
+        return max(abs(tap.dx) for tap in taps), max(abs(tap.dy) for tap in taps)
+
+    def possible_bits(self, planes: int) -> int:
+        """A mask of the index bits that can be 1 while cells use only the planes in the mask `planes`."""
+        return sum(_possible_bits(field.source, planes) << shift for field, shift in self.layout)
+
+
+def _leaves(source: Source) -> Iterator[Tap | Parity | Coin]:
+    match source:
+        case Sum(taps):
+            yield from taps
+        case Pick(by, options):
+            for part in by + options:
+                yield from _leaves(part)
+        case _:
+            yield source
+
+
+def _possible_bits(source: Source, planes: int) -> int:
+    match source:
+        case Tap():
+            return planes >> source.plane & source.mask
+        case Sum(taps):
+            return (1 << sum(_possible_bits(tap, planes) for tap in taps).bit_length()) - 1
+        case Pick(_, options):
+            return (1 << max(_possible_bits(option, planes) for option in options).bit_length()) - 1
+        case _:
+            return 1

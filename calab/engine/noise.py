@@ -1,0 +1,51 @@
+"""Counter-based randomness: a bit is a hash of seed, generation, stream and position, and of nothing else.
+
+So noise is the same for any kernel, thread count or slicing of steps, and stepping back needs no record of it.
+`key` and `word` use only operators: they serve NumPy's uint64 arrays and the JIT's values alike.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from calab.engine.automaton import Cells
+
+# Streams 0–7 are the noise planes.
+START_STREAMS = 8
+"""Plus a plane's number: that plane's random start."""
+COIN_STREAMS = 16
+"""Plus a coin's number."""
+
+_GOLDEN = 0x9E3779B97F4A7C15
+
+
+def splitmix(state: Any, counter: Any) -> Any:
+    """Output number `counter` of the SplitMix64 generator (Steele, Lea and Flood) that starts at `state`."""
+    z = counter * _GOLDEN + state
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EB
+    return z ^ (z >> 31)
+
+
+def key(seed: Any, generation: Any, stream: int) -> Any:
+    """What all of a stream's words share in one generation."""
+    return splitmix(splitmix(seed, generation + 1), generation * 0 + (stream + 1))
+
+
+def word(key: Any, y: Any, column: Any) -> Any:
+    """The bits of cells 64·column to 64·column + 63 of row y, lowest bit first."""
+    return splitmix(key, column + (y << 32))
+
+
+def random_bits(seed: int, generation: int, stream: int, rows: range, width: int, density: float = 0.5) -> Cells:
+    """Zeros and ones for some rows of a world, each 1 with the chance `density` (to the nearest 2⁻¹⁶)."""
+    stream_key = key(np.array([seed], np.uint64), np.array([generation], np.uint64), stream)
+    y = np.array(rows, np.uint64)[:, None]
+
+    def words(count: int) -> Any:
+        return word(stream_key, y, np.arange(count, dtype=np.uint64)).astype("<u8", copy=False)
+
+    if density == 0.5:
+        return np.unpackbits(words(-(-width // 64)).view(np.uint8), axis=1, count=width, bitorder="little")
+    draws = words(-(-width // 4)).view("<u2")[:, :width]
+    return np.array(draws < round(density * 65536), np.uint8)

@@ -1,0 +1,56 @@
+"""The one interface between a World and whatever advances it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.engine.automaton import Cells
+
+STRIP_CELLS = 1 << 20
+
+
+class Window(NamedTuple):
+    """A rectangle of cells."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def strips(self) -> Iterator["Window"]:
+        """The same cells, a few rows at a time, so that a big world is never all in bytes at once."""
+        rows, bottom = max(1, STRIP_CELLS // self.width), self.y + self.height
+        for y in range(self.y, bottom, rows):
+            yield Window(self.x, y, self.width, min(rows, bottom - y))
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """Where it lies in an array of all cells."""
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+
+class Stepper(Protocol):
+    @property
+    def generation(self) -> int: ...
+
+    def describe(self) -> str:
+        """How it runs, for people."""
+
+    def advance(self, count: int) -> None:
+        """Runs `count` generations. If interrupted, it stands at a whole generation."""
+
+    def read(self, window: Window) -> Cells:
+        """A copy of some cells."""
+
+    def write(self, x: int, y: int, cells: Cells) -> None:
+        """Replaces the cells from (x, y)."""
+
+    def plane_counts(self) -> NDArray[np.int64]:
+        """The number of bits set in each of the eight planes."""
+
+    def snapshot(self) -> Any:
+        """The whole state, in a form that only `restore` need understand. It has `generation` and `nbytes`."""
+
+    def restore(self, snapshot: Any) -> None: ...

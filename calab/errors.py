@@ -1,0 +1,45 @@
+"""What calab says when its input is wrong."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from os import PathLike
+
+
+class CalabError(ValueError):
+    """Bad input. The message is whole: fronts show it as it is, with no traceback."""
+
+    def __init__(self, cause: str, file: str | PathLike[str] | None = None, line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+        self.cause, self.file, self.line = cause, file, line
+
+    def __str__(self) -> str:
+        place = ", ".join([str(self.file)] * bool(self.file) + [f"line {self.line}"] * bool(self.line))
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class CalabWarning(UserWarning):
+    """Something the user should hear about, though the run goes on."""
+
+
+def unknown(what: str, name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A sentence saying that `name` is no known `what`, with the nearest one, or else all of them."""
+    spellings = {option.lower(): option for option in known}
+    if close := get_close_matches(name.lower(), spellings, n=1):
+        advice = f"Did you mean '{spellings[close[0]]}'?"
+    else:
+        advice = otherwise or (f"Choose from: {', '.join(spellings.values())}." if spellings else "There are none.")
+    return f"there is no {what} '{name}'. {advice}"
+
+
+@contextmanager
+def in_file(file: str | PathLike[str] | None, line: int | None = None) -> Iterator[None]:
+    """Names the file in errors that do not say where they are, the system's own included."""
+    try:
+        yield
+    except CalabError as error:
+        if error.file:
+            raise
+        raise CalabError(error.cause, file, error.line or line) from None
+    except OSError as error:
+        raise CalabError(error.strerror or str(error), file) from None

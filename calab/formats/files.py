@@ -1,0 +1,57 @@
+"""Reading and writing whole files."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from calab.errors import CalabError, in_file
+
+MOST_FILE_BYTES = 1 << 32
+
+
+def read_file(path: Path, most_bytes: int = MOST_FILE_BYTES) -> bytes:
+    if path.exists() and not path.is_file():
+        raise CalabError("this is not an ordinary file", path)
+    if path.stat().st_size > most_bytes:
+        raise CalabError(f"the file is past the limit of {most_bytes >> 20:,} MB", path)
+    return path.read_bytes()
+
+
+def as_text(data: bytes) -> str:
+    """UTF-8, with every line ending in a line feed. Other bytes can only be in comments, so they are let through."""
+    text = data.decode("utf-8-sig", "replace")
+    if "\0" in text:
+        raise CalabError("this is not a text file in UTF-8, nor any other format that calab reads")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_writable(path: Path) -> None:
+    """Raises now what writing would raise after a long run."""
+    if path.is_dir():
+        raise CalabError("this is a folder", path)
+    if not path.parent.is_dir():
+        raise CalabError(f"there is no folder '{path.parent}'", path)
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise CalabError("you may not write here", path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes `path`'s place once it is whole. Until then, and on any failure, the old one stays."""
+    with in_file(path):
+        check_writable(path)
+        target = path.resolve()
+        draft = target.with_name(f".calab-{os.urandom(6).hex()}.part")
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

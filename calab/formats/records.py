@@ -1,0 +1,44 @@
+"""What files hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from calab.errors import CalabError
+
+Palette = NDArray[np.uint8]
+"""uint8[256, 3]: red, green and blue for each state."""
+
+MOST_PATTERN_CELLS = 1 << 31
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    cells: NDArray[np.uint8]
+    """Indexed [y, x]."""
+    rule: str | None = None
+    comments: tuple[str, ...] = ()
+    position: tuple[int, int] | None = None
+    """Of its top-left cell, counted from the middle of the world."""
+    palette: Palette | None = None
+    numbered: bool = False
+    """Holds a file's state numbers, which a rule maps to cell bytes, rather than the bytes themselves."""
+
+
+def check_size(width: int, height: int) -> None:
+    if max(width, 1) * max(height, 1) > MOST_PATTERN_CELLS:
+        raise CalabError(f"a pattern of {width}x{height} cells is past the limit of {MOST_PATTERN_CELLS:,} cells")
+
+
+def as_states(values: ArrayLike) -> NDArray[np.uint8]:
+    """An array as bytes, refusing any value that the conversion would change."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "buif":
+        raise CalabError(f"states must be numbers, not {array.dtype}")
+    with np.errstate(invalid="ignore"):
+        states = array.astype(np.uint8, copy=False)
+    if states is not array and (wrong := states != array).any():
+        place = [int(i) for i in np.unravel_index(wrong.argmax(), array.shape)]
+        raise CalabError(f"states must be whole numbers from 0 to 255, but {place} is {array[tuple(place)]}")
+    return states

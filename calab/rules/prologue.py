@@ -1,0 +1,148 @@
+"""What a rule asks for besides its table, under WebCA's names, and the `@rule` decorator that says it."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, fields
+from itertools import combinations
+from math import lcm
+from numbers import Integral
+from typing import Any, NoReturn, Self
+
+from calab.errors import CalabError, unknown
+from calab.rules.bits import Bits
+from calab.worldtypes import WorldType, world_type
+
+ROLES = {"rand": "noise", "rseed": "seed", "texth": "column", "textv": "row", "temp": "phase"}
+"""The stems that take a first plane (`randb`) and a number of planes (`randn`), and what those planes are for."""
+
+MOST_SIDE = 1 << 30
+
+
+@dataclass(frozen=True)
+class Prologue:
+    worldtype: int = 1
+    ocodereq: str | None = None
+    patreq: str | None = None
+    palreq: str | None = None
+    randb: int = 0
+    randn: int = 0
+    rseedb: int = 0
+    rseedn: int = 0
+    rseedp: int = 255
+    texthb: int = 0
+    texthn: int = 0
+    textvb: int = 0
+    textvn: int = 0
+    tempb: int = 0
+    tempn: int = 0
+    ruleName: str | None = None
+    size: tuple[int, int] | None = None
+    alive: tuple[int, ...] = tuple(range(1, 256, 2))
+    """The states that `population` counts."""
+
+    @classmethod
+    def of(cls, requests: Mapping[str, Any]) -> Self:
+        """A checked prologue. A stem such as `rand=Bits(2)` stands for `randb=2, randn=1`."""
+        names = [field.name for field in fields(cls)] + list(ROLES)
+        given = {name: value for name, value in requests.items() if value is not None}
+        for name in requests:
+            if name not in names:
+                raise CalabError(unknown("prologue name", name, names))
+        for stem in ROLES:
+            _check_planes(stem, given)
+        for name in ("ocodereq", "patreq", "palreq", "ruleName"):
+            if not isinstance(given.get(name, ""), str):
+                raise CalabError(f"{name} must be a name in quotes, not {given[name]!r}")
+        checks: dict[str, Callable[[Any], Any]] = {
+            "worldtype": lambda number: whole_number("worldtype", number, 0, 99),
+            "rseedp": lambda density: whole_number("rseedp", density, 0, 255),
+            "size": checked_size,
+            "alive": _alive_states,
+        }
+        prologue = cls(**{name: checks[name](value) if name in checks else value for name, value in given.items()})
+        prologue._check_whole()
+        return prologue
+
+    @property
+    def world_type(self) -> WorldType:
+        return world_type(self.worldtype, self.ocodereq)
+
+    def planes(self, stem: str) -> int:
+        """The mask of the planes that a stem of `ROLES` was given."""
+        return int((1 << getattr(self, stem + "n")) - 1 << getattr(self, stem + "b"))
+
+    @property
+    def tile(self) -> tuple[int, int]:
+        """The width and height must be multiples of these, or textures and blocks would break at the seam."""
+        kind = self.world_type
+        if not kind.wraps:
+            return 1, 1
+        return lcm(kind.block[0], 1 << self.texthn), 1 if kind.scrolls else lcm(kind.block[1], 1 << self.textvn)
+
+    def _check_whole(self) -> None:
+        _ = self.world_type
+        if self.rseedp != 255 and not self.rseedn:
+            raise CalabError("rseedp is the density of the seed planes, so it needs rseedb and rseedn")
+        for one, other in combinations(("rand", "texth", "textv"), 2):
+            if shared := self.planes(one) & self.planes(other):
+                raise CalabError(f"{one}b/{one}n and {other}b/{other}n both claim plane {shared.bit_length() - 1}")
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise CalabError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
+    return int(value)
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    if isinstance(size, str) or not isinstance(size, Collection) or len(size) != 2:
+        raise CalabError(f"size must be (width, height), not {size!r}")
+    width, height = size
+    return whole_number("the width", width, 1, MOST_SIDE), whole_number("the height", height, 1, MOST_SIDE)
+
+
+def _check_planes(stem: str, given: dict[str, Any]) -> None:
+    """Leaves `given` with a checked pair for `stem`, or with none."""
+    first, count = stem + "b", stem + "n"
+    if stem in given:
+        bits = given.pop(stem)
+        if not isinstance(bits, Bits) or first in given or count in given:
+            raise CalabError(f"give either {stem}=Bits(first plane, count), or {first} and {count}")
+        given[first], given[count] = bits.low, bits.count
+    if (first in given) != (count in given) and given.get(count) != 0:
+        raise CalabError(f"{first} (the first plane) and {count} (how many planes) go together")
+    given[first] = whole_number(first, given.get(first, 0), 0, 7)
+    given[count] = whole_number(count, given.get(count, 0), 0, 8)
+    if given[first] + given[count] > 8:
+        raise CalabError(f"{first}={given[first]} with {count}={given[count]} reaches past plane 7")
+
+
+def _alive_states(alive: Any) -> tuple[int, ...]:
+    if isinstance(alive, Bits):
+        alive = alive.of
+    if callable(alive):
+        return tuple(filter(alive, range(256)))
+    if not isinstance(alive, Collection):
+        raise CalabError(f"alive must be Bits(plane), a list of states or a function of the state, not {alive!r}")
+    return tuple(sorted({whole_number("a state in alive", state, 0, 255) for state in alive}))
+
+
+class _Decorator:
+    """`@rule(worldtype=9, palreq="aurora")` gives a rule function its prologue. The function stays callable."""
+
+    def __call__(self, function: Callable[..., Any] | None = None, /, **requests: Any) -> Any:
+        if function is not None and not callable(function):
+            raise CalabError(f"@rule takes names with its values, such as worldtype={function!r}")
+        prologue = Prologue.of(requests)
+
+        def mark(function: Any) -> Any:
+            function.prologue = prologue
+            return function
+
+        return mark(function) if function else mark
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        # As WebCA's manual writes it. Ignoring this would run the wrong world without a word.
+        raise CalabError(f"in Python the prologue goes in the decorator: @rule({name}={value!r})")
+
+
+rule = _Decorator()

@@ -1,0 +1,116 @@
+"""A rule's settings: its keyword-only arguments, each a number, a switch or a choice."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Real
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+
+from calab.errors import CalabError, unknown
+
+Value = bool | int | float | str
+
+_SWITCH_WORDS = dict.fromkeys(["on", "true", "yes", "1"], True) | dict.fromkeys(["off", "false", "no", "0"], False)
+
+
+class Between(NamedTuple):
+    """The range of a number, both ends included: `threshold: Annotated[int, Between(0, 8)] = 2`."""
+
+    least: float
+    most: float
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    kind: Literal["switch", "choice", "whole", "number"]
+    default: Value
+    limits: Between | None = None
+    choices: tuple[Value, ...] = ()
+
+    def describe(self) -> str:
+        """What it accepts."""
+        if self.kind == "choice":
+            return "one of " + ", ".join(map(str, self.choices))
+        words = {"switch": "on or off", "whole": "a whole number", "number": "a number"}[self.kind]
+        return words + (f" from {self.limits.least} to {self.limits.most}" if self.limits else "")
+
+    def parse(self, given: Any) -> Value:
+        """The value that `given` stands for, be it typed text or a Python value. Nothing is rounded."""
+        text = str(given).strip()
+        value: Value | None
+        if self.kind == "switch":
+            value = _SWITCH_WORDS.get(text.lower())
+        elif self.kind == "choice":
+            value = self._choice(text)
+        else:
+            value = self._number(text)
+        if value is None:
+            raise CalabError(f"the setting {self.name} must be {self.describe()}, not {given!r}")
+        return value
+
+    def _choice(self, text: str) -> Value | None:
+        spellings: dict[str, Value] = {str(i): name for i, name in enumerate(self.choices) if isinstance(name, str)}
+        spellings |= {str(choice).lower(): choice for choice in self.choices}
+        return next((choice for choice in self.choices if str(choice) == text), spellings.get(text.lower()))
+
+    def _number(self, text: str) -> float | None:
+        try:
+            number = float(text)
+        except ValueError:
+            return None
+        if not math.isfinite(number) or (self.limits and not self.limits.least <= number <= self.limits.most):
+            return None
+        if self.kind == "number":
+            return number
+        with suppress(ValueError):
+            return int(text)  # exact, where a float would drop digits
+        return int(number) if number.is_integer() else None
+
+
+def declared(function: Callable[..., Any]) -> tuple[Setting, ...]:
+    """The settings of a rule function."""
+    namespace = getattr(inspect.unwrap(function), "__globals__", {})
+    parameters = inspect.signature(function).parameters.values()
+    return tuple(_setting(each, namespace) for each in parameters if each.kind is each.KEYWORD_ONLY)
+
+
+def resolve(settings: Iterable[Setting], given: Mapping[str, Any]) -> dict[str, Value]:
+    """Every setting's value: the given one, checked, or else its default."""
+    named = {setting.name: setting for setting in settings}
+    for name in given:
+        if name not in named:
+            raise CalabError(unknown("setting", name, named))
+    return {name: setting.parse(given.get(name, setting.default)) for name, setting in named.items()}
+
+
+def _setting(parameter: inspect.Parameter, namespace: dict[str, Any]) -> Setting:
+    name, default, hint = parameter.name, parameter.default, parameter.annotation
+    if default is parameter.empty:
+        raise CalabError(f"the setting {name} needs a default value")
+    if isinstance(hint, str):  # under `from __future__ import annotations`
+        hint = eval(hint, namespace)
+    limits = None
+    if get_origin(hint) is Annotated:
+        hint, *notes = get_args(hint)
+        limits = next(filter(None, map(_limits, notes)), None)
+    if hint is parameter.empty or (hint is int and isinstance(default, float)):
+        hint = type(default)
+
+    if get_origin(hint) is Literal:
+        setting = Setting(name, "choice", default, choices=get_args(hint))
+    elif hint is bool:
+        setting = Setting(name, "switch", default)
+    elif isinstance(hint, type) and issubclass(hint, Real):
+        setting = Setting(name, "whole" if hasattr(hint, "__index__") else "number", default, limits)
+    else:
+        raise CalabError(f"the setting {name} must be a number, a bool, or a choice such as {name}: Literal['a', 'b']")
+    return Setting(name, setting.kind, setting.parse(default), setting.limits, setting.choices)
+
+
+def _limits(note: Any) -> Between | None:
+    if isinstance(note, range) and note:
+        return Between(note[0], note[-1])
+    return Between(*note) if isinstance(note, tuple) and len(note) == 2 else None

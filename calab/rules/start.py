@@ -1,0 +1,146 @@
+"""Generation 0: the pattern (or a soup in plane 0), then the seed planes, then the textures."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from calab import formats
+from calab.engine.automaton import Cells, planes_in, planes_used
+from calab.engine.kernel import round_up
+from calab.engine.noise import START_STREAMS, random_bits
+from calab.engine.stepper import Window
+from calab.errors import CalabError, CalabWarning
+from calab.formats.records import Palette, Pattern
+from calab.rules import library
+from calab.rules.prologue import Prologue
+from calab.rules.record import Rule
+
+DEFAULT_SIZE = (320, 200)
+_SCALE = re.compile(r"scale:\s*(stretch|fit|shrink)\b", re.I)
+"""A comment by which a rule's own pattern asks to fill the world, to fit in it, or only to shrink if it must."""
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """The first cells of a world, made a window at a time."""
+
+    prologue: Prologue
+    size: tuple[int, int]
+    seed: int
+    picture: Cells | None = None
+    place: Window = Window(0, 0, 0, 0)  # noqa: RUF009
+    """Where the picture goes. It is scaled to this."""
+
+    @classmethod
+    def plan(cls, rule: Rule, size: tuple[int, int] | None, seed: int, pattern: Pattern | None) -> "Start":
+        """The start for the user's `pattern` or else the rule's own, in the user's `size` or else a good one."""
+        prologue, scale = rule.prologue, None
+        if pattern is None and (path := requested(rule, library.PATTERNS, prologue.patreq)):
+            pattern = formats.read_pattern(path)
+            scale = next((match[1].lower() for line in pattern.comments if (match := _SCALE.match(line))), None)
+        elif pattern and (lost := planes_used(cell_bytes(rule, pattern)) & prologue.planes("rseed")):
+            numbers = ", ".join(map(str, planes_in(lost)))
+            warnings.warn(CalabWarning(f"{rule.name} seeds plane {numbers} at random, over your pattern"), stacklevel=3)
+        if pattern is None:
+            return cls(prologue, _world_size(rule, size, (1, 1)), seed)
+        height, width = pattern.cells.shape
+        size = _world_size(rule, size, (1, 1) if scale else (width, height))
+        return cls(prologue, size, seed, cell_bytes(rule, pattern), _place(prologue, pattern, size, scale))
+
+    @property
+    def planes(self) -> int:
+        """The planes that it uses."""
+        pictured = 1 if self.picture is None else planes_used(self.picture)
+        return pictured | self.prologue.planes("rseed") | self.prologue.planes("texth") | self.prologue.planes("textv")
+
+    def cells(self, strip: Window) -> Cells:
+        """Some whole rows."""
+        prologue, cells = self.prologue, np.zeros((strip.height, strip.width), np.uint8)
+        densities = {0: 0.5} if self.picture is None else {}
+        densities |= dict.fromkeys(planes_in(prologue.planes("rseed")), prologue.rseedp / 510)
+        if self.picture is not None and self.picture.size:
+            x, y, width, height = self.place
+            rows = np.arange(max(y, strip.y), min(y + height, strip.y + strip.height))
+            part = self.picture[_nearest(rows - y, height, len(self.picture))]
+            if width != part.shape[1]:
+                part = part.take(_nearest(np.arange(width), width, part.shape[1]), axis=1)
+            cells[rows - strip.y, x : x + width] = part
+        # A 1-D world has no past yet, so only its top row is random.
+        living = range(strip.y, 1 if prologue.world_type.scrolls else strip.y + strip.height)
+        for plane, density in densities.items():
+            bits = random_bits(self.seed, 0, START_STREAMS + plane, living, strip.width, density)
+            cells[: len(living)] &= np.uint8(255 ^ 1 << plane)
+            cells[: len(living)] |= bits * np.uint8(1 << plane)
+        return with_textures(prologue, cells, 0, strip.y)
+
+
+def with_textures(prologue: Prologue, cells: Cells, x: int, y: int) -> Cells:
+    """Cells from (x, y), with their columns and rows counted in the texture planes."""
+    across, down = prologue.planes("texth"), prologue.planes("textv")
+    if not across | down:
+        return cells
+    columns = (np.arange(x, x + cells.shape[1]) << prologue.texthb & across).astype(np.uint8)
+    rows = (np.arange(y, y + cells.shape[0]) << prologue.textvb & down).astype(np.uint8)
+    return cells & np.uint8(255 ^ across ^ down) | columns | rows[:, None]
+
+
+def cell_bytes(rule: Rule, pattern: Pattern) -> Cells:
+    if not pattern.numbered or rule.file_states == bytes(range(256)):
+        return pattern.cells
+    return np.frombuffer(rule.file_states, np.uint8)[pattern.cells]
+
+
+def requested(rule: Rule, kind: library.Kind, name: str | None) -> Path | None:
+    """The file that a prologue asks for. As in WebCA, a missing one is only a warning."""
+    if name:
+        try:
+            return library.find(kind, name, beside=rule.path)
+        except CalabError as error:
+            warnings.warn(CalabWarning(f"{rule.name}: {error}"), stacklevel=4)
+    return None
+
+
+def own_palette(rule: Rule) -> Palette:
+    path = requested(rule, library.PALETTES, rule.prologue.palreq)
+    return formats.read_palette(path or library.find(library.PALETTES, "default"))
+
+
+def _world_size(rule: Rule, given: tuple[int, int] | None, least: tuple[int, int]) -> tuple[int, int]:
+    across, down = rule.prologue.tile
+    width, height = given or map(max, rule.prologue.size or DEFAULT_SIZE, least)
+    good = round_up(width, across), round_up(height, down)
+    if width < least[0] or height < least[1]:
+        raise CalabError(
+            f"the pattern is {least[0]}x{least[1]}, which does not fit in a world of {width}x{height}."
+            " Give a larger size, or none."
+        )
+    if given and given != good:
+        raise CalabError(
+            f"{rule.name} repeats every {across}x{down} cells, so a wrapped world of {width}x{height} would break it"
+            f" at the seam. The nearest good size is {good[0]}x{good[1]}."
+        )
+    return good
+
+
+def _place(prologue: Prologue, pattern: Pattern, size: tuple[int, int], scale: str | None) -> Window:
+    """Where the pattern says, if it fits there; else in the middle, or at the top of a 1-D world."""
+    (height, width), (across, down) = pattern.cells.shape, size
+    if scale == "stretch":
+        return Window(0, 0, across, down)
+    if scale and pattern.cells.size:
+        factor = min(across / width, down / height, 1 if scale == "shrink" else np.inf)
+        width, height = max(1, round(width * factor)), max(1, round(height * factor))
+    x, y = (across - width) // 2, (down - height) // 2
+    if pattern.position:
+        wanted = across // 2 + pattern.position[0], down // 2 + pattern.position[1]
+        if 0 <= wanted[0] <= across - width and 0 <= wanted[1] <= down - height:
+            x, y = wanted
+    return Window(x, 0 if prologue.world_type.scrolls else y, width, height)
+
+
+def _nearest(places: np.ndarray, length: int, source_length: int) -> np.ndarray:
+    """For places along `length` cells, the cell under the middle of each along `source_length`."""
+    return np.asarray((2 * places + 1) * source_length // (2 * length))

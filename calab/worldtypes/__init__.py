@@ -1,0 +1,83 @@
+"""What a cell sees: WebCA's world types, each described once as data."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from calab.engine.neighbourhood import Neighbourhood, Parity
+from calab.errors import CalabError, unknown
+from calab.worldtypes import neighbourhoods as seen
+
+
+class Argument(NamedTuple):
+    """One argument of a rule function: some bits of the table index."""
+
+    name: str
+    shift: int
+    bits: int
+
+
+@dataclass(frozen=True)
+class WorldType:
+    summary: str
+    neighbourhood: Neighbourhood
+    wraps: bool
+    signature: str = "index"
+    """The rule function's arguments: names of fields, `self` (bit 0 of `oldstate`), or the whole `index`."""
+    scrolls: bool = False
+
+    @property
+    def table_bits(self) -> int:
+        return max(16, self.neighbourhood.bits)
+
+    @property
+    def fields(self) -> list[Argument]:
+        return [Argument(field.name, shift, field.bits) for field, shift in self.neighbourhood.layout]
+
+    @property
+    def arguments(self) -> list[Argument]:
+        known = {"index": Argument("index", 0, self.table_bits)} | {field.name: field for field in self.fields}
+        if "oldstate" in known:
+            known["self"] = Argument("self", known["oldstate"].shift, 1)
+        return [known[name] for name in self.signature.split(", ")]
+
+    @property
+    def block(self) -> tuple[int, int]:
+        """A wrapped world's width and height must be multiples of these."""
+        leaves = self.neighbourhood.leaves
+        return 1 + (Parity("x") in leaves), 1 + (Parity("y") in leaves)
+
+
+def _open_and_wrapped(
+    number: int, summary: str, neighbourhood: Neighbourhood, signature: str, scrolls: bool = True
+) -> dict[int, WorldType]:
+    return {number + wraps: WorldType(summary, neighbourhood, bool(wraps), signature, scrolls) for wraps in (0, 1)}
+
+
+WORLD_TYPES = {
+    **_open_and_wrapped(
+        0, "2-D, 8 neighbours of 1 bit", seen.MOORE, "oldstate, nw, n, ne, w, self, e, sw, s, se", False
+    ),
+    **_open_and_wrapped(
+        2, "1-D, 8 neighbours of 1 bit", seen.line(4), "oldstate, l4, l3, l2, l1, self, r1, r2, r3, r4"
+    ),
+    **_open_and_wrapped(4, "1-D, 4 neighbours of 2 bits", seen.line(2), "oldstate, l2, l1, self, r1, r2"),
+    **_open_and_wrapped(8, "1-D, 2 neighbours of 4 bits", seen.line(1), "oldstate, l, self, r"),
+    10: WorldType("2-D, the sum of 8 neighbours", seen.AVERAGE_8, True, "oldstate, SUM_8"),
+    11: WorldType("2-D, the sum of 4 neighbours", seen.AVERAGE_4, True, "oldstate, SUM_4"),
+}
+EVALUATED_TYPES = (12, 13)
+"""Open and wrapped worlds in which an evaluator says what a cell sees."""
+
+
+def world_type(number: int, evaluator: str | None = None) -> WorldType:
+    if number in WORLD_TYPES:
+        if evaluator:
+            raise CalabError(f"ocodereq needs worldtype 12 (open) or 13 (wrapped), not {number}")
+        return WORLD_TYPES[number]
+    if number not in EVALUATED_TYPES:
+        raise CalabError(f"there is no worldtype {number}. Choose from 0–5 and 8–13.")
+    if not evaluator:
+        raise CalabError(f"worldtype {number} needs an evaluator, such as ocodereq='semi8'")
+    if evaluator not in seen.INDEX_EVALUATORS:
+        raise CalabError(unknown("evaluator", evaluator, seen.INDEX_EVALUATORS))
+    return WorldType(f"2-D, the {evaluator} evaluator", seen.INDEX_EVALUATORS[evaluator], wraps=number == 13)

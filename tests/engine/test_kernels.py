@@ -1,0 +1,153 @@
+"""Every kernel, thread count and slicing of steps gives what the reference stepper gives."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import soup
+
+from calab.engine import bands, jit, reference, table_stepper
+from calab.engine.automaton import Automaton
+from calab.engine.circuit_kernel import CircuitKernel
+from calab.engine.lookup_kernel import LookupKernel
+from calab.engine.neighbourhood import Coin, Field, Neighbourhood, Parity, Pick, Sum, Tap
+from calab.engine.stepper import Window
+from calab.engine.table_stepper import TableStepper
+from calab.worldtypes import WORLD_TYPES, WorldType, world_type
+from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
+
+KINDS = [*WORLD_TYPES.values(), *(world_type(number, name) for name in INDEX_EVALUATORS for number in (12, 13))]
+WIDTHS = [1, 2, 3, 5, 61, 63, 64, 65, 127, 128, 129, 191, 320, 511, 512, 513, 1100]
+seeds = st.integers(0, 2**32)
+
+
+def dense_table(kind, rng):
+    return rng.integers(0, 256, 1 << kind.table_bits, np.uint8)
+
+
+def small_table(kind, rng):
+    """Each plane is a few random gates over bits of the index and over a count of some of them."""
+    index = np.arange(1 << kind.table_bits)
+    count = np.bitwise_count(index & (255 if rng.random() < 0.5 else int(rng.integers(1 << 16))))
+    wires = [index >> bit & 1 for bit in rng.choice(kind.neighbourhood.bits, 5)]
+    wires += [rng.integers(0, 2, 17)[count] for _ in range(2)]
+    table = np.zeros(len(index), np.uint8)
+    for plane in {0, *rng.integers(0, 8, rng.integers(8)).tolist()}:
+        a, b, c = (wires[i] for i in rng.choice(len(wires), 3, replace=False))
+        table |= [a ^ b & c, a ^ b ^ c, np.where(a, b, c), 1 - (a & b)][rng.integers(4)].astype(np.uint8) << plane
+    return table
+
+
+def automaton_of(kind, table, noise=0):
+    return Automaton(kind.neighbourhood, table.tobytes(), kind.wraps, kind.scrolls, noise)
+
+
+def check(automaton, cells, slices, seed=0, **options):
+    stepper = TableStepper(automaton, cells.shape[::-1], seed=seed, **options)
+    stepper.write(0, 0, cells)
+    for count in slices:
+        for generation in range(stepper.generation, stepper.generation + count):
+            cells = reference.step(automaton, cells, seed, generation)
+        stepper.advance(count)
+        np.testing.assert_array_equal(stepper.read(Window(0, 0, *cells.shape[::-1])), cells)
+        assert list(stepper.plane_counts()) == [np.count_nonzero(cells & 1 << plane) for plane in range(8)]
+    assert stepper.generation == sum(slices)
+    return stepper
+
+
+@st.composite
+def runs(draw, kinds=st.sampled_from(KINDS), tables=st.sampled_from([small_table, small_table, dense_table])):  # noqa: B008
+    kind, seed = draw(kinds), draw(seeds)
+    table = draw(tables)(kind, np.random.default_rng(seed))
+    width, height = draw(st.sampled_from(WIDTHS)), draw(st.sampled_from([1, 2, 3, 15, 16, 17, 35, 70]))
+    height += height % kind.block[1]
+    noise = draw(st.sampled_from([0, 0, 1, 0b100, 0b11000000]))
+    cells = soup((width, height), draw(st.sampled_from([1, 3, 0b10001, 255])), seed)
+    return automaton_of(kind, table, noise), cells, draw(st.lists(st.integers(0, 9), min_size=1, max_size=3)), seed
+
+
+@pytest.fixture
+def tiny_bands(monkeypatch):
+    """Makes even the smallest world run in bands and threads."""
+    for name, value in dict(BAND_BYTES=1, CACHED_BYTES=1, FEWEST_ROWS=7, OWN_PER_EXTRA=1, MEETING_NS=0).items():
+        monkeypatch.setattr(bands, name, value)
+    monkeypatch.setattr(bands, "FEWEST_GENERATIONS", 1)
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: f"{kind.summary}, wraps={kind.wraps}")
+def test_both_kernels_on_every_world_type(kind):
+    rng = np.random.default_rng(1)
+    small, dense = (automaton_of(kind, make(kind, rng), noise=2) for make in (small_table, dense_table))
+    assert isinstance(check(small, soup((70, 18), 255), [1, 21]).kernel, CircuitKernel)
+    assert isinstance(check(dense, soup((70, 18), 255), [1, 21], choice="lookup").kernel, LookupKernel)
+
+
+@given(runs(), st.sampled_from(["auto", "auto", "lookup"]))
+def test_any_table_size_and_slicing(run, choice):
+    check(*run, choice=choice)
+
+
+@given(run=runs(st.sampled_from([kind for kind in KINDS if not kind.scrolls])), threads=st.integers(1, 5))
+def test_bands_and_threads(tiny_bands, run, threads):
+    check(*run, threads=threads)
+
+
+taps = st.builds(Tap, st.integers(-5, 5), st.integers(-3, 3), st.integers(1, 2), st.integers(0, 6))
+one_bit = st.sampled_from([Parity("x"), Parity("y"), Parity("t"), Coin(0), Coin(1), Tap(1, -1)])
+sources = st.one_of(
+    taps,
+    one_bit,
+    st.builds(Sum, st.lists(taps, min_size=1, max_size=5).map(tuple)),
+    st.builds(Pick, st.tuples(one_bit, one_bit), st.tuples(taps, taps, taps, taps)),
+)
+neighbourhoods = st.lists(st.builds(Field, st.just("f"), sources), min_size=1, max_size=4).map(tuple).map(Neighbourhood)
+
+
+@given(run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.booleans())), threads=st.integers(1, 3))
+def test_any_neighbourhood(tiny_bands, run, threads):
+    check(*run, threads=threads)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3])
+@pytest.mark.parametrize("number", [0, 1])
+def test_a_world_big_enough_for_real_bands(number, threads, monkeypatch):
+    rounds, one_round = [], bands.Bands._round
+    monkeypatch.setattr(bands.Bands, "_round", lambda *arguments: rounds.append(one_round(*arguments)))
+    kind = WORLD_TYPES[number]
+    table = small_table(kind, np.random.default_rng(5)) | (np.arange(65536) >> 8 & 0xF0).astype(np.uint8)
+    check(automaton_of(kind, table, noise=1), soup((1500, 1100), 255), [13], threads=threads)
+    assert rounds
+
+
+@pytest.mark.parametrize("features", ["+sse2", "+avx2"])
+def test_narrower_vectors(features, monkeypatch):
+    if features not in jit.host().features.split(","):
+        pytest.skip(f"this processor has no {features}")
+    target = jit.Target(jit.host().triple, "x86-64", features)
+    monkeypatch.setattr(jit, "host", lambda: target)
+    monkeypatch.setattr(table_stepper, "choose_kernel", table_stepper.choose_kernel.__wrapped__)
+    for make in (small_table, dense_table):
+        check(
+            automaton_of(WORLD_TYPES[1], make(WORLD_TYPES[1], np.random.default_rng(2)), 4), soup((700, 20), 255), [5]
+        )
+
+
+@given(runs(), st.data())
+def test_windows_and_snapshots(run, data):
+    automaton, cells, slices, seed = run
+    stepper = check(automaton, cells, slices, seed)
+    everything = Window(0, 0, *cells.shape[::-1])
+    before, saved = stepper.read(everything), stepper.snapshot()
+    x, y = data.draw(st.integers(0, everything.width - 1)), data.draw(st.integers(0, everything.height - 1))
+    window = Window(
+        x, y, data.draw(st.integers(1, everything.width - x)), data.draw(st.integers(1, everything.height - y))
+    )
+    expected = before.copy()
+    expected[window.slices] = soup(window[2:], 255)
+    stepper.write(x, y, expected[window.slices])
+    np.testing.assert_array_equal(stepper.read(everything), expected)
+    np.testing.assert_array_equal(stepper.read(window), expected[window.slices])
+    stepper.advance(3)
+    stepper.restore(saved)
+    stepper.advance(1)
+    np.testing.assert_array_equal(stepper.read(everything), reference.step(automaton, before, seed, sum(slices)))

@@ -1,0 +1,73 @@
+import os
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import soup, write
+
+from calab import CalabError, formats
+from calab.formats import jcc
+from calab.formats.files import replacing
+from calab.formats.records import Pattern
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else():
+    path = write("kept.rle", "old")
+    with pytest.raises(CalabError, match=r"kept\.rle: No space"), replacing(path) as file:
+        file.write(b"new")
+        raise OSError(28, "No space left on device")
+    assert path.read_text() == "old" and os.listdir() == ["kept.rle"]
+
+
+@pytest.mark.parametrize(
+    "array, words",
+    [(np.full((2, 2), 300), r"\[0, 0\] is 300"), (np.zeros((2, 2, 2)), "shape"), (np.array([{}]), "array of numbers")],
+)
+def test_bad_arrays(array, words):
+    np.save("bad.npy", array)
+    with pytest.raises(CalabError, match=words):
+        formats.read_pattern(Path("bad.npy"))
+
+
+@pytest.mark.parametrize("name", ["cut.npy", "cut.png", "cut.bmp", "cut.gif", "cut.rle"])
+def test_cut_files(name):
+    formats.write_pattern(Pattern(soup((40, 40), 255)), Path(name))
+    whole = Path(name).read_bytes()
+    for length in (0, 9, 30, len(whole) // 2):
+        with pytest.raises(CalabError, match=name):
+            formats.read_pattern(write(name, whole[:length]))
+
+
+def test_a_picture_in_true_colour_is_refused():
+    Image.new("RGB", (2, 2)).save("photo.png")
+    with pytest.raises(CalabError, match="indexed"):
+        formats.read_pattern(Path("photo.png"))
+
+
+@pytest.mark.parametrize("form", [2, 3, 4, 5, 6])
+def test_palettes_round_trip(form):
+    palette, file = soup((3, 256), 255), BytesIO()
+    jcc.write(palette, file, "Two\nlines", form)
+    assert np.abs(jcc.read(file.getvalue()) - palette.astype(int)).max() <= (0 if form > 4 else 4)
+
+
+def test_a_short_vga_palette():
+    palette = jcc.read(b"\xef\xbb\xbf2 dusk\r\n\r\n 63 0 21 ; first\r\n1\t2\t3\r\n\x1a")
+    assert palette[:2].tolist() == [[255, 0, 85], [4, 8, 12]] and not palette[2:].any()
+
+
+@pytest.mark.parametrize(
+    "data, words",
+    [
+        (b"255 0 0\n", "format digit"),
+        (b"2\n0 0 0\n64 0 0", "line 3"),
+        (b"5\n1 2", "line 2"),
+        (b"6\r\nabc", "768"),
+        (b"5\n", "no colours"),
+    ],
+)
+def test_bad_palettes(data, words):
+    with pytest.raises(CalabError, match=words):
+        jcc.read(data)

@@ -73,7 +73,8 @@ def sizes():
 def everything_else(folder):
     table("job", "takes")
     for name in ("mylife", "sublime", "heat", "aurora"):
-        probe = f"import calab.world, time; t = time.perf_counter(); calab.World({name!r}).step(); print(time.perf_counter() - t)"
+        job = f"calab.World({name!r}).step()"
+        probe = f"import calab.world, time; t = time.perf_counter(); {job}; print(time.perf_counter() - t)"
         seconds = min(float(subprocess.check_output([sys.executable, "-c", probe])) for _ in range(3))
         row(f"Generate {name}, compile it and step once", f"{seconds * 1e3:.0f} ms")
     row("`calab --help`", f"{command('--help') * 1e3:.0f} ms")

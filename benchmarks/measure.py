@@ -44,9 +44,8 @@ def soup(side, planes=1):
 
 
 def machine():
-    print(
-        f"{jit.host().cpu}, {available_threads()} cores, {64 * jit.host().lanes}-bit vectors, Python {platform.python_version()}"
-    )
+    host = jit.host()
+    print(f"{host.cpu}, {available_threads()} cores, {64 * host.lanes}-bit vectors, Python {platform.python_version()}")
 
 
 def table(*header):

@@ -4,6 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from calab.engine.neighbourhood import Coin as Coin
+    from calab.engine.neighbourhood import Parity as Parity
+    from calab.engine.neighbourhood import Pick as Pick
+    from calab.engine.neighbourhood import Sum as Sum
+    from calab.engine.neighbourhood import Tap as Tap
     from calab.errors import CalabError as CalabError
     from calab.errors import CalabWarning as CalabWarning
     from calab.rules.bits import Bits as Bits
@@ -13,9 +18,16 @@ if TYPE_CHECKING:
     from calab.rules.record import Rule as Rule
     from calab.rules.settings import Between as Between
     from calab.world import World as World
+    from calab.worldtypes.neighbourhoods import neighbourhood as neighbourhood
 
 # Each name is imported on first use, so that `calab --help` loads neither NumPy nor a JIT.
 _HOMES = {
+    "Coin": "engine.neighbourhood",
+    "Parity": "engine.neighbourhood",
+    "Pick": "engine.neighbourhood",
+    "Sum": "engine.neighbourhood",
+    "Tap": "engine.neighbourhood",
+    "neighbourhood": "worldtypes.neighbourhoods",
     "Between": "rules.settings",
     "Bits": "rules.bits",
     "CalabError": "errors",

@@ -30,7 +30,7 @@ def command(
     print(f"world     type {made.prologue.worldtype}: {kind.summary}, {'wrapped' if kind.wraps else 'open'}")
     for control in made.controls:
         print(f"setting   {control.name} = {made.settings[control.name]} ({control.describe()})")
-    print(f"table     {len(made.table):,} entries, SHA-256 {sha256(made.entries).hexdigest()}")
+    print(f"table     {len(made.entries):,} entries, SHA-256 {sha256(made.entries).hexdigest()}")
     print(f"kernel    {World(made).kernel}")
     if out:
         save_table(made, out)

@@ -17,7 +17,7 @@ BAND_BYTES = 400_000
 """Two frames of this size fit a second-level cache."""
 CACHED_BYTES = 1_000_000
 """A frame up to this size gains nothing from bands on one thread."""
-FEWEST_ROWS = 128
+FEWEST_ROWS = 256
 OWN_PER_EXTRA = 16
 """A band has this many rows of its own for each extra row on a side, which bounds the wasted work."""
 FEWEST_GENERATIONS = 4

@@ -18,15 +18,15 @@ from calab.engine.noise import COIN_STREAMS
 
 _VECTOR = 64
 """Cells at a time: as many as one word of noise serves."""
-_STRETCH = 1024
-_UNROLL = 8
+_STRETCH = 512
+_UNROLL = 16
 
 
 class LookupKernel(Kernel):
     def __init__(self, automaton: Automaton, planes: int, width: int) -> None:
         super().__init__(automaton, planes, width)
         self.row_bytes = round_up(width + 2 * automaton.neighbourhood.reach[0], _VECTOR)
-        self.cost = self.row_bytes * 0.4
+        self.cost = self.row_bytes * 0.3
         self._index_bits = 16 if automaton.neighbourhood.bits <= 16 else 32
 
     def describe(self) -> str:
@@ -61,9 +61,13 @@ class LookupKernel(Kernel):
                 (indices + i * index_bytes).store(self._emit_index(now, row, start + i))
             out = now.new + (row * self.row_bytes + start)
             with code.loop(0, count, _UNROLL) as i:
-                for j in range(_UNROLL):
-                    index = (indices + i * index_bytes + j * index_bytes).load(self._index_bits)
-                    (out + i + j).store((now.table + index.resized(64)).load(8))
+                # Loads are the bottleneck, so one load fetches a whole word of indices.
+                per_word, mask = 8 // index_bytes, (1 << self._index_bits) - 1
+                for j in range(0, _UNROLL, per_word):
+                    word = (indices + i * index_bytes + j * index_bytes).load(64)
+                    states = [(now.table + (word >> k * self._index_bits & mask)).load(8) for k in range(per_word)]
+                    for k, state in enumerate(states):
+                        (out + i + (j + k)).store(state)
 
     def _emit_index(self, now: Generation, row: Value, x: Value) -> Value:
         bits, here = self._index_bits, now.old + (row * self.row_bytes + x)

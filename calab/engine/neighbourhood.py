@@ -37,6 +37,9 @@ class Sum:
 
     taps: tuple[Tap, ...]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "taps", tuple(self.taps))  # users write lists, and kernels are cached by hash
+
     @property
     def bits(self) -> int:
         return sum(tap.mask for tap in self.taps).bit_length()
@@ -64,6 +67,10 @@ class Pick:
 
     by: tuple[Source, ...]
     options: tuple[Source, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "by", tuple(self.by))
+        object.__setattr__(self, "options", tuple(self.options))
 
     @property
     def bits(self) -> int:

@@ -7,6 +7,7 @@ from math import lcm
 from numbers import Integral
 from typing import Any, NoReturn, Self
 
+from calab.engine.neighbourhood import Neighbourhood
 from calab.errors import CalabError, unknown
 from calab.rules.bits import Bits
 from calab.worldtypes import WorldType, world_type
@@ -20,7 +21,7 @@ MOST_SIDE = 1 << 30
 @dataclass(frozen=True)
 class Prologue:
     worldtype: int = 1
-    ocodereq: str | None = None
+    ocodereq: str | Neighbourhood | None = None
     patreq: str | None = None
     palreq: str | None = None
     randb: int = 0
@@ -49,7 +50,9 @@ class Prologue:
                 raise CalabError(unknown("prologue name", name, names))
         for stem in ROLES:
             _check_planes(stem, given)
-        for name in ("ocodereq", "patreq", "palreq", "ruleName"):
+        own_code = isinstance(given.get("ocodereq"), Neighbourhood)
+        given.setdefault("worldtype", 13 if own_code else 1)
+        for name in ("patreq", "palreq", "ruleName") + ("ocodereq",) * (not own_code):
             if not isinstance(given.get(name, ""), str):
                 raise CalabError(f"{name} must be a name in quotes, not {given[name]!r}")
         checks: dict[str, Callable[[Any], Any]] = {

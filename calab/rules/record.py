@@ -30,8 +30,13 @@ class Rule:
 
     @property
     def table(self) -> NDArray[np.uint8]:
-        """The new state for each index: uint8[65536], read-only."""
-        return self.automaton.entries
+        """The new state for each index: uint8[65536], read-only. As in WebCA, a wider index has `lutaux` instead."""
+        return np.frombuffer(self.entries if self.lutaux is None else bytes(65536), np.uint8)
+
+    @property
+    def lutaux(self) -> NDArray[np.uint8] | None:
+        """The table of a neighbourhood with more than 16 bits."""
+        return np.frombuffer(self.entries, np.uint8) if len(self.entries) > 65536 else None
 
     @cached_property
     def automaton(self) -> Automaton:

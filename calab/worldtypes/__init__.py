@@ -69,7 +69,7 @@ EVALUATED_TYPES = (12, 13)
 """Open and wrapped worlds in which an evaluator says what a cell sees."""
 
 
-def world_type(number: int, evaluator: str | None = None) -> WorldType:
+def world_type(number: int, evaluator: str | Neighbourhood | None = None) -> WorldType:
     if number in WORLD_TYPES:
         if evaluator:
             raise CalabError(f"ocodereq needs worldtype 12 (open) or 13 (wrapped), not {number}")
@@ -78,6 +78,8 @@ def world_type(number: int, evaluator: str | None = None) -> WorldType:
         raise CalabError(f"there is no worldtype {number}. Choose from 0–5 and 8–13.")
     if not evaluator:
         raise CalabError(f"worldtype {number} needs an evaluator, such as ocodereq='semi8'")
+    if isinstance(evaluator, Neighbourhood):
+        return WorldType("2-D, the rule's own neighbourhood", evaluator, wraps=number == 13)
     if evaluator not in seen.INDEX_EVALUATORS:
         raise CalabError(unknown("evaluator", evaluator, seen.INDEX_EVALUATORS))
     return WorldType(f"2-D, the {evaluator} evaluator", seen.INDEX_EVALUATORS[evaluator], wraps=number == 13)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from calab.engine.compiling import compiled as compiled
     from calab.engine.neighbourhood import Coin as Coin
     from calab.engine.neighbourhood import Parity as Parity
     from calab.engine.neighbourhood import Pick as Pick
@@ -18,25 +19,38 @@ if TYPE_CHECKING:
     from calab.rules.record import Rule as Rule
     from calab.rules.settings import Between as Between
     from calab.world import World as World
+    from calab.world import load as load
+    from calab.worldtypes.evaluators import per_grid as per_grid
+    from calab.worldtypes.moves import neighbour_of as neighbour_of
+    from calab.worldtypes.moves import shuffle as shuffle
+    from calab.worldtypes.moves import sink as sink
     from calab.worldtypes.neighbourhoods import neighbourhood as neighbourhood
+    from calab.worldtypes.per_cell import per_cell as per_cell
 
 # Each name is imported on first use, so that `calab --help` loads neither NumPy nor a JIT.
 _HOMES = {
-    "Coin": "engine.neighbourhood",
-    "Parity": "engine.neighbourhood",
-    "Pick": "engine.neighbourhood",
-    "Sum": "engine.neighbourhood",
-    "Tap": "engine.neighbourhood",
-    "neighbourhood": "worldtypes.neighbourhoods",
     "Between": "rules.settings",
     "Bits": "rules.bits",
     "CalabError": "errors",
     "CalabWarning": "errors",
+    "Coin": "engine.neighbourhood",
+    "Parity": "engine.neighbourhood",
+    "Pick": "engine.neighbourhood",
     "Rule": "rules.record",
+    "Sum": "engine.neighbourhood",
+    "Tap": "engine.neighbourhood",
     "World": "world",
+    "compiled": "engine.compiling",
     "generate": "rules.generation",
+    "load": "world",
+    "neighbour_of": "worldtypes.moves",
+    "neighbourhood": "worldtypes.neighbourhoods",
+    "per_cell": "worldtypes.per_cell",
+    "per_grid": "worldtypes.evaluators",
     "position": "rules.bits",
     "rule": "rules.prologue",
+    "shuffle": "worldtypes.moves",
+    "sink": "worldtypes.moves",
 }
 __all__ = list(_HOMES)
 

@@ -40,6 +40,6 @@ def in_file(file: str | PathLike[str] | None, line: int | None = None) -> Iterat
     except CalabError as error:
         if error.file:
             raise
-        raise CalabError(error.cause, file, error.line or line) from None
+        raise type(error)(error.cause, file, error.line or line) from None
     except OSError as error:
         raise CalabError(error.strerror or str(error), file) from None

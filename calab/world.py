@@ -1,7 +1,7 @@
 """A World: a rule, its cells and layers, a generation count and a seed."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -10,22 +10,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from calab import formats
-from calab.engine import memory
-from calab.engine.automaton import Cells
+from calab import formats, memory
+from calab.engine.automaton import Cells, planes_in
 from calab.engine.bands import available_threads
-from calab.engine.stepper import Stepper, Window
+from calab.engine.stepper import Arrays, Stepper, Window
 from calab.engine.table_stepper import TableStepper
-from calab.errors import CalabError
+from calab.errors import CalabError, in_file
+from calab.formats import jcc, saved_world
 from calab.formats.files import check_writable
 from calab.formats.records import Palette, Pattern, as_states
-from calab.rules import library
+from calab.rules import library, storage
 from calab.rules.generation import RuleSource, generate
 from calab.rules.prologue import checked_size, whole_number
 from calab.rules.record import Rule
-from calab.rules.start import Start, own_palette, with_textures
+from calab.rules.start import Start, own_palette, with_textures, world_size
+from calab.worldtypes.evaluated import EvaluatedStepper
 
-MOST_GENERATIONS = 2**62
+MOST_GENERATIONS, MOST_SEED = 2**62, 2**64 - 1
+_OTHER_SUFFIXES = (saved_world.SUFFIX, *jcc.SUFFIXES)
 _PLANE_OF_STATES = {tuple(state for state in range(256) if state >> plane & 1): plane for plane in range(8)}
 
 
@@ -46,28 +48,70 @@ class World:
         pattern: str | PathLike[str] | Pattern | ArrayLike | None = None,
         palette: str | PathLike[str] | ArrayLike | None = None,
     ) -> None:
-        self._rule = rule if isinstance(rule, Rule) else generate(rule)
-        self._seed = whole_number("the seed", seed, 0, 2**64 - 1)
-        self._threads = available_threads() if threads is None else whole_number("threads", threads, 1, 1024)
-        self.palette = own_palette(self.rule) if palette is None else _palette(palette)
+        rule = rule if isinstance(rule, Rule) else generate(rule)
+        seed = whole_number("the seed", seed, 0, MOST_SEED)
         given = None if pattern is None else _pattern(pattern)
-        if palette is None and given and given.palette is not None:
-            self.palette = given.palette
-        start = Start.plan(self.rule, None if size is None else checked_size(size), self.seed, given)
-        self._all = Window(0, 0, *start.size)
-        self._stepper: Stepper = TableStepper(
-            self.rule.automaton, start.size, seed=self.seed, threads=self._threads, planes=start.planes
+        if palette is None and given:
+            palette = given.palette
+        self.palette = own_palette(rule) if palette is None else palette_of(palette)
+        start = Start.plan(rule, None if size is None else checked_size(size), seed, given)
+        self._fill(rule, start.size, seed, threads, start.cells, start.planes)
+
+    def _fill(
+        self,
+        rule: Rule,
+        size: tuple[int, int],
+        seed: int,
+        threads: int | None,
+        cells_of: Callable[[Window], Cells],
+        planes: int,
+        generation: int = 0,
+        arrays: Arrays | None = None,
+    ) -> None:
+        """Takes a new stepper, once that is whole. `cells_of` gives strips, which use `planes`."""
+        threads = available_threads() if threads is None else whole_number("threads", threads, 1, 1024)
+        stepper: Stepper
+        if evaluator := rule.evaluator:
+            stepper = EvaluatedStepper(
+                evaluator, rule.automaton, size, layered=rule.prologue.world_type.layered,
+                lutaux=rule.aux_entries, settings=rule.settings, seed=seed, generation=generation,
+            )  # fmt: skip
+        else:
+            stepper = TableStepper(
+                rule.automaton, size, seed=seed, threads=threads, planes=planes, generation=generation
+            )
+        for strip in Window(0, 0, *size).strips():
+            stepper.write(0, strip.y, cells_of(strip))
+        stepper.begin(arrays)
+        self._rule, self._all, self._seed, self._threads, self._stepper = (
+            rule,
+            Window(0, 0, *size),
+            seed,
+            threads,
+            stepper,
         )
         self._cells: Cells | None = None
-        for strip in self._all.strips():
-            self._stepper.write(0, strip.y, start.cells(strip))
 
     def __repr__(self) -> str:
         return f"<World {self.rule.name} {self.size[0]}x{self.size[1]} at generation {self.generation}>"
 
     @property
     def rule(self) -> Rule:
+        """Assign another to change the rule live: the cells, layers and generation stay."""
         return self._rule
+
+    @rule.setter
+    def rule(self, rule: Rule | RuleSource) -> None:
+        rule = rule if isinstance(rule, Rule) else generate(rule)
+        world_size(rule, self.size)
+        old, new = self.rule.evaluator, rule.evaluator
+        same_state = old and new and (old.name, old.layers) == (new.name, new.layers)
+
+        def cells_of(strip: Window) -> Cells:
+            return with_textures(rule.prologue, self._stepper.read(strip), 0, strip.y)
+
+        arrays = self._stepper.arrays() if same_state else None
+        self._fill(rule, self.size, self.seed, self._threads, cells_of, self._planes_used(), self.generation, arrays)
 
     @property
     def seed(self) -> int:
@@ -109,8 +153,7 @@ class World:
     def cells(self) -> Cells:
         """A read-only copy of the states, uint8[y, x]. To change them, assign a whole array or use `edit`."""
         if self._cells is None:
-            self._cells = self.read(self._all)
-            self._cells.flags.writeable = False
+            self._cells = _read_only(self.read(self._all))
         return self._cells.view()  # a view of a read-only array cannot be made writable
 
     @cells.setter
@@ -141,14 +184,12 @@ class World:
 
     def plane(self, number: int) -> Cells:
         """One bit plane, as read-only zeros and ones."""
-        bits = self.cells >> np.uint8(whole_number("a plane", number, 0, 7)) & np.uint8(1)
-        bits.flags.writeable = False
-        return bits
+        return _read_only(self.cells >> whole_number("a plane", number, 0, 7) & 1)
 
     @property
-    def layers(self) -> Mapping[str, NDArray[Any]]:
-        """An evaluator's own named arrays. A table rule has none."""
-        return {}
+    def layers(self) -> Arrays:
+        """Read-only copies of an evaluator's named arrays. A table rule has none."""
+        return {name: _read_only(layer.copy()) for name, layer in self._stepper.layers.items()}
 
     @property
     def state_counts(self) -> NDArray[np.int64]:
@@ -158,10 +199,14 @@ class World:
     @property
     def population(self) -> int:
         """The cells that the rule calls alive: those with plane 0 set, unless it says otherwise."""
-        return self.metrics["population"]
+        return int(self._counts()["population"])
 
     @property
-    def metrics(self) -> dict[str, int]:
+    def metrics(self) -> dict[str, float]:
+        """The population, the cells with a bit in each plane, and whatever the evaluator measures."""
+        return self._counts() | self._stepper.metrics()
+
+    def _counts(self) -> dict[str, float]:
         planes, alive = self._stepper.plane_counts(), self.rule.prologue.alive
         plane = _PLANE_OF_STATES.get(alive)
         population = self.state_counts[list(alive)].sum() if plane is None else planes[plane]
@@ -173,17 +218,39 @@ class World:
         state = hashlib.sha256(b"%dx%d:" % self.size)
         for part in self._strips():
             state.update(part.data)
+        for name, array in sorted(self._stepper.arrays().items()):
+            state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]
 
     def check_saving(self, path: Path) -> None:
         """Raises what `save` would, so that a long run need not find out at its end."""
-        formats.pattern_format(path)
+        if path.suffix.lower() not in _OTHER_SUFFIXES:
+            formats.pattern_format(path, self.size, also=_OTHER_SUFFIXES)
+            memory.require(2 * self._all.width * self._all.height, f"saving {self.size[0]}x{self.size[1]} cells")
         check_writable(path)
-        memory.require(2 * self._all.width * self._all.height, f"saving {self.size[0]}x{self.size[1]} cells")
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes the cells, in the format that the suffix names."""
-        path, cells = Path(path), self.cells
+        """Writes the whole world (`.calab`), its palette (`.jcc`), or its cells in the format that the suffix names."""
+        self.check_saving(path := Path(path))
+        if path.suffix.lower() == saved_world.SUFFIX:
+            saved_world.write(self._saved(), path)
+        elif path.suffix.lower() in jcc.SUFFIXES:
+            formats.write_palette(self.palette, path)
+        else:
+            self._save_cells(path)
+
+    def _saved(self) -> saved_world.SavedWorld:
+        rule, parts = storage.pack(self.rule)
+        planes = self._planes_used()
+        parts |= {"palette": self.palette.tobytes(), "cells": saved_world.pack(self._strips(), planes_in(planes))}
+        header = dict(size=self.size, seed=self.seed, generation=self.generation, planes=planes, rule=rule)
+        return saved_world.SavedWorld(header, parts, dict(self._stepper.arrays()))
+
+    def _planes_used(self) -> int:
+        return sum(1 << plane for plane, count in enumerate(self._stepper.plane_counts()) if count)
+
+    def _save_cells(self, path: Path) -> None:
+        cells = self.cells
         if path.suffix.lower() == ".rle":
             cells = np.argsort(np.frombuffer(self.rule.file_states, np.uint8)).astype(np.uint8)[cells]
         settings = "".join(f", {name}={value}" for name, value in self.rule.settings.items())
@@ -200,6 +267,43 @@ class World:
         return Window(x, y, width, height)
 
 
+def load(
+    path: str | PathLike[str], rule: Rule | RuleSource | None = None, threads: int | None = None, *, trust: bool = False
+) -> World:
+    """The world in a `.calab` file, exactly as it was saved.
+
+    Python that it needs must be in the library, or be given as `rule`, which gets the saved settings.
+    `trust` runs the file's own copy instead.
+    """
+    path = Path(path)
+    saved, world = saved_world.read(path), World.__new__(World)
+    header = saved.header
+    with in_file(path):
+        try:
+            size, planes = checked_size(header["size"]), whole_number("planes", header["planes"], 0, 255)
+            seed = whole_number("the seed", header["seed"], 0, MOST_SEED)
+            generation = whole_number("the generation", header["generation"], 0, MOST_GENERATIONS)
+            world.palette = np.frombuffer(saved.parts["palette"], np.uint8).reshape(256, 3).copy()
+            cells_of = saved_world.unpacker(saved.parts["cells"], size, planes_in(planes))
+            settings = dict(header["rule"]["settings"])
+            rule = rule or storage.unpack(header["rule"], saved.parts, trust)
+        except CalabError:
+            raise
+        except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+            raise CalabError(f"the file is damaged ({type(error).__name__}: {error})") from None
+        rule = rule if isinstance(rule, Rule) else generate(rule, **settings)
+        world_size(rule, size)
+        world._fill(
+            rule, size, seed, threads, lambda strip: cells_of(strip.y, strip.height), planes, generation, saved.arrays
+        )
+    return world
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
 def _pattern(given: str | PathLike[str] | Pattern | ArrayLike) -> Pattern:
     if isinstance(given, Pattern):
         return given
@@ -210,7 +314,7 @@ def _pattern(given: str | PathLike[str] | Pattern | ArrayLike) -> Pattern:
     return Pattern(np.atleast_2d(as_states(given)))
 
 
-def _palette(given: str | PathLike[str] | ArrayLike) -> Palette:
+def palette_of(given: str | PathLike[str] | ArrayLike) -> Palette:
     if isinstance(given, str | PathLike):
         return formats.read_palette(library.locate(library.PALETTES, given))
     if np.shape(given) != (256, 3):

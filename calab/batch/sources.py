@@ -6,23 +6,58 @@ from typing import Any
 
 from calab import formats
 from calab.errors import CalabError
-from calab.rules import library
-from calab.rules.generation import generate
-from calab.world import World
+from calab.formats import saved_world
+from calab.formats.records import Pattern
+from calab.rules import library, storage
+from calab.rules.generation import from_source, generate
+from calab.world import World, load, palette_of
 
 
-def open_world(source: str, settings: Mapping[str, Any], pattern: str | None = None, **options: Any) -> World:
-    """A world for a rule's name or file, or for a pattern file that names its rule. `options` are World's."""
-    path = Path(source)
+def open_world(source: str, settings: Mapping[str, Any], rule: str | None = None, **options: Any) -> World:
+    """A world for a rule's name or file, a pattern file that names its rule, or a saved world.
+
+    `rule` replaces the one that a file names. `options` are World's, and None leaves one unsaid.
+    """
+    path, options = Path(source), {name: value for name, value in options.items() if value is not None}
+    if path.suffix.lower() == saved_world.SUFFIX:
+        return _resumed(path, settings, rule, **options)
     if path.suffix.lower() in library.RULES.suffixes or not (path.suffix and path.exists()):
-        return World(generate(source, **settings), pattern=pattern, **options)
-    if pattern:
+        if rule:
+            raise CalabError(f"'{source}' is a rule already. --rule goes with a pattern or a saved world.")
+        return World(generate(source, **settings), **options)
+    if "pattern" in options:
         raise CalabError("this is a pattern already. With --pattern, name a rule to run it under.", path)
-    found = formats.read_pattern(path)
-    advice = f"Name one: calab run RULE --pattern {path}"
-    if not found.rule:
-        raise CalabError(f"this pattern does not name its rule. {advice}", path)
-    # Only the library is searched: a pattern must not make calab run code that lies beside it.
-    if not (rule := library.contents(library.RULES).get(found.rule.lower())):
-        raise CalabError(f"its rule, '{found.rule}', is not in the library. {advice}", path)
-    return World(generate(rule, **settings), pattern=found, **options)
+    pattern = formats.read_pattern(path)
+    if not (found := rule or rule_of(pattern)):
+        cause = f"its rule, '{pattern.rule}', is not in the library" if pattern.rule else "it does not name its rule"
+        raise CalabError(f"{cause}. Name one: calab run RULE --pattern {path}", path)
+    return World(generate(found, **settings), pattern=pattern, **options)
+
+
+def rule_of(pattern: Pattern) -> Path | None:
+    """Only the library is searched: a pattern must not make calab run code that lies beside it."""
+    return library.contents(library.RULES).get(pattern.rule.lower()) if pattern.rule else None
+
+
+def _resumed(
+    path: Path,
+    settings: Mapping[str, Any],
+    rule: str | None,
+    threads: int | None = None,
+    palette: Any = None,
+    **fixed: Any,
+) -> World:
+    if fixed:
+        raise CalabError(f"a saved world has its own {' and '.join(fixed)}", path)
+    world = load(path, rule, threads)
+    if palette is not None:
+        world.palette = palette_of(palette)
+    if settings:
+        saved, settings = world.rule, {**world.rule.settings, **settings}
+        if saved.source and saved.path and saved.path.suffix.lower() == ".js":
+            world.rule = from_source(saved.source, saved.path, settings)
+        elif source := rule or (saved.source and storage.trusted_path(saved.source)):
+            world.rule = generate(source, **settings)
+        else:
+            raise CalabError("--set needs the rule's Python, which is not in your library. Name it: --rule FILE", path)
+    return world

@@ -14,7 +14,7 @@ def command(
     rule: Annotated[str, typer.Argument(metavar="RULE", help="A library name or a rule file.")],
     settings: Settings = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the table: .npy, or .bin for raw bytes.")
+        Path | None, typer.Option(metavar="FILE", help="Write the table: .jc, .npy, or .bin for raw bytes.")
     ] = None,
 ) -> None:
     """Make a rule's table, and say how it will run."""
@@ -30,7 +30,7 @@ def command(
     print(f"world     type {made.prologue.worldtype}: {kind.summary}, {'wrapped' if kind.wraps else 'open'}")
     for control in made.controls:
         print(f"setting   {control.name} = {made.settings[control.name]} ({control.describe()})")
-    print(f"table     {len(made.entries):,} entries, SHA-256 {sha256(made.entries).hexdigest()}")
+    print(f"table     {len(made.automaton.table):,} entries, SHA-256 {sha256(made.automaton.table).hexdigest()}")
     print(f"kernel    {World(made).kernel}")
     if out:
         save_table(made, out)

@@ -20,8 +20,11 @@ QUIET_SECONDS = 1.0
 
 def command(
     source: Annotated[
-        str, typer.Argument(metavar="SOURCE", help="A rule's name or file, or a pattern that names its rule.")
+        str, typer.Argument(metavar="SOURCE", help="A rule, a pattern that names its rule, or a .calab world.")
     ],
+    rule: Annotated[
+        str | None, typer.Option("--rule", metavar="FILE", help="The rule for a pattern or a saved world.")
+    ] = None,
     pattern: options.Pattern = None,
     palette: options.Palette = None,
     size: options.Size = None,
@@ -32,7 +35,8 @@ def command(
         int | None, typer.Option(metavar="N", help="The most threads to use.  [default: all cores]")
     ] = None,
     out: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Write the last generation: .png, .npy, .rle. Repeatable.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Write the last generation: .png, .npy, .rle, .calab and more. Repeatable."),
     ] = None,
     census: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the metrics as the run goes.")] = None,
     every: Annotated[int, typer.Option(metavar="K", min=1, help="Generations between rows of the census.")] = 1,
@@ -49,8 +53,8 @@ def command(
         check_writable(census)
     with redirect_stdout(sys.stderr):  # whatever the rule prints
         world = open_world(
-            source, options.parse_settings(settings), pattern,
-            size=options.parse_size(size), seed=seed or 0, threads=threads, palette=palette,
+            source, options.parse_settings(settings), rule, pattern=pattern,
+            size=options.parse_size(size), seed=seed, threads=threads, palette=palette,
         )  # fmt: skip
         for path in out or []:
             world.check_saving(path)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from calab.engine import memory
+from calab import memory
 from calab.engine.kernel import Kernel, Rows
 
 _ALIGNMENT = 64

@@ -98,8 +98,8 @@ class Value:
         return self._emit("shuffle_vector", single, single, _type(32, lanes)(None))
 
     def _alike(self, other: Value | int) -> tuple[Any, Any]:
-        if isinstance(other, int):
-            return self.raw, self.raw.type([other] * self.lanes if self.lanes else other)
+        if not isinstance(other, Value):
+            return self.raw, self.raw.type([int(other)] * self.lanes if self.lanes else int(other))
         lanes = self.lanes or other.lanes
         return self.spread(lanes).raw, other.spread(lanes).raw
 

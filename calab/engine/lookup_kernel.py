@@ -10,7 +10,7 @@ from operator import add, or_
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine.automaton import Automaton, Cells, planes_in
+from calab.engine.automaton import Automaton, Cells, count_planes, planes_in
 from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import Generation, Kernel, Rows, round_up
 from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
@@ -39,7 +39,7 @@ class LookupKernel(Kernel):
         rows[:, x : x + cells.shape[1]] = cells
 
     def plane_counts(self, rows: Rows) -> NDArray[np.int64]:
-        return np.array([np.count_nonzero(rows[:, : self.width] & 1 << plane) for plane in range(8)])
+        return count_planes(rows[:, : self.width])
 
     def _emit_noise(self, now: Generation, row: Value) -> None:
         for plane in planes_in(self.automaton.noise):

@@ -55,7 +55,7 @@ class Parity:
 
 @dataclass(frozen=True)
 class Coin:
-    """A fresh random bit for each cell and generation. Coins with different numbers are independent."""
+    """A fresh random bit for each cell and generation. Coins with different numbers (0 to 7) are independent."""
 
     number: int = 0
     bits = 1

@@ -1,7 +1,7 @@
 """Counter-based randomness: a bit is a hash of seed, generation, stream and position, and of nothing else.
 
 So noise is the same for any kernel, thread count or slicing of steps, and stepping back needs no record of it.
-`key` and `word` use only operators: they serve NumPy's uint64 arrays and the JIT's values alike.
+`key` and `word` use only operators: they serve NumPy's uint64 arrays, numba and the JIT's values alike.
 """
 
 from typing import Any
@@ -15,26 +15,34 @@ START_STREAMS = 8
 """Plus a plane's number: that plane's random start."""
 COIN_STREAMS = 16
 """Plus a coin's number."""
+CHANCE_STREAMS = 1 << 16
+"""Plus 0 to 3: the draws of an evaluator written per cell."""
 
-_GOLDEN = 0x9E3779B97F4A7C15
+# NumPy's own scalars, because numba would take a plain int as signed and then compute in floating point.
+_GOLDEN, _MIX_1, _MIX_2, _ONE = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 1))
 
 
 def splitmix(state: Any, counter: Any) -> Any:
     """Output number `counter` of the SplitMix64 generator (Steele, Lea and Flood) that starts at `state`."""
-    z = counter * _GOLDEN + state
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EB
-    return z ^ (z >> 31)
+    z = state + counter * _GOLDEN
+    z = (z ^ (z >> np.uint64(30))) * _MIX_1
+    z = (z ^ (z >> np.uint64(27))) * _MIX_2
+    return z ^ (z >> np.uint64(31))
 
 
 def key(seed: Any, generation: Any, stream: int) -> Any:
     """What all of a stream's words share in one generation."""
-    return splitmix(splitmix(seed, generation + 1), generation * 0 + (stream + 1))
+    return splitmix(splitmix(seed, generation + _ONE), (generation ^ generation) + np.uint64(stream + 1))
 
 
 def word(key: Any, y: Any, column: Any) -> Any:
     """The bits of cells 64·column to 64·column + 63 of row y, lowest bit first."""
-    return splitmix(key, column + (y << 32))
+    return splitmix(key, column + (y << np.uint64(32)))
+
+
+def uniform(key: Any, x: int, y: int) -> Any:
+    """One cell's number from 0 up to, but not including, 1."""
+    return (word(key, np.uint64(y), np.uint64(x)) >> np.uint64(11)) * 2.0**-53
 
 
 def random_bits(seed: int, generation: int, stream: int, rows: range, width: int, density: float = 0.5) -> Cells:

@@ -1,12 +1,14 @@
 """The one interface between a World and whatever advances it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
+
+Arrays = Mapping[str, NDArray[Any]]
 
 STRIP_CELLS = 1 << 20
 
@@ -35,6 +37,13 @@ class Stepper(Protocol):
     @property
     def generation(self) -> int: ...
 
+    @property
+    def layers(self) -> Arrays:
+        """Named arrays of the world's shape, beside the cells."""
+
+    def begin(self, arrays: Arrays | None) -> None:
+        """Called once the first cells are written, with saved `arrays` to resume from, or None to start afresh."""
+
     def describe(self) -> str:
         """How it runs, for people."""
 
@@ -49,6 +58,12 @@ class Stepper(Protocol):
 
     def plane_counts(self) -> NDArray[np.int64]:
         """The number of bits set in each of the eight planes."""
+
+    def metrics(self) -> dict[str, float]:
+        """Measurements of its own."""
+
+    def arrays(self) -> Arrays:
+        """All of the state besides the cells: the layers, and arrays of other shapes."""
 
     def snapshot(self) -> Any:
         """The whole state, in a form that only `restore` need understand. It has `generation` and `nbytes`."""

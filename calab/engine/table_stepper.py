@@ -13,7 +13,7 @@ from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
-from calab.engine.stepper import Window
+from calab.engine.stepper import Arrays, Window
 from calab.engine.synthesis import synthesize
 
 GATES_PER_LANE = 150
@@ -69,6 +69,19 @@ class TableStepper:
     @property
     def _frames(self) -> Frames:
         return self._bands.world
+
+    @property
+    def layers(self) -> Arrays:
+        return {}
+
+    def arrays(self) -> Arrays:
+        return {}
+
+    def metrics(self) -> dict[str, float]:
+        return {}
+
+    def begin(self, arrays: Arrays | None) -> None:
+        """The cells are all that a table needs."""
 
     def describe(self) -> str:
         return f"{self.kernel.describe()}; live planes {', '.join(map(str, planes_in(self.kernel.planes)))}"

@@ -1,18 +1,19 @@
 """File formats, one module each: arrays and plain records in and out.
 
-A pattern format has `SUFFIXES`, `recognises(data)`, `read(data)` and `write(pattern, file, suffix)`.
+A pattern format has `SUFFIXES`, `recognises(data)`, `read(data)` and `write(pattern, file, suffix)`,
+and `LARGEST` if it limits the width and height.
 """
 
 from pathlib import Path
 from types import ModuleType
 
 from calab.errors import CalabError, in_file
-from calab.formats import image, jcc, npy, rle
+from calab.formats import image, jcc, jcp, npy, rle
 from calab.formats.files import read_file, replacing
 from calab.formats.records import Palette, Pattern
 
 # In the order in which they are asked about a file's content. RLE has no signature, so it comes last.
-PATTERN_FORMATS: list[ModuleType] = [npy, image, rle]
+PATTERN_FORMATS: list[ModuleType] = [npy, image, jcp, rle]
 PATTERN_SUFFIXES = {suffix: module for module in PATTERN_FORMATS for suffix in module.SUFFIXES}
 
 
@@ -23,15 +24,18 @@ def read_pattern(path: Path) -> Pattern:
         return pattern
 
 
-def pattern_format(path: Path) -> ModuleType:
-    """The format in which a pattern is written to `path`."""
-    if path.suffix.lower() not in PATTERN_SUFFIXES:
-        raise CalabError(f"the name must end in one of {', '.join(PATTERN_SUFFIXES)}", path)
-    return PATTERN_SUFFIXES[path.suffix.lower()]
+def pattern_format(path: Path, size: tuple[int, int], also: tuple[str, ...] = ()) -> ModuleType:
+    """The format in which a pattern of this size is written to `path`. `also` names other suffixes to offer."""
+    if not (module := PATTERN_SUFFIXES.get(path.suffix.lower())):
+        raise CalabError(f"the name must end in one of {', '.join([*PATTERN_SUFFIXES, *also])}", path)
+    width, height = getattr(module, "LARGEST", size)
+    if size[0] > width or size[1] > height:
+        raise CalabError(f"this format holds at most {width}x{height} cells, not {size[0]}x{size[1]}", path)
+    return module
 
 
 def write_pattern(pattern: Pattern, path: Path) -> None:
-    module = pattern_format(path)
+    module = pattern_format(path, (pattern.cells.shape[1], pattern.cells.shape[0]))
     with replacing(path) as file:
         module.write(pattern, file, path.suffix.lower())
 

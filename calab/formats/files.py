@@ -10,6 +10,7 @@ from typing import BinaryIO
 from calab.errors import CalabError, in_file
 
 MOST_FILE_BYTES = 1 << 32
+MOST_SOURCE_BYTES = 16 << 20
 
 
 def read_file(path: Path, most_bytes: int = MOST_FILE_BYTES) -> bytes:
@@ -26,6 +27,11 @@ def as_text(data: bytes) -> str:
     if "\0" in text:
         raise CalabError("this is not a text file in UTF-8, nor any other format that calab reads")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_source(path: Path) -> str:
+    with in_file(path):
+        return as_text(read_file(path, MOST_SOURCE_BYTES))
 
 
 def check_writable(path: Path) -> None:

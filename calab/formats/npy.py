@@ -2,9 +2,10 @@
 
 from io import BytesIO
 from tokenize import TokenError
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.errors import CalabError
 from calab.formats.records import Pattern, as_states
@@ -16,11 +17,15 @@ def recognises(data: bytes) -> bool:
     return data.startswith(np.lib.format.MAGIC_PREFIX)
 
 
-def read(data: bytes) -> Pattern:
+def load(data: bytes) -> NDArray[Any]:
     try:
-        array = np.load(BytesIO(data), allow_pickle=False)
+        return np.lib.format.read_array(BytesIO(data), allow_pickle=False)
     except (ValueError, EOFError, MemoryError, OverflowError, SyntaxError, TokenError, TypeError) as error:
         raise CalabError(f"this is not a whole .npy array of numbers ({error})") from None
+
+
+def read(data: bytes) -> Pattern:
+    array = load(data)
     if array.ndim not in (1, 2):
         raise CalabError(f"a pattern is an array of rows and columns, but this one has shape {array.shape}")
     return Pattern(np.atleast_2d(as_states(array)))

@@ -7,6 +7,7 @@ class Bits:
     """`count` planes from plane `low` up. One named at the top of a rule file labels its planes in the app."""
 
     __slots__ = ("count", "low", "mask")
+    compiles_as_constant = True  # so that compiled evaluators can use it too
 
     def __init__(self, low: int, count: int = 1) -> None:
         if not 0 <= low < low + count <= 8:
@@ -23,7 +24,7 @@ class Bits:
     def put(self, value: int) -> int:
         """A state that holds `value` in this field and nothing else. Join several with `|`."""
         if not 0 <= value < 1 << self.count:
-            raise CalabError(f"{value} does not fit in {self}")
+            raise CalabError("the value does not fit in these Bits")
         return int(value) << self.low
 
     def keep(self, state: int) -> int:

@@ -1,10 +1,11 @@
 """Where names are looked up: the folders of CALAB_PATH, then the user's own library, then the stock one.
 
-A library folder holds its files directly, or in `rules/`, `patterns/` and `palettes/`.
+A library folder holds its files directly, or in `rules/`, `patterns/`, `palettes/` and `evaluators/`.
 """
 
 import ast
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from os import PathLike
@@ -24,15 +25,18 @@ STOCK = _PACKAGE / "stock" if (_PACKAGE / "stock").is_dir() else _PACKAGE.parent
 class Kind(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
+    beside: tuple[str, ...] = ()
+    """Those that a rule may take from its own folder: never Python, nor what is likely to be the rule's output."""
 
     @property
     def folder(self) -> str:
         return self.name + "s"
 
 
-RULES = Kind("rule", (".py",))
-PATTERNS = Kind("pattern", tuple(reversed(formats.PATTERN_SUFFIXES)))
-PALETTES = Kind("palette", jcc.SUFFIXES)
+RULES = Kind("rule", (".py", ".js", ".jc"))
+PATTERNS = Kind("pattern", tuple(reversed(formats.PATTERN_SUFFIXES)), beside=(".rle", ".jcp"))
+PALETTES = Kind("palette", jcc.SUFFIXES, beside=jcc.SUFFIXES)
+EVALUATORS = Kind("evaluator", (".py", ".js"), beside=(".js",))
 KINDS = (RULES, PATTERNS, PALETTES)
 
 
@@ -50,18 +54,18 @@ def folders(kind: Kind) -> Iterator[Path]:
     yield STOCK / kind.folder
 
 
-def contents(kind: Kind, beside: Path | None = None) -> dict[str, Path]:
-    """Each name, in lower case, with the file that it stands for. The folder of `beside` is searched first."""
-    found: dict[str, Path] = {}
-    own = [beside.parent] if beside else []
-    for folder in [*own, *folders(kind)]:
+def files(kind: Kind, beside: Path | None = None) -> Iterator[Path]:
+    """The files of a kind, those that take precedence first. The folder of the rule file `beside` leads."""
+    own = [(beside.parent, kind.beside)] if beside and beside.is_file() else []
+    for folder, suffixes in own + [(folder, kind.suffixes) for folder in folders(kind)]:
         with suppress(OSError):
-            files = sorted(folder.iterdir())
-            # A picture beside a rule is most likely its output, which must not become its start.
-            suffixes = [s for s in kind.suffixes if folder not in own or s not in (".png", ".bmp", ".gif", ".npy")]
-            for path in (file for suffix in suffixes for file in files if file.suffix.lower() == suffix):
-                found.setdefault(path.stem.lower(), path)
-    return dict(sorted(found.items()))
+            paths = sorted(folder.iterdir())
+            yield from (path for suffix in suffixes for path in paths if path.suffix.lower() == suffix)
+
+
+def contents(kind: Kind, beside: Path | None = None) -> dict[str, Path]:
+    """Each name, in lower case, with the file that it stands for."""
+    return dict(sorted({path.stem.lower(): path for path in reversed(list(files(kind, beside)))}.items()))
 
 
 def find(kind: Kind, name: str, beside: Path | None = None) -> Path:
@@ -99,6 +103,8 @@ def description(kind: Kind, path: Path) -> str:
             text = as_text(file.read(1 << 20))
         if kind is PATTERNS:
             return next((line[3:] for line in text.split("\n", 20) if line.startswith(("#C ", "#N "))), "")
+        if path.suffix.lower() == ".js":
+            return opening_comment(text)
         tree = ast.parse(text)
         documented: list[ast.Module | ast.FunctionDef] = [
             tree,
@@ -106,3 +112,8 @@ def description(kind: Kind, path: Path) -> str:
         ]
         return next(filter(None, map(ast.get_docstring, documented)), "")
     return ""
+
+
+def opening_comment(javascript: str) -> str:
+    comment = re.match(r"\s*/\*(.*?)\*/", javascript, re.S)
+    return "\n".join(line.strip() for line in comment[1].strip().splitlines()) if comment else ""

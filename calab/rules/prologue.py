@@ -10,7 +10,8 @@ from typing import Any, NoReturn, Self
 from calab.engine.neighbourhood import Neighbourhood
 from calab.errors import CalabError, unknown
 from calab.rules.bits import Bits
-from calab.worldtypes import WorldType, world_type
+from calab.worldtypes import LAYERED, OPEN, WRAPPED, WorldType, world_type
+from calab.worldtypes.evaluators import Evaluator
 
 ROLES = {"rand": "noise", "rseed": "seed", "texth": "column", "textv": "row", "temp": "phase"}
 """The stems that take a first plane (`randb`) and a number of planes (`randn`), and what those planes are for."""
@@ -21,7 +22,7 @@ MOST_SIDE = 1 << 30
 @dataclass(frozen=True)
 class Prologue:
     worldtype: int = 1
-    ocodereq: str | Neighbourhood | None = None
+    ocodereq: str | Neighbourhood | Evaluator | None = None
     patreq: str | None = None
     palreq: str | None = None
     randb: int = 0
@@ -50,8 +51,8 @@ class Prologue:
                 raise CalabError(unknown("prologue name", name, names))
         for stem in ROLES:
             _check_planes(stem, given)
-        own_code = isinstance(given.get("ocodereq"), Neighbourhood)
-        given.setdefault("worldtype", 13 if own_code else 1)
+        if own_code := isinstance(evaluator := given.get("ocodereq"), Neighbourhood | Evaluator):
+            given.setdefault("worldtype", LAYERED if "view" in getattr(evaluator, "hooks", ()) else WRAPPED)
         for name in ("patreq", "palreq", "ruleName") + ("ocodereq",) * (not own_code):
             if not isinstance(given.get(name, ""), str):
                 raise CalabError(f"{name} must be a name in quotes, not {given[name]!r}")
@@ -65,9 +66,17 @@ class Prologue:
         prologue._check_whole()
         return prologue
 
+    @classmethod
+    def from_webca(cls, requests: Mapping[str, Any]) -> Self:
+        """The same, after dropping what has no effect in WebCA: empty names, and requests for no planes."""
+        kept = {name: value for name, value in requests.items() if value != ""}
+        idle = [stem + end for stem in ROLES if not kept.get(stem + "n") for end in "bnp"]
+        idle += ["ocodereq"] * (kept.get("worldtype") not in (OPEN, WRAPPED))
+        return cls.of({name: value for name, value in kept.items() if name not in idle})
+
     @property
     def world_type(self) -> WorldType:
-        return world_type(self.worldtype, self.ocodereq)
+        return world_type(self.worldtype, self.ocodereq.name if isinstance(self.ocodereq, Evaluator) else self.ocodereq)
 
     def planes(self, stem: str) -> int:
         """The mask of the planes that a stem of `ROLES` was given."""
@@ -133,12 +142,12 @@ class _Decorator:
     """`@rule(worldtype=9, palreq="aurora")` gives a rule function its prologue. The function stays callable."""
 
     def __call__(self, function: Callable[..., Any] | None = None, /, **requests: Any) -> Any:
-        if function is not None and not callable(function):
+        if function is not None and not (callable(function) or isinstance(function, Evaluator)):
             raise CalabError(f"@rule takes names with its values, such as worldtype={function!r}")
-        prologue = Prologue.of(requests)
 
         def mark(function: Any) -> Any:
-            function.prologue = prologue
+            own = {"ocodereq": function} if isinstance(function, Evaluator) else {}
+            function.prologue = Prologue.of(requests | own)
             return function
 
         return mark(function) if function else mark

@@ -1,8 +1,6 @@
-"""Rules written in Python: a file, or a function."""
+"""Rules written in Python: a file, a function, or an evaluator that needs no table."""
 
 import inspect
-import linecache
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,74 +8,65 @@ from types import ModuleType
 from typing import Any
 
 from calab.engine.automaton import planes_in
-from calab.errors import CalabError, in_file
-from calab.rules import settings
+from calab.errors import CalabError
+from calab.rules.assembly import outline, with_table
 from calab.rules.bits import Bits
+from calab.rules.evaluators import Code
+from calab.rules.modules import run_file
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
-from calab.rules.tabulate import explain, line_of, place_of, tabulate
+from calab.rules.tabulate import tabulate
+from calab.worldtypes.evaluators import Evaluator, parameters
+
+Definition = Callable[..., Any] | Evaluator
 
 
 def from_source(source: str, path: Path, given: Mapping[str, Any]) -> Rule:
     module = run_file(source, path)
-    with in_file(path):
-        rule = from_function(_rule_function(module, path.stem), given)
+    rule = from_definition(_definition(module, path), given, path)
+    if isinstance(rule.code, Evaluator):
+        rule = replace(rule, code=Code(rule.code.name, source, path))
     name = rule.prologue.ruleName or path.stem
-    return replace(rule, name=name, description=inspect.getdoc(module) or rule.description, source=source, path=path)
+    return replace(rule, name=name, description=inspect.getdoc(module) or rule.description, source=source)
 
 
-def from_function(function: Callable[..., Any], given: Mapping[str, Any]) -> Rule:
-    prologue: Prologue = getattr(function, "prologue", Prologue())
-    file, line = place_of(function)
-    with in_file(file, line):
-        try:
-            controls = settings.declared(function)
-        except (NameError, AttributeError, SyntaxError) as error:  # in an annotation
-            raise CalabError(explain(error)) from None
-    values = settings.resolve(controls, given)
-    return Rule(
-        name=prologue.ruleName or getattr(function, "__name__", "rule").strip("<>"),
-        prologue=prologue,
-        entries=tabulate(function, prologue.world_type, values),
-        settings=values,
-        controls=controls,
-        description=inspect.getdoc(function) or "",
-        plane_names=_plane_names(getattr(function, "__globals__", {})),
-    )
+def from_definition(definition: Definition, given: Mapping[str, Any], path: Path | None = None) -> Rule:
+    alone = isinstance(definition, Evaluator)
+    function = definition.written if isinstance(definition, Evaluator) else definition
+    prologue = getattr(definition, "prologue", None) or Prologue.of({"ocodereq": definition} if alone else {})
+    rule = outline(getattr(function, "__name__", "rule").strip("<>"), prologue, given, path, [function])
+    if alone:  # a layered world then shows the low byte of its view
+        table = bytes(range(256)) * 256 if prologue.world_type.layered else bytes(65536)
+    else:
+        own = {name: value for name, value in rule.settings.items() if _takes_setting(function, name)}
+        table = tabulate(function, prologue.world_type, own)
+    names = _plane_names(getattr(inspect.unwrap(function), "__globals__", {}))
+    return replace(with_table(rule, table), description=inspect.getdoc(function) or "", plane_names=names)
 
 
-def run_file(source: str, path: Path) -> ModuleType:
-    """A rule file, run as a module."""
-    module = ModuleType("calab_rule")
-    module.__file__ = file = str(path)
-    sys.modules[module.__name__] = module  # dataclasses and enums look their module up
-    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    try:
-        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
-    except (Exception, SystemExit) as error:
-        if isinstance(error, SyntaxError) and error.filename == file:
-            raise CalabError(f"{type(error).__name__}: {error.msg}", path, error.lineno) from error
-        raise CalabError(explain(error), path, line_of(error, file)) from error
-    return module
+def _takes_setting(function: Callable[..., Any], name: str) -> bool:
+    return (each := parameters(function).get(name)) is not None and each.kind is each.KEYWORD_ONLY
 
 
-def _rule_function(module: ModuleType, stem: str) -> Callable[..., Any]:
-    """The one function that is marked @rule, or else that is alone, named as the file, or takes `oldstate`."""
-    own = {
+def _definition(module: ModuleType, path: Path) -> Definition:
+    """What is marked @rule, or else the one evaluator or function, or else the likeliest by its name or arguments."""
+    own: dict[Any, str] = {
         value: name
         for name, value in vars(module).items()
-        if inspect.isfunction(value) and value.__module__ == module.__name__
+        if isinstance(value, Evaluator) or (inspect.isfunction(value) and value.__module__ == module.__name__)
     }
-    marked = [function for function in own if hasattr(function, "prologue")]
     if not own:
-        raise CalabError("the file defines no rule function")
-    functions = marked or list(own)
-    named = [function for function in functions if own[function].lower() == stem.lower()]
-    shaped = [function for function in functions if {"oldstate", "self"} <= set(inspect.signature(function).parameters)]
-    for candidates in (functions, named, shaped):
+        raise CalabError("the file defines no rule function", path)
+    marked = [each for each in own if hasattr(each, "prologue")]
+    options: list[Definition] = marked or [each for each in own if isinstance(each, Evaluator)] or list(own)
+    named = [each for each in options if own[each].lower() == path.stem.lower()]
+    shaped = [each for each in options if callable(each) and {"oldstate", "self"} <= set(parameters(each))]
+    for candidates in (options, named, shaped):
         if len(candidates) == 1:
             return candidates[0]
-    raise CalabError(f"which of {', '.join(map(own.__getitem__, functions))} is the rule? Mark just one with @rule.")
+    raise CalabError(
+        f"which of {', '.join(map(own.__getitem__, options))} is the rule? Mark just one with @rule.", path
+    )
 
 
 def _plane_names(namespace: Mapping[str, Any]) -> tuple[str, ...]:

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Automaton, planes_in
+from calab.rules.evaluators import Code
 from calab.rules.prologue import ROLES, Prologue
 from calab.rules.settings import Setting, Value
+from calab.worldtypes.evaluators import Evaluator
 
 
 @dataclass(frozen=True)
@@ -27,21 +29,29 @@ class Rule:
     """The cell byte for each state number of a pattern file."""
     source: str | None = field(default=None, repr=False)
     path: Path | None = None
+    aux_entries: bytes = field(default=b"", repr=False)
+    code: Code | Evaluator | None = None
+    """Of its evaluator. Only one that was never in a file is held as the object itself."""
 
     @property
     def table(self) -> NDArray[np.uint8]:
-        """The new state for each index: uint8[65536], read-only. As in WebCA, a wider index has `lutaux` instead."""
-        return np.frombuffer(self.entries if self.lutaux is None else bytes(65536), np.uint8)
+        """The new state for each index: uint8[65536], read-only."""
+        return np.frombuffer(self.entries, np.uint8)
 
     @property
-    def lutaux(self) -> NDArray[np.uint8] | None:
-        """The table of a neighbourhood with more than 16 bits."""
-        return np.frombuffer(self.entries, np.uint8) if len(self.entries) > 65536 else None
+    def lutaux(self) -> NDArray[np.uint8]:
+        """A second table, usually empty: for an evaluator to read, or for an index of more than 16 bits."""
+        return np.frombuffer(self.aux_entries, np.uint8)
+
+    @property
+    def evaluator(self) -> Evaluator | None:
+        return self.code.load() if isinstance(self.code, Code) else self.code
 
     @cached_property
     def automaton(self) -> Automaton:
         kind = self.prologue.world_type
-        return Automaton(kind.neighbourhood, self.entries, kind.wraps, kind.scrolls, self.prologue.planes("rand"))
+        table = self.aux_entries if kind.table_bits > 16 else self.entries
+        return Automaton(kind.neighbourhood, table, kind.wraps, kind.scrolls, self.prologue.planes("rand"))
 
     @property
     def plane_labels(self) -> list[str]:

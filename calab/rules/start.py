@@ -45,9 +45,9 @@ class Start:
             numbers = ", ".join(map(str, planes_in(lost)))
             warnings.warn(CalabWarning(f"{rule.name} seeds plane {numbers} at random, over your pattern"), stacklevel=3)
         if pattern is None:
-            return cls(prologue, _world_size(rule, size, (1, 1)), seed)
+            return cls(prologue, world_size(rule, size), seed)
         height, width = pattern.cells.shape
-        size = _world_size(rule, size, (1, 1) if scale else (width, height))
+        size = world_size(rule, size, (1, 1) if scale else (width, height))
         return cls(prologue, size, seed, cell_bytes(rule, pattern), _place(prologue, pattern, size, scale))
 
     @property
@@ -108,7 +108,8 @@ def own_palette(rule: Rule) -> Palette:
     return formats.read_palette(path or library.find(library.PALETTES, "default"))
 
 
-def _world_size(rule: Rule, given: tuple[int, int] | None, least: tuple[int, int]) -> tuple[int, int]:
+def world_size(rule: Rule, given: tuple[int, int] | None, least: tuple[int, int] = (1, 1)) -> tuple[int, int]:
+    """The `given` size, checked, or else a good one that has room for `least`."""
     across, down = rule.prologue.tile
     width, height = given or map(max, rule.prologue.size or DEFAULT_SIZE, least)
     good = round_up(width, across), round_up(height, down)

@@ -1,10 +1,10 @@
 """What a cell sees: WebCA's world types, each described once as data."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from calab.engine.neighbourhood import Neighbourhood, Parity
-from calab.errors import CalabError, unknown
+from calab.errors import CalabError
 from calab.worldtypes import neighbourhoods as seen
 
 
@@ -15,6 +15,9 @@ class Argument(NamedTuple):
     shift: int
     bits: int
 
+    def of(self, index: Any) -> Any:
+        return index >> self.shift & (1 << self.bits) - 1
+
 
 @dataclass(frozen=True)
 class WorldType:
@@ -24,6 +27,13 @@ class WorldType:
     signature: str = "index"
     """The rule function's arguments: names of fields, `self` (bit 0 of `oldstate`), or the whole `index`."""
     scrolls: bool = False
+    layered: bool = False
+    """The evaluator owns the state, in layers, and the table only says how it looks."""
+
+    @property
+    def evaluated(self) -> bool:
+        """Whether code advances the world, rather than a table over a neighbourhood."""
+        return not self.neighbourhood.fields
 
     @property
     def table_bits(self) -> int:
@@ -65,21 +75,27 @@ WORLD_TYPES = {
     10: WorldType("2-D, the sum of 8 neighbours", seen.AVERAGE_8, True, "oldstate, SUM_8"),
     11: WorldType("2-D, the sum of 4 neighbours", seen.AVERAGE_4, True, "oldstate, SUM_4"),
 }
-EVALUATED_TYPES = (12, 13)
-"""Open and wrapped worlds in which an evaluator says what a cell sees."""
+OPEN, WRAPPED, LAYERED = 12, 13, 14
+"""The types in which an evaluator says what a cell sees."""
 
 
 def world_type(number: int, evaluator: str | Neighbourhood | None = None) -> WorldType:
+    """`evaluator` is a rule's own neighbourhood, or the name of an index evaluator or of any other."""
     if number in WORLD_TYPES:
         if evaluator:
-            raise CalabError(f"ocodereq needs worldtype 12 (open) or 13 (wrapped), not {number}")
+            raise CalabError(f"an evaluator needs worldtype 12 (open), 13 (wrapped) or 14 (layered), not {number}")
         return WORLD_TYPES[number]
-    if number not in EVALUATED_TYPES:
-        raise CalabError(f"there is no worldtype {number}. Choose from 0–5 and 8–13.")
+    if number not in (OPEN, WRAPPED, LAYERED):
+        raise CalabError(f"there is no worldtype {number}. Choose from 0–5 and 8–14.")
     if not evaluator:
         raise CalabError(f"worldtype {number} needs an evaluator, such as ocodereq='semi8'")
     if isinstance(evaluator, Neighbourhood):
-        return WorldType("2-D, the rule's own neighbourhood", evaluator, wraps=number == 13)
-    if evaluator not in seen.INDEX_EVALUATORS:
-        raise CalabError(unknown("evaluator", evaluator, seen.INDEX_EVALUATORS))
-    return WorldType(f"2-D, the {evaluator} evaluator", seen.INDEX_EVALUATORS[evaluator], wraps=number == 13)
+        summary, index = "2-D, the rule's own neighbourhood", evaluator
+    else:
+        summary, index = (
+            f"2-D, the {evaluator} evaluator",
+            seen.INDEX_EVALUATORS.get(evaluator.lower(), Neighbourhood(())),
+        )
+    if number == LAYERED and index.fields:
+        raise CalabError("worldtype 14 needs an evaluator with layers, not a neighbourhood")
+    return WorldType(summary, index, wraps=number == WRAPPED, layered=number == LAYERED)

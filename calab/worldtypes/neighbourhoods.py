@@ -85,7 +85,7 @@ def _check(name: str, source: object) -> None:
                 _check(name, part)
             if any(selector.bits != 1 for selector in by) or len(options) != 1 << len(by):
                 raise CalabError(f"{name}: a Pick by n one-bit sources takes 2ⁿ options")
-        case Parity("x" | "y" | "t") | Coin(int()):
+        case Parity("x" | "y" | "t") | Coin(0 | 1 | 2 | 3 | 4 | 5 | 6 | 7):
             pass
         case _:
             raise CalabError(f"{name} must be a Tap, a Sum of taps, a Pick, a Parity or a Coin, not {source!r}")

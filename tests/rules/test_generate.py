@@ -73,7 +73,7 @@ def test_a_bad_result_is_shown_with_its_line_and_neighbourhood(bad):
         ("import random\ndef f(*a): return random.random() < 1e-12", "randb"),
         ("import numpy as np\ndef f(*a): return np.random.rand() < 0.5", "randb"),
         ("import secrets\ndef f(*a): return secrets.randbits(1)", "randb"),
-        ("from calab import Bits\ndef f(*a):\n    return Bits(0).put(2)", "line 3: 2 does not fit"),
+        ("from calab import Bits\ndef f(*a):\n    return Bits(0).put(2)", "line 3: the value does not fit"),
     ],
 )
 def test_bad_rule_files(source, words):
@@ -102,7 +102,7 @@ def test_bad_rule_files(source, words):
 )
 def test_bad_prologues(requests, words):
     with pytest.raises(CalabError, match=words):
-        rule(**requests)
+        calab.generate(rule(**requests)(lambda *seen: 0))
 
 
 def tunable(

@@ -1,0 +1,96 @@
+"""`.calab` files: a zip archive of plain data. docs/formats.md describes each member."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab import memory
+from calab.errors import CalabError, in_file
+from calab.formats import npy
+from calab.formats.files import replacing
+
+SUFFIX = ".calab"
+VERSION = 1
+
+_HEADER = "world.json"
+_ARRAYS = "arrays/"
+_MOST_HEADER_BYTES = 16 << 20
+
+
+@dataclass(frozen=True)
+class SavedWorld:
+    header: dict[str, Any]
+    parts: dict[str, bytes]
+    arrays: dict[str, NDArray[Any]]
+
+
+def write(saved: SavedWorld, path: Path) -> None:
+    members = {_HEADER: json.dumps({"version": VERSION} | saved.header).encode(), **saved.parts}
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data, zipfile.ZIP_DEFLATED if _shrinks(data) else zipfile.ZIP_STORED)
+        for name, array in saved.arrays.items():
+            with archive.open(f"{_ARRAYS}{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read(path: Path) -> SavedWorld:
+    with in_file(path), path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                memory.require(2 * sum(member.file_size for member in archive.infolist()), "unpacking this file")
+                if archive.getinfo(_HEADER).file_size > _MOST_HEADER_BYTES:
+                    raise ValueError(f"{_HEADER} is too large")
+                parts = {name: archive.read(name) for name in archive.namelist()}
+            header = json.loads(parts.pop(_HEADER))
+            version = header["version"]
+        except CalabError:
+            raise
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            KeyError,
+            TypeError,
+            ValueError,
+            RuntimeError,
+            OSError,
+        ) as error:
+            raise CalabError(f"this is not a whole .calab file ({error})") from None
+        if version != VERSION:
+            raise CalabError(f"this file has format version {version}, and this calab reads {VERSION}. Upgrade calab.")
+        stored = [name for name in parts if name.startswith(_ARRAYS)]
+        return SavedWorld(header, parts, {name[len(_ARRAYS) : -4]: npy.load(parts.pop(name)) for name in stored})
+
+
+def pack(strips: Iterable[NDArray[np.uint8]], planes: Sequence[int]) -> bytes:
+    """For each row, each of the planes in turn, eight cells to a byte with the first in the lowest bit."""
+    masks = np.array([1 << plane for plane in planes], np.uint8)[:, None]
+    return b"".join(np.packbits(strip[:, None] & masks, axis=2, bitorder="little").tobytes() for strip in strips)
+
+
+def unpacker(data: bytes, size: tuple[int, int], planes: Sequence[int]) -> Callable[[int, int], NDArray[np.uint8]]:
+    """A function from a first row and a number of rows to those cells of what `pack` made."""
+    width, height = size
+    packed = np.frombuffer(data, np.uint8).reshape(height, len(planes), -(-width // 8))
+
+    def rows(y: int, count: int) -> NDArray[np.uint8]:
+        cells = np.zeros((count, width), np.uint8)
+        for i, plane in enumerate(planes):
+            cells |= np.unpackbits(packed[y : y + count, i], 1, width, "little") * np.uint8(1 << plane)
+        return cells
+
+    return rows
+
+
+def _shrinks(data: bytes) -> bool:
+    """Packed soups do not, and trying would take most of the time of a save."""
+    sample = data[len(data) // 2 :][:65536]
+    return len(data) < 1 << 20 or len(zlib.compress(sample, 1)) < 0.8 * len(sample)

@@ -1,0 +1,53 @@
+"""Putting a Rule together, whatever language its table came from."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from calab.blame import explain, place_of
+from calab.errors import CalabError, in_file
+from calab.rules import evaluators, settings
+from calab.rules.prologue import Prologue
+from calab.rules.record import Rule
+from calab.worldtypes.evaluators import Evaluator
+
+
+def outline(
+    name: str,
+    prologue: Prologue,
+    given: Mapping[str, Any],
+    path: Path | None,
+    functions: Iterable[Callable[..., Any]] = (),
+) -> Rule:
+    """A rule with its evaluator and settings, but no table yet. `functions` may declare settings too."""
+    code: evaluators.Code | Evaluator | None = None
+    if isinstance(prologue.ocodereq, Evaluator):
+        code, prologue = prologue.ocodereq, replace(prologue, ocodereq=prologue.ocodereq.name)
+    elif isinstance(prologue.ocodereq, str) and prologue.world_type.evaluated:
+        with in_file(path):
+            code = evaluators.find(prologue.ocodereq, path)
+    rule = Rule(prologue.ruleName or name, prologue, b"", code=code, path=path)
+    if evaluator := rule.evaluator:
+        if prologue.world_type.layered != ("view" in evaluator.hooks):
+            cause = f"worldtype 14 and an evaluator with a view (@{evaluator.name}.view) go together"
+            raise CalabError(cause, *place_of(evaluator.written))
+        functions = [*functions, *evaluator.functions]
+    controls: dict[str, settings.Setting] = {}
+    for function in functions:
+        with in_file(*place_of(function)):
+            try:
+                controls |= {each.name: each for each in settings.declared(function) if each.name not in controls}
+            except (NameError, AttributeError, SyntaxError) as error:  # in an annotation
+                raise CalabError(explain(error)) from None
+    return replace(rule, controls=tuple(controls.values()), settings=settings.resolve(controls.values(), given))
+
+
+def with_table(rule: Rule, table: bytes, lutaux: bytes = b"") -> Rule:
+    """As in WebCA, the table of an index wider than 16 bits goes in `lutaux`."""
+    if len(table) > 65536:
+        table, lutaux = bytes(65536), table
+    needed = 1 << rule.prologue.world_type.table_bits
+    if needed > 65536 and len(lutaux) < needed:
+        raise CalabError(f"{rule.prologue.ocodereq} needs a program.lutaux of {needed:,} entries", rule.path)
+    return replace(rule, entries=table, aux_entries=lutaux)

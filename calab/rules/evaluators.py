@@ -1,0 +1,62 @@
+"""An evaluator as plain data: the text of its file, from which any process can load it."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from calab.errors import CalabError, unknown
+from calab.formats.files import read_source
+from calab.rules import library
+from calab.rules.modules import run_file
+from calab.worldtypes.evaluators import Evaluator
+from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
+
+
+@dataclass(frozen=True)
+class Code:
+    name: str
+    source: str = field(repr=False)
+    path: Path
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.source.encode()).hexdigest()
+
+    @property
+    def sandboxed(self) -> bool:
+        return self.path.suffix.lower() == ".js"
+
+    def load(self) -> Evaluator:
+        return _load(self)
+
+
+@lru_cache(maxsize=32)
+def _load(code: Code) -> Evaluator:
+    if code.sandboxed:
+        from calab.rules.javascript.evaluators import evaluator  # that package imports this module
+
+        return evaluator(code.source, code.path)
+    found = {each.name: each for each in vars(run_file(code.source, code.path)).values() if isinstance(each, Evaluator)}
+    if code.name not in found and len(found) != 1:
+        raise CalabError(unknown("evaluator", code.name, found), code.path)
+    return found.get(code.name) or found.popitem()[1]
+
+
+def find(name: str, rule_file: Path | None) -> Code:
+    """The evaluator that a prologue names. Beside the rule only JavaScript is looked for: it can do no harm."""
+    stem = name.lower().removesuffix(".js").removesuffix(".py")
+    known = list(INDEX_EVALUATORS)
+    for path in library.files(library.EVALUATORS, beside=rule_file):
+        if path.stem.lower() == stem and _holds_evaluator(source := read_source(path), path):
+            return Code(stem, source, path)
+        known += [path.stem] * (path.parent.name == library.EVALUATORS.folder)
+    raise CalabError(unknown("evaluator", name, known))
+
+
+def _holds_evaluator(source: str, path: Path) -> bool:
+    """Rules and evaluators have the same suffixes, and often the same names."""
+    if path.suffix.lower() == ".js":
+        return not re.search(r"^\s*rule\.(worldtype|ocodereq)\s*=", source, re.M)
+    return bool(re.search(r"\bper_(cell|grid)\b", source))

@@ -1,0 +1,128 @@
+"""A Rule inside a `.calab` file, and the question of whether its code may run ("Trust" in the docs)."""
+
+from contextlib import suppress
+from dataclasses import asdict, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from calab.engine.neighbourhood import Coin, Neighbourhood, Parity, Pick, Sum, Tap
+from calab.errors import CalabError
+from calab.formats.files import read_source
+from calab.rules import library
+from calab.rules.assembly import with_table
+from calab.rules.evaluators import Code
+from calab.rules.prologue import Prologue
+from calab.rules.record import Rule
+from calab.rules.settings import Between, Setting, resolve
+from calab.worldtypes.neighbourhoods import neighbourhood
+
+_SOURCES = {kind.__name__: kind for kind in (Tap, Sum, Pick, Parity, Coin)}
+
+
+class UntrustedCode(CalabError):
+    """A saved world needs Python that the user has not named."""
+
+
+def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """A header that JSON can hold, and named parts. No folder of the user's is named in either."""
+    prologue = {each.name: getattr(rule.prologue, each.name) for each in fields(Prologue)}
+    if isinstance(own := prologue["ocodereq"], Neighbourhood):
+        prologue["ocodereq"] = {field.name: _plain(field.source) for field in own.fields}
+    header = {
+        "name": rule.name,
+        "file": rule.path and rule.path.name,
+        "description": rule.description,
+        "prologue": prologue,
+        "settings": rule.settings,
+        "controls": [asdict(control) for control in rule.controls],
+        "plane_names": rule.plane_names,
+        "evaluator": None,
+    }
+    parts = {"table": rule.entries, "lutaux": rule.aux_entries, "file_states": rule.file_states}
+    if rule.source is not None:
+        parts["source"] = rule.source.encode()
+    if isinstance(code := rule.code, Code):
+        stock = code.path.parent.name if _is_stock(code.source, code.path) else None
+        header["evaluator"] = {"name": code.name, "file": code.path.name, "sha256": code.sha256, "stock": stock}
+        parts["evaluator"] = code.source.encode()
+    return header, parts
+
+
+def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule:
+    """The rule as it was saved. Its evaluator is run from the file itself only if `trust` is given."""
+    requests = dict(header["prologue"])
+    if isinstance(own := requests["ocodereq"], dict):
+        requests["ocodereq"] = neighbourhood(**{name: _source(plain) for name, plain in own.items()})
+    prologue = Prologue.of(requests)
+    controls = tuple(
+        Setting(
+            each["name"],
+            each["kind"],
+            each["default"],
+            each["limits"] and Between(*each["limits"]),
+            tuple(each["choices"]),
+        )
+        for each in header["controls"]
+    )
+    if len(parts["table"]) != 65536 or len(parts["file_states"]) != 256 or len(header["plane_names"]) != 8:
+        raise ValueError("a table has the wrong length")
+    rule = Rule(
+        name=str(header["name"]),
+        prologue=prologue,
+        entries=b"",
+        settings=resolve(controls, header["settings"]),
+        controls=controls,
+        description=str(header["description"]),
+        plane_names=tuple(map(str, header["plane_names"])),
+        file_states=parts["file_states"],
+        source=parts["source"].decode() if "source" in parts else None,
+        path=Path(Path(header["file"]).name) if header["file"] else None,
+    )
+    if prologue.world_type.evaluated:
+        rule = replace(rule, code=_code(header["evaluator"], parts, trust))
+    return with_table(rule, parts["table"], parts["lutaux"])
+
+
+def trusted_path(source: str, kinds: tuple[library.Kind, ...] = (library.RULES,)) -> Path | None:
+    """A file in the library that holds exactly this text."""
+    for path in (path for kind in kinds for path in library.files(kind) if path.suffix.lower() == ".py"):
+        with suppress(CalabError):
+            if read_source(path) == source:
+                return path
+    return None
+
+
+def _code(saved: dict[str, Any] | None, parts: dict[str, bytes], trust: bool) -> Code:
+    if saved is None:
+        raise CalabError("this world's evaluator was not in a file. Give its rule: --rule FILE, or load(rule=...).")
+    code = Code(str(saved["name"]), parts["evaluator"].decode(), Path(Path(saved["file"]).name))
+    if code.sandboxed:
+        return code
+    kinds = (library.RULES, library.EVALUATORS)
+    stock = [library.STOCK / kind.folder / code.path for kind in kinds if kind.folder == saved["stock"]]
+    # A stock evaluator is taken by name, so that it still opens after its text has changed.
+    if path := next(filter(Path.is_file, stock), None) or trusted_path(code.source, kinds):
+        return Code(code.name, read_source(path), path)
+    if not trust:
+        raise UntrustedCode(
+            f"this world needs the Python code of {code.path} (SHA-256 {code.sha256[:12]}…), which is not in your"
+            f" library. If you trust it, name your copy: --rule {code.path}"
+        )
+    return code
+
+
+def _is_stock(source: str, path: Path) -> bool:
+    return path.parent.parent == library.STOCK and path.is_file() and read_source(path) == source
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {type(value).__name__: [_plain(getattr(value, each.name)) for each in fields(value)]}
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+def _source(plain: Any) -> Any:
+    if isinstance(plain, dict):
+        [(kind, values)] = plain.items()
+        return _SOURCES[kind](*map(_source, values))
+    return list(map(_source, plain)) if isinstance(plain, list) else plain

@@ -1,0 +1,157 @@
+"""The stepper of a world that an evaluator advances: types 12, 13 and 14."""
+
+from collections.abc import Mapping
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab import memory
+from calab.blame import place_of
+from calab.engine import reference
+from calab.engine.automaton import Automaton, Cells, count_planes
+from calab.engine.stepper import Arrays, Window
+from calab.errors import CalabError, in_file
+from calab.formats.records import as_states
+from calab.worldtypes.evaluators import Evaluator
+
+SLICE_SECONDS = 0.02
+"""An evaluator that loops by itself is asked for about this much at a time, so that Ctrl-C is seen."""
+_RECORD = "record."
+
+
+class Snapshot(NamedTuple):
+    cells: Cells
+    arrays: Arrays
+    generation: int
+
+    @property
+    def nbytes(self) -> int:
+        return self.cells.nbytes + sum(array.nbytes for array in self.arrays.values())
+
+
+class EvaluatedStepper:
+    """A `Stepper`. In a layered world the cells are only a view of the layers, made when someone looks."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        automaton: Automaton,
+        size: tuple[int, int],
+        *,
+        layered: bool,
+        lutaux: bytes,
+        settings: Mapping[str, Any],
+        seed: int,
+        generation: int = 0,
+    ) -> None:
+        width, height = size
+        cell_bytes = 3 + sum(kind.itemsize for kind in evaluator.layers.values())
+        memory.require(width * height * cell_bytes, f"a world of {width}x{height} cells")
+        self._evaluator, self._automaton, self._layered, self._settings = evaluator, automaton, layered, settings
+        self._cells = np.zeros((height, width), np.uint8)
+        self._records: dict[str, NDArray[Any]] = {}
+        self.layers = {name: np.zeros((height, width), kind) for name, kind in evaluator.layers.items()}
+        self.generation = generation
+        self._constants: dict[str, Any] = dict(
+            table=automaton.entries, lutaux=np.frombuffer(lutaux, np.uint8), seed=seed, wraps=automaton.wraps,
+            layers=self.layers, records=self._records, memo={},
+        )  # fmt: skip
+        self._begun = self._stale = False
+        self._stride = 1
+
+    def describe(self) -> str:
+        layers = f"; layers {', '.join(self.layers)}" if self.layers else ""
+        return f"evaluator {self._evaluator.name}{layers}"
+
+    def begin(self, arrays: Arrays | None) -> None:
+        if arrays is None:
+            self._call("start")
+        else:
+            self._load(arrays)
+        self._begun, self._stale = True, self._layered
+
+    def advance(self, count: int) -> None:
+        end = self.generation + count
+        loops = self._evaluator.wants("step", "steps") and not self._automaton.noise
+        while self.generation < end:
+            steps, began = min(self._stride, end - self.generation), perf_counter()
+            if self._automaton.noise:
+                self._cells[:] = reference.with_noise(
+                    self._automaton, self._shown(), self._constants["seed"], self.generation
+                )
+            self._take(self._call("step", steps=steps))
+            self.generation, self._stale = self.generation + steps, self._layered
+            if loops:
+                self._stride = max(1, min(4 * self._stride, int(steps * SLICE_SECONDS / (perf_counter() - began))))
+
+    def read(self, window: Window) -> Cells:
+        return self._shown()[window.slices].copy()
+
+    def write(self, x: int, y: int, cells: Cells) -> None:
+        before = self._shown().copy() if self._begun else None
+        self._cells[Window(x, y, cells.shape[1], cells.shape[0]).slices] = cells
+        if before is not None:
+            self._stale = self._layered
+            self._call("change", before=before)
+
+    def plane_counts(self) -> NDArray[np.int64]:
+        return count_planes(self._shown())
+
+    def metrics(self) -> dict[str, float]:
+        measured = self._call("metrics") or {}
+        return {str(name): np.asarray(value).item() for name, value in measured.items()}
+
+    def arrays(self) -> Arrays:
+        return self.layers | {_RECORD + name: np.asarray(record) for name, record in self._records.items()}
+
+    def snapshot(self) -> Snapshot:
+        arrays = {name: array.copy() for name, array in self.arrays().items()}
+        return Snapshot(self._shown().copy(), arrays, self.generation)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._cells[:], self.generation, self._stale = snapshot.cells, snapshot.generation, False
+        self._load(snapshot.arrays)
+
+    def _load(self, arrays: Arrays) -> None:
+        self._records.clear()
+        for name, array in arrays.items():
+            if name.startswith(_RECORD):
+                self._records[name.removeprefix(_RECORD)] = array.copy()
+            elif name in self.layers and array.shape == self._cells.shape:
+                self.layers[name][:] = array
+            else:
+                raise CalabError(f"{self._evaluator.name} has no layer '{name}' of shape {array.shape}")
+
+    def _shown(self) -> Cells:
+        if self._stale:
+            index = np.asarray(self._call("view"))
+            if index.shape != self._cells.shape or not 0 <= index.min() <= index.max() < 65536:
+                cause = f"a view gives each of the {self._cells.shape} cells an index from 0 to 65,535"
+                raise CalabError(cause, *place_of(self._evaluator.hooks["view"]))
+            self._automaton.entries.take(index.astype(np.uint16, copy=False), out=self._cells, mode="wrap")
+            self._stale = False
+        return self._cells
+
+    def _take(self, result: Any) -> None:
+        if result is not None:
+            with in_file(*place_of(self._evaluator.written)):
+                if np.shape(result) != self._cells.shape:
+                    raise CalabError(f"the new cells must have shape {self._cells.shape}, not {np.shape(result)}")
+                self._cells[:] = as_states(np.trunc(result) if np.asarray(result).dtype.kind == "f" else result)
+
+    def _call(self, hook: str, **given: Any) -> Any:
+        def value_of(name: str) -> Any:
+            match name:
+                case "cells":
+                    return self._cells if hook == "view" or hook == "change" else self._shown()
+                case "generation":
+                    return self.generation
+                case "rng":
+                    return np.random.default_rng([self._constants["seed"], self.generation, *hook.encode()])
+                case "steps" | "before":
+                    return given.get(name)
+            return self.layers[name] if name in self.layers else self._constants[name]
+
+        return self._evaluator.call(hook, value_of, self._settings)

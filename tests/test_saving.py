@@ -1,0 +1,109 @@
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import ROOT, write
+
+import calab
+from calab import CalabError, World
+from calab.rules import library
+from calab.rules.storage import UntrustedCode
+
+OWN = "import calab\nopen('ran', 'w')\n@calab.per_grid\ndef f(cells, *, by=1):\n    return cells + by\n"
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    header = json.loads(members["world.json"])
+    change(header)
+    with zipfile.ZipFile("changed.calab", "w") as archive:
+        for name, data in (members | {"world.json": json.dumps(header)}).items():
+            archive.writestr(name, data)
+    return "changed.calab"
+
+
+@pytest.mark.parametrize(
+    "name", ["sublime", "aurora", "critters", "vonpar4", "snowflake", "forest", "glooper", "grayscott"]
+)
+def test_a_saved_world_resumes_exactly(name):
+    world = World(name, (70, 36), seed=2**64 - 1, palette="heat")
+    world.step(7)
+    world.save("w.calab")
+    resumed = calab.load("w.calab")
+    assert (resumed.rule.source, resumed.rule.controls) == (world.rule.source, world.rule.controls)
+    assert resumed.rule.prologue == world.rule.prologue and (resumed.palette == world.palette).all()
+    for each in (world, resumed):
+        each.step(6)
+    assert (resumed.generation, resumed.digest) == (13, world.digest)
+    assert str(ROOT).encode() not in zipfile.ZipFile("w.calab").read("world.json")
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/saved").glob("*.calab")), ids=lambda path: path.name)
+def test_files_of_every_released_version_open(path):
+    """Each is named for the digest that it had ten generations on."""
+    world = calab.load(path)
+    world.step(10)
+    assert path.stem.endswith(world.digest)
+
+
+def test_the_command_line_counts_on_from_a_saved_world(cli):
+    cli("run", "brain", "--set", "threshold=3", "--steps", 2, "--out", "w.calab")
+    world = World(calab.generate("brain", threshold=3))
+    world.step(2)
+    world.rule = "brain"
+    world.step(5)
+    result = json.loads(cli("run", "w.calab", "--steps", 5, "--set", "threshold=2", "--json").stdout)
+    assert (result["generation"], result["digest"]) == (7, world.digest)
+    assert "its own size" in cli("run", "w.calab", "--size", "9x9", status=2).stderr
+
+
+def test_a_table_rule_runs_without_its_source():
+    World(write("mine.py", "open('ran', 'w')\ndef f(*seen): return 3")).save("w.calab")
+    Path("ran").unlink()
+    world = calab.load("w.calab")
+    world.step()
+    assert (world.cells == 3).all() and not Path("ran").exists()
+
+
+def test_saved_python_runs_only_when_named_or_in_the_library(cli):
+    World(calab.generate(write("mine.py", OWN), by=2), (1, 1), pattern=[0]).save("w.calab")
+    Path("ran").unlink()
+    with pytest.raises(UntrustedCode):
+        calab.load("w.calab")
+    with pytest.raises(UntrustedCode):
+        calab.load(
+            rewritten("w.calab", lambda header: header["rule"]["evaluator"].update(stock="rules", file="../../mine.py"))
+        )
+    assert "--rule mine.py" in cli("run", "w.calab", status=2).stderr
+    assert not Path("ran").exists()
+    assert json.loads(cli("run", "w.calab", "--rule", "mine.py", "--steps", 1, "--json").stdout)["metrics"]["plane_1"]
+    write(library.user_folder() / "renamed.py", OWN)
+    assert calab.load("w.calab").rule.settings == {"by": 2}
+
+
+def test_a_stock_world_opens_after_the_stock_text_has_changed(monkeypatch, tmp_path):
+    World("grayscott", (8, 8)).save("w.calab")
+    shutil.copytree(ROOT / "rules", "stock/rules")
+    write("stock/rules/grayscott.py", "# reworded\n" + (ROOT / "rules/grayscott.py").read_text())
+    monkeypatch.setattr(library, "STOCK", tmp_path / "stock")
+    assert calab.load("w.calab").rule.code.source.startswith("# reworded")
+
+
+@pytest.mark.parametrize(
+    "change, words",
+    [
+        (lambda header: header.update(version=99), "Upgrade calab"),
+        (lambda header: header.update(size=[9, 9]), "damaged"),
+        (lambda header: header.pop("seed"), "damaged"),
+        (lambda header: header["rule"]["prologue"].update(worldtype=7), "worldtype 7"),
+    ],
+)
+def test_bad_files(change, words):
+    World("life").save("w.calab")
+    with pytest.raises(CalabError, match=f"changed.calab: .*{words}"):
+        calab.load(rewritten("w.calab", change))
+    with pytest.raises(CalabError, match="not a whole"):
+        calab.load(write("cut.calab", Path("w.calab").read_bytes()[:-50]))

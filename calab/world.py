@@ -74,7 +74,7 @@ class World:
         if evaluator := rule.evaluator:
             stepper = EvaluatedStepper(
                 evaluator, rule.automaton, size, layered=rule.prologue.world_type.layered,
-                lutaux=rule.aux_entries, settings=rule.settings, seed=seed, generation=generation,
+                lutaux=rule.aux_entries, settings=rule.settings, seed=seed, threads=threads, generation=generation,
             )  # fmt: skip
         else:
             stepper = TableStepper(
@@ -190,6 +190,16 @@ class World:
     def layers(self) -> Arrays:
         """Read-only copies of an evaluator's named arrays. A table rule has none."""
         return {name: _read_only(layer.copy()) for name, layer in self._stepper.layers.items()}
+
+    @property
+    def records(self) -> Arrays:
+        """Read-only copies of an evaluator's arrays of other shapes."""
+        return {name: _read_only(np.array(record)) for name, record in self._stepper.records.items()}
+
+    def act(self, name: str, /, **arguments: Any) -> Any:
+        """Carries out one of the evaluator's actions, and returns its result."""
+        self._cells = None
+        return self._stepper.act(name, arguments)
 
     @property
     def state_counts(self) -> NDArray[np.int64]:

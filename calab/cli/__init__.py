@@ -1,5 +1,6 @@
 """The `calab` command. Each command imports what it needs only when it runs, so that `--help` is quick."""
 
+import logging
 import sys
 import warnings
 from typing import Any
@@ -25,6 +26,9 @@ app.command("run")(run.command)
 
 def main() -> None:
     warnings.showwarning = _show_warning
+    notices = logging.getLogger("calab")
+    notices.setLevel(logging.INFO)
+    notices.addHandler(logging.StreamHandler())
     try:
         app(prog_name="calab")
     except CalabError as error:

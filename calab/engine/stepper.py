@@ -41,6 +41,13 @@ class Stepper(Protocol):
     def layers(self) -> Arrays:
         """Named arrays of the world's shape, beside the cells."""
 
+    @property
+    def records(self) -> Arrays:
+        """Named arrays of other shapes."""
+
+    def act(self, name: str, given: Mapping[str, Any]) -> Any:
+        """Carries out one of its own actions."""
+
     def begin(self, arrays: Arrays | None) -> None:
         """Called once the first cells are written, with saved `arrays` to resume from, or None to start afresh."""
 
@@ -63,7 +70,7 @@ class Stepper(Protocol):
         """Measurements of its own."""
 
     def arrays(self) -> Arrays:
-        """All of the state besides the cells: the layers, and arrays of other shapes."""
+        """All of the state besides the cells: the layers and the records."""
 
     def snapshot(self) -> Any:
         """The whole state, in a form that only `restore` need understand. It has `generation` and `nbytes`."""

@@ -1,7 +1,8 @@
 """Runs a table on the fastest kernel for the planes that its cells use."""
 
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
 from calab.engine.stepper import Arrays, Window
 from calab.engine.synthesis import synthesize
+from calab.errors import CalabError
 
 GATES_PER_LANE = 150
 """A circuit beats the lookup up to about this many gates for each 64 cells of a vector."""
@@ -73,6 +75,11 @@ class TableStepper:
     @property
     def layers(self) -> Arrays:
         return {}
+
+    records = layers
+
+    def act(self, name: str, given: Mapping[str, Any]) -> Any:
+        raise CalabError(f"there is no action '{name}': a table rule has none")
 
     def arrays(self) -> Arrays:
         return {}

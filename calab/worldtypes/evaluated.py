@@ -12,9 +12,9 @@ from calab.blame import place_of
 from calab.engine import reference
 from calab.engine.automaton import Automaton, Cells, count_planes
 from calab.engine.stepper import Arrays, Window
-from calab.errors import CalabError, in_file
+from calab.errors import CalabError, in_file, unknown
 from calab.formats.records import as_states
-from calab.worldtypes.evaluators import Evaluator
+from calab.worldtypes.evaluators import ACTION, Evaluator
 
 SLICE_SECONDS = 0.02
 """An evaluator that loops by itself is asked for about this much at a time, so that Ctrl-C is seen."""
@@ -44,6 +44,7 @@ class EvaluatedStepper:
         lutaux: bytes,
         settings: Mapping[str, Any],
         seed: int,
+        threads: int,
         generation: int = 0,
     ) -> None:
         width, height = size
@@ -56,7 +57,7 @@ class EvaluatedStepper:
         self.generation = generation
         self._constants: dict[str, Any] = dict(
             table=automaton.entries, lutaux=np.frombuffer(lutaux, np.uint8), seed=seed, wraps=automaton.wraps,
-            layers=self.layers, records=self._records, memo={},
+            layers=self.layers, records=self._records, memo={}, threads=threads,
         )  # fmt: skip
         self._begun = self._stale = False
         self._stride = 1
@@ -95,6 +96,18 @@ class EvaluatedStepper:
         if before is not None:
             self._stale = self._layered
             self._call("change", before=before)
+
+    @property
+    def records(self) -> Arrays:
+        return self._records
+
+    def act(self, name: str, given: Mapping[str, Any]) -> Any:
+        actions = [hook.removeprefix(ACTION) for hook in self._evaluator.hooks if hook.startswith(ACTION)]
+        if name not in actions:
+            raise CalabError(unknown("action", name, actions))
+        result = self._call(ACTION + name, **given)
+        self._stale = self._layered
+        return result
 
     def plane_counts(self) -> NDArray[np.int64]:
         return count_planes(self._shown())
@@ -143,6 +156,8 @@ class EvaluatedStepper:
 
     def _call(self, hook: str, **given: Any) -> Any:
         def value_of(name: str) -> Any:
+            if name in given:
+                return given[name]
             match name:
                 case "cells":
                     return self._cells if hook == "view" or hook == "change" else self._shown()
@@ -151,7 +166,9 @@ class EvaluatedStepper:
                 case "rng":
                     return np.random.default_rng([self._constants["seed"], self.generation, *hook.encode()])
                 case "steps" | "before":
-                    return given.get(name)
+                    return None
+            if name not in self.layers and name not in self._constants:
+                raise CalabError(f"the {hook} needs '{name}'")
             return self.layers[name] if name in self.layers else self._constants[name]
 
         return self._evaluator.call(hook, value_of, self._settings)

@@ -17,6 +17,8 @@ from calab.errors import CalabError, unknown
 
 Function = Callable[..., Any]
 
+ACTION = "action "
+
 GRID_ARGUMENTS = {
     "cells": "the states, uint8[y, x], to change in place",
     "table": "the rule's table",
@@ -25,6 +27,7 @@ GRID_ARGUMENTS = {
     "seed": "the world's seed",
     "generation": "the generation that the world stands at",
     "wraps": "whether the edges are joined",
+    "threads": "the most threads to use",
     "layers": "all layers, by name",
     "records": "a dict for arrays of any shape, which are saved and digested like layers",
     "memo": "a dict for whatever can be worked out again: it is not saved",
@@ -61,6 +64,11 @@ class Evaluator:
     def metrics(self, function: Function) -> Function:
         """Returns a dict of named numbers, to add to the world's metrics."""
         return self._add("metrics", function)
+
+    def action(self, function: Function) -> Function:
+        """Something that users can ask for by its name, with `world.act`. Its other arguments are theirs to give."""
+        self.hooks[ACTION + function.__name__] = function
+        return function
 
     @property
     def functions(self) -> list[Function]:

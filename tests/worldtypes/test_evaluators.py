@@ -151,6 +151,14 @@ def test_layers_hooks_and_a_view():
     assert world.layers["age"].tolist() == [[1001, 1, 1001]]
     assert (world.cells == cells).all() and world.digest != digest
 
+    @clock.action
+    def wind(age, records, by):
+        age += by
+        records["winds"] = np.array([by])
+
+    world.act("wind", by=100)
+    assert world.cells.tolist() == [[11, 1, 11]] and world.records["winds"] == 100
+
 
 @pytest.mark.parametrize(
     "body, words",

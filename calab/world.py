@@ -141,6 +141,14 @@ class World:
         self._cells = None
         self._stepper.advance(generations)
 
+    def __copy__(self) -> "World":
+        """`copy.copy(world)` is a twin that goes its own way."""
+        twin = World.__new__(World)
+        twin.palette = self.palette.copy()
+        planes, arrays = self._planes_used(), self._stepper.arrays()
+        twin._fill(self.rule, self.size, self.seed, self._threads, self.read, planes, self.generation, arrays)
+        return twin
+
     def snapshot(self) -> Any:
         """The present state, compactly, for `restore`."""
         return self._stepper.snapshot()
@@ -169,11 +177,15 @@ class World:
         yield cells
         self.cells = cells
 
-    def read(self, window: tuple[int, int, int, int]) -> Cells:
-        """A copy of the cells in (x, y, width, height)."""
+    def read(self, window: tuple[int, int, int, int], every: int = 1, merged: bool = False) -> Cells:
+        """A copy of the cells in (x, y, width, height). Of each `every` rows: the first, or their OR."""
         window = self._inside(window)
-        memory.require(window.width * window.height, f"an array of {window.width}x{window.height} cells")
-        return self._stepper.read(window)
+        memory.require(window.width * window.height // every, f"an array of {window.width}x{window.height} cells")
+        return self._stepper.read(window, every, merged)
+
+    def read_layer(self, name: str, window: tuple[int, int, int, int], every: int = 1) -> NDArray[Any]:
+        """A copy of one value in `every`, each way, of part of a layer."""
+        return self._stepper.layers[name][self._inside(window).slices][::every, ::every].copy()
 
     def write(self, x: int, y: int, cells: ArrayLike) -> None:
         """Replaces the cells from (x, y). The rule's textures return, and its seed planes do not."""
@@ -185,6 +197,10 @@ class World:
     def plane(self, number: int) -> Cells:
         """One bit plane, as read-only zeros and ones."""
         return _read_only(self.cells >> whole_number("a plane", number, 0, 7) & 1)
+
+    @property
+    def layer_names(self) -> list[str]:
+        return list(self._stepper.layers)
 
     @property
     def layers(self) -> Arrays:
@@ -207,6 +223,11 @@ class World:
         return sum((np.bincount(part.ravel(), minlength=256) for part in self._strips()), np.zeros(256, np.int64))
 
     @property
+    def plane_counts(self) -> list[int]:
+        """How many cells have a bit in each of the eight planes."""
+        return [int(count) for count in self._stepper.plane_counts()]
+
+    @property
     def population(self) -> int:
         """The cells that the rule calls alive: those with plane 0 set, unless it says otherwise."""
         return int(self._counts()["population"])
@@ -217,7 +238,7 @@ class World:
         return self._counts() | self._stepper.metrics()
 
     def _counts(self) -> dict[str, float]:
-        planes, alive = self._stepper.plane_counts(), self.rule.prologue.alive
+        planes, alive = self.plane_counts, self.rule.prologue.alive
         plane = _PLANE_OF_STATES.get(alive)
         population = self.state_counts[list(alive)].sum() if plane is None else planes[plane]
         return {"population": int(population)} | {f"plane_{plane}": int(count) for plane, count in enumerate(planes)}
@@ -257,15 +278,23 @@ class World:
         return saved_world.SavedWorld(header, parts, dict(self._stepper.arrays()))
 
     def _planes_used(self) -> int:
-        return sum(1 << plane for plane, count in enumerate(self._stepper.plane_counts()) if count)
+        return sum(1 << plane for plane, count in enumerate(self.plane_counts) if count)
 
     def _save_cells(self, path: Path) -> None:
-        cells = self.cells
-        if path.suffix.lower() == ".rle":
+        numbered = path.suffix.lower() == ".rle"
+        formats.write_pattern(self.pattern(numbered=numbered), path)
+
+    def pattern(self, window: Window | None = None, numbered: bool = False, planes: int = 255) -> Pattern:
+        """Some or all of the cells and planes, as a file would hold them. If `numbered`, in the rule's file states."""
+        x, y, *_ = window = window or self._all
+        cells = self.read(window)
+        cells &= planes
+        if numbered and self.rule.file_states != bytes(range(256)):
             cells = np.argsort(np.frombuffer(self.rule.file_states, np.uint8)).astype(np.uint8)[cells]
         settings = "".join(f", {name}={value}" for name, value in self.rule.settings.items())
         comment = f"{self.rule.name} at generation {self.generation}, seed {self.seed}{settings}"
-        formats.write_pattern(Pattern(cells, self.rule.name, (comment,), self.origin, self.palette), path)
+        position = self.origin[0] + x, self.origin[1] + y
+        return Pattern(cells, self.rule.name, (comment,), position, self.palette, numbered)
 
     def _strips(self) -> Iterator[Cells]:
         return map(self._stepper.read, self._all.strips())

@@ -7,18 +7,21 @@ from typing import Any
 
 import typer
 
-from calab.cli import generate, listing, run
+from calab.cli import generate, gui, listing, run
 from calab.errors import CalabError
 
 BAD_INPUT, RUN_FAILED = 2, 1
 
 app = typer.Typer(
-    help="A cellular automaton lab: write a rule as a plain function, and run it as vector code.",
+    help="A cellular automaton lab: write a rule as a plain function, and run it as vector code."
+    " With no command, it opens the desktop app.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.callback(invoke_without_command=True)(gui.by_default)
+app.command("gui")(gui.command)
 app.command("list")(listing.command)
 app.command("generate")(generate.command)
 app.command("run")(run.command)

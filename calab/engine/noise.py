@@ -4,6 +4,7 @@ So noise is the same for any kernel, thread count or slicing of steps, and stepp
 `key` and `word` use only operators: they serve NumPy's uint64 arrays, numba and the JIT's values alike.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,9 @@ def uniform(key: Any, x: int, y: int) -> Any:
     return (word(key, np.uint64(y), np.uint64(x)) >> np.uint64(11)) * 2.0**-53
 
 
-def random_bits(seed: int, generation: int, stream: int, rows: range, width: int, density: float = 0.5) -> Cells:
+def random_bits(
+    seed: int, generation: int, stream: int, rows: Sequence[int], width: int, density: float = 0.5
+) -> Cells:
     """Zeros and ones for some rows of a world, each 1 with the chance `density` (to the nearest 2⁻¹⁶)."""
     stream_key = key(np.array([seed], np.uint64), np.array([generation], np.uint64), stream)
     y = np.array(rows, np.uint64)[:, None]

@@ -27,10 +27,27 @@ class Window(NamedTuple):
         for y in range(self.y, bottom, rows):
             yield Window(self.x, y, self.width, min(rows, bottom - y))
 
+    def within(self, size: tuple[int, int]) -> "Window | None":
+        """The part that lies in a world of this size."""
+        x, y = max(self.x, 0), max(self.y, 0)
+        width, height = min(self.x + self.width, size[0]) - x, min(self.y + self.height, size[1]) - y
+        return Window(x, y, width, height) if width > 0 and height > 0 else None
+
     @property
     def slices(self) -> tuple[slice, slice]:
         """Where it lies in an array of all cells."""
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+
+def thinned(rows: NDArray[np.uint8], every: int, merged: bool) -> NDArray[np.uint8]:
+    """One row for each `every`: the first or, if `merged`, the OR of them all. It works in any kernel's layout."""
+    if not merged or every == 1:
+        return rows[::every]
+    whole = len(rows) // every * every
+    result = np.empty((-(-len(rows) // every), rows.shape[1]), np.uint8)
+    np.bitwise_or.reduce(rows[:whole].reshape(-1, every, rows.shape[1]), axis=1, out=result[: whole // every])
+    result[whole // every :] = np.bitwise_or.reduce(rows[whole:])
+    return result
 
 
 class Stepper(Protocol):
@@ -57,8 +74,8 @@ class Stepper(Protocol):
     def advance(self, count: int) -> None:
         """Runs `count` generations. If interrupted, it stands at a whole generation."""
 
-    def read(self, window: Window) -> Cells:
-        """A copy of some cells."""
+    def read(self, window: Window, every: int = 1, merged: bool = False) -> Cells:
+        """A copy of some cells, with their rows `thinned`."""
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         """Replaces the cells from (x, y)."""

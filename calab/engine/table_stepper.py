@@ -14,7 +14,7 @@ from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
-from calab.engine.stepper import Arrays, Window
+from calab.engine.stepper import Arrays, Window, thinned
 from calab.engine.synthesis import synthesize
 from calab.errors import CalabError
 
@@ -101,10 +101,10 @@ class TableStepper:
             self._change_planes(self._lasting)
         self._bands.advance(end - self.generation, self._seed)
 
-    def read(self, window: Window) -> Cells:
-        runs = self._frames.stretches(window.y, window.height)
-        parts = [self.kernel.decode(rows, window.x, window.width) for _, rows in runs]
-        return np.ascontiguousarray(parts[0]) if len(parts) == 1 else np.vstack(parts)
+    def read(self, window: Window, every: int = 1, merged: bool = False) -> Cells:
+        runs = [rows for _, rows in self._frames.stretches(window.y, window.height)]
+        rows = thinned(runs[0] if len(runs) == 1 else np.vstack(runs), every, merged)
+        return np.ascontiguousarray(self.kernel.decode(rows, window.x, window.width))
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         if planes_used(cells) & ~self.kernel.planes:

@@ -1,8 +1,10 @@
 """What Qt needs from a Linux system. Without it, Qt aborts the process, so it is checked first."""
 
 import ctypes
+import os
 import sys
 
+_HEADLESS = "Start calab from a desktop or through `ssh -X`, or use `calab run`, which needs no window."
 _DEBIAN_PACKAGES = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
@@ -24,6 +26,21 @@ _DEBIAN_PACKAGES_FOR_X11 = {
 }  # fmt: skip
 
 
+def obstacle() -> str | None:
+    """Why Qt could not open a window here, and what to do about it."""
+    if sys.platform != "linux":
+        return None
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    x11 = platform.startswith("xcb")
+    if x11 and not os.environ.get("DISPLAY"):
+        return f"there is no display to open the window on. {_HEADLESS}"
+    if missing := " ".join(missing_packages(x11)):
+        return f"the window needs some system libraries. On Debian or Ubuntu, run:\n    sudo apt-get install {missing}"
+    if x11 and not _display_answers():
+        return f"the display {os.environ['DISPLAY']} does not answer. {_HEADLESS}"
+    return None
+
+
 def missing_packages(x11: bool = True) -> list[str]:
     """Debian's and Ubuntu's names for the packages that are not installed."""
     needed = (_DEBIAN_PACKAGES | _DEBIAN_PACKAGES_FOR_X11) if x11 else _DEBIAN_PACKAGES
@@ -36,3 +53,12 @@ def _loads(library: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def _display_answers() -> bool:
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    failed = xcb.xcb_connection_has_error(connection)
+    xcb.xcb_disconnect(connection)
+    return not failed

@@ -1,6 +1,9 @@
 """The stepper of a world that an evaluator advances: types 12, 13 and 14."""
 
-from collections.abc import Mapping
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -11,7 +14,7 @@ from calab import memory
 from calab.blame import place_of
 from calab.engine import reference
 from calab.engine.automaton import Automaton, Cells, count_planes
-from calab.engine.stepper import Arrays, Window
+from calab.engine.stepper import Arrays, Window, thinned
 from calab.errors import CalabError, in_file, unknown
 from calab.formats.records import as_states
 from calab.worldtypes.evaluators import ACTION, Evaluator
@@ -59,7 +62,7 @@ class EvaluatedStepper:
             table=automaton.entries, lutaux=np.frombuffer(lutaux, np.uint8), seed=seed, wraps=automaton.wraps,
             layers=self.layers, records=self._records, memo={}, threads=threads,
         )  # fmt: skip
-        self._begun = self._stale = False
+        self._begun = self._stale = self._saved = False
         self._stride = 1
 
     def describe(self) -> str:
@@ -82,13 +85,18 @@ class EvaluatedStepper:
                 self._cells[:] = reference.with_noise(
                     self._automaton, self._shown(), self._constants["seed"], self.generation
                 )
-            self._take(self._call("step", steps=steps))
-            self.generation, self._stale = self.generation + steps, self._layered
+            with _interrupt_deferred() if loops else nullcontext():
+                result = self._call("step", steps=steps)
+                if loops and type(result) is int and 0 < result <= steps:
+                    steps = result
+                else:
+                    self._take(result)
+                self.generation, self._stale = self.generation + steps, self._layered
             if loops:
                 self._stride = max(1, min(4 * self._stride, int(steps * SLICE_SECONDS / (perf_counter() - began))))
 
-    def read(self, window: Window) -> Cells:
-        return self._shown()[window.slices].copy()
+    def read(self, window: Window, every: int = 1, merged: bool = False) -> Cells:
+        return thinned(self._shown()[window.slices], every, merged).copy()
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         before = self._shown().copy() if self._begun else None
@@ -99,6 +107,9 @@ class EvaluatedStepper:
 
     @property
     def records(self) -> Arrays:
+        if not self._saved:
+            self._call("save")
+            self._saved = True
         return self._records
 
     def act(self, name: str, given: Mapping[str, Any]) -> Any:
@@ -117,7 +128,7 @@ class EvaluatedStepper:
         return {str(name): np.asarray(value).item() for name, value in measured.items()}
 
     def arrays(self) -> Arrays:
-        return self.layers | {_RECORD + name: np.asarray(record) for name, record in self._records.items()}
+        return self.layers | {_RECORD + name: np.asarray(record) for name, record in self.records.items()}
 
     def snapshot(self) -> Snapshot:
         arrays = {name: array.copy() for name, array in self.arrays().items()}
@@ -129,6 +140,7 @@ class EvaluatedStepper:
 
     def _load(self, arrays: Arrays) -> None:
         self._records.clear()
+        self._constants["memo"].clear()
         for name, array in arrays.items():
             if name.startswith(_RECORD):
                 self._records[name.removeprefix(_RECORD)] = array.copy()
@@ -136,6 +148,7 @@ class EvaluatedStepper:
                 self.layers[name][:] = array
             else:
                 raise CalabError(f"{self._evaluator.name} has no layer '{name}' of shape {array.shape}")
+        self._call("load")
 
     def _shown(self) -> Cells:
         if self._stale:
@@ -160,7 +173,7 @@ class EvaluatedStepper:
                 return given[name]
             match name:
                 case "cells":
-                    return self._cells if hook == "view" or hook == "change" else self._shown()
+                    return self._cells if hook in ("view", "change", "load") else self._shown()
                 case "generation":
                     return self.generation
                 case "rng":
@@ -171,4 +184,21 @@ class EvaluatedStepper:
                 raise CalabError(f"the {hook} needs '{name}'")
             return self.layers[name] if name in self.layers else self._constants[name]
 
+        self._saved &= hook in ("view", "metrics")
         return self._evaluator.call(hook, value_of, self._settings)
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Holds back a first Ctrl-C, which would else fall between a slice of generations and their being counted."""
+    usual = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT)
+    if usual is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler))
+    try:
+        yield
+    finally:
+        pressed = signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler
+    if pressed:
+        raise KeyboardInterrupt

@@ -1,0 +1,30 @@
+"""Starting the app. Qt is imported only once it is known that it can start."""
+
+import signal
+import sys
+
+from calab.errors import CalabError
+from calab.gui import system
+from calab.lab.worker import Worker
+
+FIRST_RULE = "brain"
+
+
+def launch(source: str | None) -> int:
+    """Opens `source` paused or, with none, something running. Returns the exit status."""
+    if problem := system.obstacle():
+        raise CalabError(problem)
+    worker = Worker()  # it starts up while Qt does
+
+    from PySide6.QtWidgets import QApplication
+
+    from calab.gui.window import MainWindow
+
+    # The runner needs the interpreter between slices, and must not wait long for the window to give it up.
+    sys.setswitchinterval(0.0005)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved text has a recovery copy
+    application = QApplication(["calab"])
+    window = MainWindow(worker)
+    window.show()
+    window.files.begin(source or FIRST_RULE, run=not source)
+    return application.exec()

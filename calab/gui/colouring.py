@@ -1,0 +1,105 @@
+"""How states become colours on screen: by the palette, by plane, or from a layer."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from calab.engine.automaton import Cells, planes_in
+from calab.formats.records import Palette
+from calab.gui.session import Session
+
+BY_STATE, BY_PLANE = "Colour by state", "Colour by plane"
+NIGHT = "#0b0e17"
+PLANE_COLOURS = ["#5ee6b0", "#4da3ff", "#ff6b8b", "#ffc94d", "#b48cff", "#4de1e8", "#ff9350", "#c5e35a"]
+
+
+class Colouring(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.mode = BY_STATE
+        """Or BY_PLANE, or a layer's name."""
+        self.visible = 255
+        self._rule_name = ""
+        session.changed.connect(self._follow)
+
+    @property
+    def layer(self) -> str | None:
+        return None if self.mode in (BY_STATE, BY_PLANE) else self.mode
+
+    @property
+    def by_plane(self) -> bool:
+        """A plane on its own is too, as the palette may well hide it."""
+        return self.mode == BY_PLANE or self.visible.bit_count() == 1
+
+    @property
+    def colours(self) -> Palette:
+        palette = plane_palette() if self.by_plane else self._session.facts.palette
+        return palette.take(np.arange(256) & self.visible, axis=0)
+
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
+        self.changed.emit()
+
+    def set_visible(self, planes: int) -> None:
+        self.visible = planes
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        facts = self._session.facts
+        if facts.rule.name != self._rule_name:
+            self._rule_name, self.visible = facts.rule.name, 255
+        self.set_mode(self.mode if self.layer in (None, *facts.layers) else BY_STATE)
+
+
+@cache
+def plane_palette() -> Palette:
+    """Each state as the mean of its planes' colours, paler the more it has."""
+    lights = np.array([rgb(colour) for colour in PLANE_COLOURS])
+    mixed = [
+        lights[planes].mean(axis=0) * (share := 0.88 ** (len(planes) - 1)) + 255 * (1 - share)
+        for planes in map(planes_in, range(1, 256))
+    ]
+    return np.array([rgb(NIGHT), *mixed], np.uint8)
+
+
+@cache
+def layer_palette() -> Palette:
+    from pyqtgraph import colormap
+
+    return np.asarray(colormap.get("viridis").getLookupTable(nPts=256, alpha=False), np.uint8)
+
+
+def rgb(colour: str | QColor) -> tuple[int, int, int]:
+    colour = QColor(colour)
+    return colour.red(), colour.green(), colour.blue()
+
+
+def codes(colours: Palette) -> np.ndarray:
+    """Each colour as one number, 0xFFRRGGBB."""
+    return np.asarray(0xFF000000 + colours.astype(np.int64) @ np.array([1 << 16, 1 << 8, 1]))
+
+
+def image(cells: Cells, colours: Palette, clear_background: bool = False) -> QImage:
+    """A picture that owns its pixels. With `clear_background`, whatever has the colour of state 0 is transparent."""
+    cells, table = np.ascontiguousarray(cells), codes(colours)
+    indexed = QImage(cells.data, cells.shape[1], cells.shape[0], cells.shape[1], QImage.Format.Format_Indexed8)
+    indexed.setColorTable((table * (table != table[0]) if clear_background else table).tolist())
+    return indexed.convertToFormat(
+        QImage.Format.Format_ARGB32_Premultiplied if clear_background else QImage.Format.Format_RGB32
+    )
+
+
+def shrunk_image(sample: Cells, union: Cells | None, colours: Palette) -> QImage:
+    """Sampled cells in full colour, over a faint trace of all the others. So density shows, and nothing vanishes."""
+    if union is None:
+        return image(sample, colours)
+    picture = image(union, (0.45 * colours + 0.55 * colours[0]).round().astype(np.uint8))
+    painter = QPainter(picture)
+    painter.drawImage(0, 0, image(sample, colours, clear_background=True))
+    painter.end()
+    return picture

@@ -1,0 +1,182 @@
+"""Opening and saving. A file that fails shows its error, and leaves the world and the editor as they were."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from calab import formats
+from calab.batch.sources import rule_of
+from calab.errors import CalabError
+from calab.formats import saved_world
+from calab.formats.files import read_source
+from calab.formats.records import Pattern
+from calab.gui import widgets
+from calab.gui.document import Document
+from calab.gui.session import Session
+from calab.rules import library, storage
+from calab.rules.generation import LANGUAGES, save_table
+from calab.rules.record import Rule
+from calab.world import load
+
+MOST_RECENT = 12
+FALLBACK_RULE = "life"
+"""For a pattern that names no rule of the library, when no other rule is open."""
+
+
+def _filter(name: str, suffixes: tuple[str, ...]) -> str:
+    return f"{name} ({' '.join('*' + suffix for suffix in suffixes)})"
+
+
+class Files:
+    def __init__(self, window: QWidget, session: Session, document: Document, settings: QSettings) -> None:
+        self._window, self._session, self._document, self._settings = window, session, document, settings
+
+    @property
+    def recent(self) -> list[Path]:
+        return [Path(name) for name in self._settings.value("recent", [], list)]  # type: ignore[attr-defined]
+
+    def begin(self, source: str, run: bool) -> None:
+        """The first thing that a window does."""
+        try:
+            self.open(library.locate(library.RULES, source), run, remember=not run)
+        except CalabError as error:
+            self._session.report(error)
+        self._document.recover()
+
+    def choose_and_open(self) -> None:
+        kinds = {"Worlds": (saved_world.SUFFIX,)} | {kind.folder.capitalize(): kind.suffixes for kind in library.KINDS}
+        filters = [_filter("All that calab opens", sum(kinds.values(), ())), *map(_filter, kinds, kinds.values())]
+        name, _ = QFileDialog.getOpenFileName(
+            self._window, "Open", self._folder, ";;".join([*filters, "All files (*)"])
+        )
+        if name:
+            self.open(Path(name))
+
+    def open(self, path: Path, run: bool | None = None, remember: bool = True) -> None:
+        """Opens any kind of file. `run` says whether to run or pause then, or else that stays as it is."""
+        session, path = self._session, path.absolute()
+
+        def opened(result: object) -> None:
+            if remember:
+                self._remember(path)
+            if run is not None:
+                session.set_running(run)
+
+        session.noticed.emit("")
+        try:
+            if path.suffix.lower() in library.RULES.suffixes:
+                self._open_rule(path, None, opened)
+            elif path.suffix.lower() in library.PALETTES.suffixes:
+                session.set_palette(formats.read_palette(path))
+                opened(None)
+            elif path.suffix.lower() != saved_world.SUFFIX:
+                session.read(lambda world: formats.read_pattern(path), lambda read: self._open_pattern(read, opened))
+            elif self._document.may_replace():
+                self._open_world(path, False, opened)
+        except CalabError as error:
+            session.report(error)
+
+    def new_rule(self, source: str) -> None:
+        if self._document.may_replace():
+            self._document.show(source, path := Path("untitled.py"))
+            self._session.generate(source, path, self._session.start)
+
+    def may_run_code(self) -> bool:
+        """Text that came inside a saved world is someone else's program."""
+        document = self._document
+        document.trusted = document.trusted or self._ask_trust(document.path.name)
+        return document.trusted
+
+    def save_world(self, title: str, *suffixes: str) -> None:
+        if path := self._choose(title, suffixes):
+            self._session.read(lambda world: world.save(path), lambda _: self._remember(path))
+
+    def save_table(self) -> None:
+        if path := self._choose("Export the compiled rule", (".jc", ".npy")):
+            self._session.read(lambda world: save_table(world.rule, path))
+
+    def _open_rule(self, path: Path, pattern: Pattern | None, then: Callable[[object], None]) -> None:
+        source = read_source(path) if path.suffix.lower() in LANGUAGES else None
+        if not self._document.may_replace():
+            return
+
+        def start(rule: Rule) -> None:
+            if source is None:
+                self._document.show(None, path, on_disk=True)
+            self._session.start(rule, pattern, then)
+
+        if source is not None:  # shown at once, so that an error in it can be marked and mended
+            self._document.show(source, path, on_disk=True)
+        self._session.generate(source, path, start)
+
+    def _open_pattern(self, pattern: Pattern, then: Callable[[object], None]) -> None:
+        session, rule = self._session, self._session.facts.rule
+        path = None if (pattern.rule or "").lower() == rule.name.lower() else rule_of(pattern)
+        if path is None and rule.path is None and rule.source is None and not any(rule.entries):
+            path = library.find(library.RULES, FALLBACK_RULE)
+        if pattern.rule and not rule_of(pattern) and pattern.rule != rule.name:
+            used = path.stem if path else rule.name
+            session.noticed.emit(
+                f"This pattern is for '{pattern.rule}', which is not in the library. It runs under {used}."
+            )
+        if path:
+            try:
+                self._open_rule(path, pattern, then)
+            except CalabError as error:
+                session.report(error)
+        else:
+            session.start(
+                rule, pattern if pattern.palette is not None else replace(pattern, palette=session.facts.palette), then
+            )
+
+    def _open_world(self, path: Path, trust: bool, then: Callable[[object], None]) -> None:
+        session = self._session
+
+        def show(rule: Rule) -> None:
+            name = rule.path or Path("untitled.py")
+            harmless = rule.source is None or name.suffix.lower() == ".js"
+            self._document.show(
+                rule.source, name, trusted=trust or harmless or bool(storage.trusted_path(rule.source or ""))
+            )
+            session.rule_failed.emit(None)
+            then(None)
+
+        def refused(error: CalabError) -> None:
+            if not isinstance(error, storage.UntrustedCode):
+                session.report(error)
+            elif self._ask_trust(path.name):
+                self._open_world(path, True, then)
+
+        session.cancel()
+        was_running = session.running
+        session.set_running(False)  # so that it is seen as it was saved
+
+        def failed(error: CalabError) -> None:
+            session.set_running(was_running)
+            refused(error)
+
+        session.adopt(
+            lambda old: load(path, trust=trust), None, lambda _: session.read(lambda world: world.rule, show), failed
+        )
+
+    def _ask_trust(self, name: str) -> bool:
+        question = f"Run the Python code in {name}?"
+        detail = "It came with a saved world. Like any program, it can read and change your files."
+        return widgets.ask(self._window, question, detail, "Run it", "Don't run", default=-1) == "Run it"
+
+    @property
+    def _folder(self) -> str:
+        return str(self._settings.value("folder", ""))
+
+    def _choose(self, title: str, suffixes: tuple[str, ...]) -> Path | None:
+        name = Path(self._session.facts.rule.name).name + suffixes[0]
+        return widgets.choose_to_save(self._window, title, Path(self._folder) / name, suffixes)
+
+    def _remember(self, path: Path) -> None:
+        recent = [path, *(other for other in self.recent if other != path)]
+        self._settings.setValue("recent", [str(each) for each in recent[:MOST_RECENT]])
+        if path.parent.parent != library.STOCK:
+            self._settings.setValue("folder", str(path.parent))

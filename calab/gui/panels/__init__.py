@@ -1,0 +1,10 @@
+"""The panels around the map."""
+
+from calab.gui.panels.census import CensusPanel
+from calab.gui.panels.inspector import InspectorPanel
+from calab.gui.panels.palette import PalettePanel
+from calab.gui.panels.panel import Panel
+from calab.gui.panels.settings import SettingsPanel
+
+TABS: list[type[Panel]] = [SettingsPanel, InspectorPanel, CensusPanel, PalettePanel]
+"""Those under the editor, in order."""

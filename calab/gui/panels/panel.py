@@ -1,0 +1,46 @@
+"""What every panel is, and what it is handed."""
+
+from typing import NamedTuple
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from calab.gui.colouring import Colouring
+from calab.gui.document import Document
+from calab.gui.drawing import Drawing
+from calab.gui.files import Files
+from calab.gui.map_view import MapView
+from calab.gui.session import Facts, Session
+
+
+class Desk(NamedTuple):
+    session: Session
+    colouring: Colouring
+    map: MapView
+    drawing: Drawing
+    document: Document
+    files: Files
+
+
+class Panel(QWidget):
+    title = ""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk, self.session = desk, desk.session
+
+    def suits(self, facts: Facts) -> bool:
+        """Whether it has anything to show for this world."""
+        return True
+
+    def set_shown(self, shown: bool) -> None:
+        """A panel watches the world only while it can be seen, so that a hidden one costs nothing."""
+
+    def finish(self) -> None:
+        """The window is closing."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.set_shown(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.set_shown(False)

@@ -1,0 +1,64 @@
+"""The editor, with Generate and whatever went wrong."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar
+
+from calab.errors import CalabError
+from calab.gui import theme, widgets
+from calab.gui.editor import Editor
+from calab.gui.panels.panel import Desk, Panel
+
+
+class RulePanel(Panel):
+    title = "Rule"
+
+    def __init__(self, desk: Desk, editor: Editor) -> None:
+        super().__init__(desk)
+        self._editor = editor
+        self.name = widgets.label(squeezable=True)
+        self.generate_button = widgets.button("Generate  F5", self.generate, "cog-play-outline", primary=True)
+        self.cancel_button = widgets.button("Cancel", self.session.cancel)
+        self._busy = widgets.with_properties(QProgressBar(), maximum=1, textVisible=False, maximumHeight=2)
+        self._slow = QTimer(self, singleShot=True, interval=250)  # a quick Generate should not flicker
+        self._slow.timeout.connect(lambda: self._show_busy(True))
+        self.alert = widgets.Alert()
+        self.alert.message.setFont(theme.mono())
+        head = widgets.row(
+            (self.name, 1),
+            widgets.icon_button("folder-open-outline", "Open a file", desk.files.choose_and_open),
+            widgets.icon_button("content-save-outline", "Save the rule", desk.document.save),
+            self.cancel_button,
+            self.generate_button,
+            margin=6,
+        )
+        self.setLayout(widgets.column(head, self._busy, (editor, 1), self.alert, spacing=0))
+        self._show_busy(False)
+        desk.document.changed.connect(self._show_name)
+        desk.document.reloaded.connect(self.generate)
+        self.session.generating_changed.connect(lambda busy: self._slow.start() if busy else self._show_busy(False))
+        self.session.rule_failed.connect(self._show_error)
+
+    def generate(self) -> None:
+        document = self.desk.document
+        if (document.source is not None or document.on_disk) and self.desk.files.may_run_code():
+            self.session.noticed.emit("")
+            self.session.generate(document.source, document.path)
+
+    def _show_name(self) -> None:
+        document = self.desk.document
+        self.name.setText(f"  {document.path.name}{'  •  unsaved' * document.modified}")
+
+    def _show_busy(self, busy: bool) -> None:
+        self._slow.stop()
+        self._busy.setMaximum(0 if busy else 1)
+        self.cancel_button.setVisible(busy)
+
+    def _show_error(self, error: CalabError | None) -> None:
+        here = error and error.file and Path(error.file) == self.desk.document.path
+        text = "" if not error else f"Line {error.line}: {error.cause}" if here and error.line else str(error)
+        self.alert.say(text)
+        self._editor.mark_error(error.line if error and here else None)
+        if error and not self.isVisible():
+            self.session.noticed.emit(str(error))

@@ -1,0 +1,97 @@
+"""A small working rule for each world type, to start a new one from."""
+
+from calab.worldtypes import WORLD_TYPES
+
+_HEAD = '"""Say here what the rule does. Press F5 to generate it."""\n\n'
+_SETTING = "from typing import Annotated\n\nfrom calab import Between, rule\n\n\n"
+
+# For each pair of open and wrapped types: more of the prologue, a setting, and the body.
+_BODIES = {
+    0: (
+        "",
+        "birth: Annotated[int, Between(1, 8)] = 3",
+        "count = nw + n + ne + w + e + sw + s + se\n    return count == birth or (self and count in (2, 3))",
+    ),
+    2: ("", "code: Annotated[int, Between(0, 63)] = 20", "return code >> (l2 + l1 + self + r1 + r2) & 1"),
+    4: (", rseedb=0, rseedn=2", "step: Annotated[int, Between(1, 4)] = 3", "return (l2 + l1 + r1 + r2) // step % 4"),
+    8: (
+        ", rseedb=0, rseedn=4",
+        "rise: Annotated[int, Between(0, 8)] = 2",
+        "return ((l + oldstate % 16 + r) // 3 + rise) % 16",
+    ),
+    10: (", rseedb=0, rseedn=8", "rise: Annotated[int, Between(0, 16)] = 3", "return (SUM_8 // 8 + rise) % 256"),
+    11: (", rseedb=0, rseedn=8", "rise: Annotated[int, Between(0, 16)] = 3", "return (SUM_4 // 4 + rise) % 256"),
+}
+
+
+def _classic(number: int) -> str:
+    prologue, setting, body = _BODIES.get(number) or _BODIES[number - 1]
+    signature = f"def mine(\n    {WORLD_TYPES[number].signature},\n    *, {setting},\n):"
+    return f"{_SETTING}@rule(worldtype={number}{prologue})\n{signature}\n    {body}\n"
+
+
+_OTHERS = {
+    "Type 12: an index evaluator, open": """from calab import rule
+
+
+@rule(worldtype=12, ocodereq="semi8", palreq="rug")
+def mine(SUM_8):
+    return (SUM_8 // 8 + 3) % 256
+""",
+    "Type 13: Margolus blocks, wrapped": """from calab import rule
+
+
+@rule(worldtype=13, ocodereq="margolus", patreq="square")
+def mine(cw, ccw, opp, row, column, oldstate):
+    return opp  # every particle crosses its 2×2 block
+""",
+    "Type 13: a neighbourhood of your own": """from calab import Sum, Tap, neighbourhood, rule
+
+NEAR = [Tap(dx, dy) for dx in range(-2, 3) for dy in range(-2, 3)]
+
+
+@rule(worldtype=13, ocodereq=neighbourhood(votes=Sum(NEAR)))
+def mine(votes):
+    return votes == 12 or votes > 13  # close votes go to the loser
+""",
+    "Type 13: an evaluator per cell": """from calab import per_cell, rule
+
+
+@rule(worldtype=13, rseedb=0, rseedn=2)
+@per_cell
+def mine(oldstate, n, w, e, s, chance):
+    return (n, w, e, s)[int(4 * chance)]  # take a random neighbour's view
+""",
+    "Type 14: layers": """import numpy as np
+
+from calab import per_grid, rule
+
+
+@per_grid(layers={"height": float, "speed": float})
+def pond(height, speed, rng):
+    around = sum(np.roll(height, shift, axis) for shift in (1, -1) for axis in (0, 1))
+    speed[:] = 0.995 * speed + 0.2 * (around - 4 * height) - 0.001 * height
+    height += speed
+    if rng.random() < 0.1:
+        y, x = rng.integers(height.shape)
+        height[y : y + 4, x : x + 4] += 4
+
+
+@pond.view
+def view(height):
+    return (128 + 128 * height).clip(0, 255)
+
+
+@rule(worldtype=14, ocodereq=pond, palreq="coral")
+def mine(index):
+    return min(index, 255)
+""",
+}
+
+TEMPLATES = {
+    **{
+        f"Type {number}: {kind.summary}, {'wrapped' if kind.wraps else 'open'}": _HEAD + _classic(number)
+        for number, kind in WORLD_TYPES.items()
+    },
+    **{title: _HEAD + text for title, text in _OTHERS.items()},
+}

@@ -1,0 +1,125 @@
+"""Light and dark looks, and icons that follow them."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+
+class Theme(NamedTuple):
+    window: str
+    base: str
+    raised: str
+    line: str
+    text: str
+    faint: str
+    accent: str
+    on_accent: str
+    selection: str
+    surround: str
+    error: str
+    error_back: str
+    keyword: str
+    string: str
+    number: str
+    name: str
+
+
+DARK = Theme(
+    "#191c24", "#11131a", "#272b37", "#323746", "#e2e5ee", "#8d94a8", "#4fd1a5", "#06231a", "#28504a", "#20242e",
+    "#ff8f8f", "#44242a", "#c79bf2", "#9fd48a", "#f5b873", "#7cc4ff",
+)  # fmt: skip
+LIGHT = Theme(
+    "#f3f4f7", "#ffffff", "#e4e7ed", "#cdd2dc", "#1d212b", "#636b7e", "#0b7f5e", "#ffffff", "#c4ebde", "#dde0e7",
+    "#b3261e", "#fde4e2", "#8232b8", "#2e7524", "#a85400", "#1560b8",
+)  # fmt: skip
+CHOICES = ("System", "Light", "Dark")
+
+_STYLE = """
+QToolBar {{ border: 0; padding: 3px 6px; spacing: 2px; background: {window}; }}
+QToolBar::separator {{ background: {line}; width: 1px; margin: 6px; }}
+QToolButton {{ border: 0; border-radius: 5px; padding: 4px; }}
+QToolButton:hover {{ background: {raised}; }}
+QToolButton:checked {{ background: {selection}; }}
+QToolButton::menu-indicator {{ image: none; }}
+QPushButton {{ border: 0; border-radius: 5px; padding: 5px 12px; background: {raised}; }}
+QPushButton:hover, QPushButton:focus {{ background: {line}; }}
+QPushButton[primary=true] {{ background: {accent}; color: {on_accent}; font-weight: 600; }}
+QLineEdit[search=true] {{ border: 1px solid {line}; border-radius: 5px; padding: 4px; background: {base}; }}
+QComboBox {{ border: 0; border-radius: 5px; padding: 5px 8px; background: {raised}; }}
+QComboBox:hover, QComboBox:focus {{ background: {line}; }}
+QComboBox::drop-down {{ border: 0; width: 20px; }}
+QComboBox::down-arrow {{ image: url("{arrow}"); width: 10px; height: 10px; }}
+QComboBox QAbstractItemView {{ background: {base}; selection-background-color: {selection}; }}
+QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
+QTabBar::tab {{ padding: 6px 14px; color: {faint}; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QSplitter::handle {{ background: {line}; }}
+QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
+QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
+QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; border-radius: 6px; background: {text}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {faint}; border-radius: 2px; }}
+QScrollBar:vertical {{ width: 10px; background: transparent; }}
+QScrollBar::handle:vertical {{ min-height: 24px; margin: 2px; border-radius: 3px; background: {line}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+QStatusBar {{ border-top: 1px solid {line}; }}
+QStatusBar QLabel {{ padding: 2px 6px; }}
+QStatusBar::item {{ border: 0; }}
+QProgressBar {{ border: 0; background: transparent; }}
+QProgressBar::chunk {{ background: {accent}; }}
+QLabel[faint=true] {{ color: {faint}; }}
+QFrame[alert=true] {{ background: {error_back}; }}
+"""
+
+current = DARK
+
+
+def apply(choice: str, window: QWidget) -> None:
+    global current
+    application: Any = QApplication.instance()
+    light_system = application.styleHints().colorScheme() == Qt.ColorScheme.Light
+    current = look = LIGHT if choice == "Light" or (choice == "System" and light_system) else DARK
+    role, palette = QPalette.ColorRole, QPalette(QColor(look.raised), QColor(look.window))
+    for colour, roles in [
+        (look.text, [role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText]),
+        (look.base, [role.Base, role.ToolTipBase]),
+        (look.selection, [role.Highlight]),
+        (look.accent, [role.Accent, role.Link]),
+        (look.faint, [role.PlaceholderText]),
+    ]:
+        for each in roles:
+            palette.setColor(each, colour)
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, look.faint)
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE.format(**look._asdict(), arrow=Path(__file__).with_name("arrow.svg").as_posix()))
+    for owner in [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]:
+        if name := owner.property("icon_name"):
+            set_icon(owner, name)
+
+
+def set_icon(owner: Any, name: str) -> None:
+    """Gives an action or button a Material Design icon, which changes with the theme."""
+    owner.setProperty("icon_name", name)
+    colour = current.on_accent if owner.property("primary") else current.text
+    owner.setIcon(qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=current.line))
+
+
+def legible(colour: str) -> str:
+    """The same hue, light or dark enough to show against the window."""
+    given = QColor(colour)
+    hue, saturation, lightness = given.hslHueF(), given.hslSaturationF(), given.lightnessF()
+    return QColor.fromHslF(hue, saturation, max(lightness, 0.4) if current is DARK else min(lightness, 0.45)).name()
+
+
+def mono() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setFamilies(["Cascadia Mono", "Menlo", "DejaVu Sans Mono", font.family()])
+    font.setPointSizeF(QApplication.font().pointSizeF())
+    return font

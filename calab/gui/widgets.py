@@ -1,0 +1,161 @@
+"""Small pieces that the panels share."""
+
+import html
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFileDialog,
+    QFrame,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+from calab.gui import theme
+
+STRETCH = None
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def with_properties(widget: Widget, **properties: Any) -> Widget:
+    for name, value in properties.items():
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
+    return widget
+
+
+def label(text: str = "", faint: bool = False, wrap: bool = False, squeezable: bool = False) -> QLabel:
+    """A label that shows any text as it is, never as markup."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("faint", faint)
+    if squeezable:
+        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return made
+
+
+def button(text: str, click: Callable[[], Any], icon: str = "", primary: bool = False) -> QPushButton:
+    made = with_properties(QPushButton(text), focusPolicy=Qt.FocusPolicy.TabFocus)
+    made.setProperty("primary", primary)
+    made.clicked.connect(lambda: click())
+    if icon:
+        theme.set_icon(made, icon)
+    return made
+
+
+def icon_button(icon: str, tip: str, click: Callable[[], Any]) -> QToolButton:
+    made = with_properties(QToolButton(), toolTip=tip, accessibleName=tip)
+    theme.set_icon(made, icon)
+    made.clicked.connect(lambda: click())
+    return made
+
+
+def action(parent: QWidget, text: str, trigger: Callable[[], Any], *keys: Any, icon: str = "") -> QAction:
+    made = QAction(text, parent, iconVisibleInMenu=False)
+    made.triggered.connect(lambda: trigger())
+    made.setShortcuts([QKeySequence(key) for key in keys])
+    if keys:
+        made.setToolTip(f"{made.iconText()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+    if icon:
+        theme.set_icon(made, icon)
+    return made
+
+
+def row(*items: Any, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    """Items are widgets, layouts, STRETCH, or (item, stretch)."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+
+
+def column(*items: Any, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def expanding(layout: QLayout) -> QWidget:
+    widget = holding(layout)
+    widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    return widget
+
+
+def tip(text: str) -> str:
+    """A tool tip that shows any text as it is."""
+    return text and f"<qt>{html.escape(text)}</qt>"
+
+
+def brief(number: float, digits: int = 3) -> str:
+    """Such as 1.92M."""
+    size, prefix = next(
+        (each for each in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")) if abs(number) >= each[0]), (1, "")
+    )
+    return f"{float(f'{number / size:.{digits}g}'):g}{prefix}"
+
+
+def choose_to_save(parent: QWidget, title: str, suggestion: Path, suffixes: Sequence[str]) -> Path | None:
+    """The dialog itself adds a missing suffix, so that it asks before replacing the file that is really written."""
+    dialog = QFileDialog(
+        parent, title, str(suggestion), ";;".join(f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes)
+    )
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffixes[0])
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.split()[0].lower()))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def ask(parent: QWidget, question: str, detail: str, *answers: str, default: int = 0) -> str:
+    """One of `answers`. Escape gives the last."""
+    box = QMessageBox(QMessageBox.Icon.Question, "calab", f"{question}\n\n{detail}".strip(), parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.ActionRole) for answer in answers]
+    box.setDefaultButton(buttons[default])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    box.deleteLater()
+    return next(
+        (answer for answer, each in zip(answers, buttons, strict=True) if each is box.clickedButton()), answers[-1]
+    )
+
+
+class Alert(QFrame):
+    """A message that stays until it is dismissed or replaced, and never blocks the window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("alert", True)
+        self.message = label(wrap=True, squeezable=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setLayout(row((self.message, 1), column(icon_button("close", "Dismiss", self.hide), STRETCH), margin=7))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.message.setText("\n".join(text[:900].split("\n")[:8]))
+        self.setVisible(bool(text))
+
+
+def _box(direction: QBoxLayout.Direction, items: tuple[Any, ...], margin: int, spacing: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for item in items:
+        item, stretch = item if isinstance(item, tuple) else (item, 0)
+        if item is STRETCH:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box

@@ -1,0 +1,135 @@
+"""Runs a world on a thread of its own, so that whoever watches never waits for it.
+
+Only that thread touches the world. Others hand it jobs, and leave probes whose newest results they collect.
+"""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from calab.lab.timeline import Timeline
+from calab.world import World
+
+UNLIMITED = math.inf
+SHORTEST_SLICE, LONGEST_SLICE = 0.005, 0.02
+"""Seconds of stepping between looks at jobs and probes. Costly probes get the longer slices."""
+PROBE_SHARE = 0.02
+"""The most of its time that a running world gives to any one probe that has an interval."""
+
+
+@dataclass
+class _Probe:
+    look: Callable[[World], Any]
+    interval: float | None
+    stale: bool = True
+    not_before: float = 0
+    cost: float = 0
+
+
+class Runner:
+    def __init__(self, world: World, on_failure: Callable[[Exception], None]) -> None:
+        self._timeline, self._on_failure = Timeline(world), on_failure
+        self._jobs: deque[tuple[Callable[[Timeline], Any], Future[Any]]] = deque()
+        self._probes: dict[str, _Probe] = {}
+        self._results: dict[str, Any] = {}
+        self._lock, self._wake = threading.Lock(), threading.Event()
+        self._speed, self._stride, self._next_step, self._closed = 0.0, 1, 0.0, False
+        self._thread = threading.Thread(target=self._loop, name="calab runner", daemon=True)
+        self._thread.start()
+
+    @property
+    def speed(self) -> float:
+        """Generations a second: 0 while paused, or up to UNLIMITED."""
+        return self._speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._speed, self._next_step = speed, perf_counter()
+        self._wake.set()
+
+    def submit(self, job: Callable[[Timeline], Any]) -> Future[Any]:
+        """Jobs are done in order, between generations."""
+        future: Future[Any] = Future()
+        self._jobs.append((job, future))
+        self._wake.set()
+        return future
+
+    def watch(self, name: str, look: Callable[[World], Any] | None, interval: float | None = None) -> None:
+        """Looks again whenever the world has changed and the last result was collected. None ends that.
+
+        A probe with an `interval` in seconds may wait that long, or longer if it is costly, while the world runs.
+        """
+        with self._lock:
+            self._probes = {key: probe for key, probe in self._probes.items() if key != name}
+            if look:
+                self._probes[name] = _Probe(look, interval)
+        self._wake.set()
+
+    def collect(self) -> dict[str, Any]:
+        """The results that are new since the last call."""
+        with self._lock:
+            results, self._results = self._results, {}
+        if results:
+            self._wake.set()
+        return results
+
+    def close(self) -> None:
+        """Lets the jobs finish, since one may be a save, but does not wait for ever on an evaluator that hangs."""
+        self._closed = True
+        self._wake.set()
+        self._thread.join(60 if self._jobs else 2)
+
+    def _loop(self) -> None:
+        while not self._closed or self._jobs:
+            self._wake.clear()
+            try:
+                changed = self._do_jobs() | self._step()
+                self._look(changed)
+            except Exception as error:
+                self._speed = 0
+                self._on_failure(error)
+            if not self._closed and self._speed < UNLIMITED:
+                self._wake.wait(max(0, min(self._next_step - perf_counter(), 0.05)) if self._speed else None)
+
+    def _do_jobs(self) -> bool:
+        count = len(self._jobs)
+        for _ in range(count):
+            job, future = self._jobs[0]
+            try:
+                future.set_result(job(self._timeline))
+            except Exception as error:
+                future.set_exception(error)
+            self._jobs.popleft()
+            self._stride = max(1, self._stride // 2) if self._timeline.world.generation else 1
+        return bool(count)
+
+    def _step(self) -> bool:
+        speed, began = self._speed, perf_counter()
+        if not speed or began < self._next_step or self._closed:
+            return False
+        count = int(min(self._stride, 1 + (began - self._next_step + 1e-9) * speed))
+        self._timeline.step(count)
+        taken = perf_counter() - began
+        self._next_step = max(self._next_step + count / speed, began - 0.1)  # lost time is not made up
+        cost = sum(probe.cost for probe in self._probes.values() if probe.interval is None)
+        seconds = min(max(6 * cost, SHORTEST_SLICE), LONGEST_SLICE)
+        self._stride = max(1, min(2 * self._stride, int(count * seconds / taken)))
+        return True
+
+    def _look(self, changed: bool) -> None:
+        for name, probe in self._probes.items():
+            probe.stale |= changed
+            began = perf_counter()
+            if probe.stale and name not in self._results and not (self._speed and began < probe.not_before):
+                probe.stale = False
+                result = probe.look(self._timeline.world)
+                probe.cost = perf_counter() - began
+                if probe.interval is not None:
+                    probe.not_before = began + max(probe.interval, min(probe.cost / PROBE_SHARE, 2))
+                with self._lock:
+                    self._results[name] = result

@@ -1,0 +1,108 @@
+"""Stepping back, and undo. Runs repeat exactly, noise included, so a few checkpoints and a replay reach any past."""
+
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from calab.errors import CalabError
+from calab.rules.record import Rule
+from calab.world import World
+
+MOST_BYTES = 256 << 20
+"""For each of the checkpoints, the undo list and the redo list. The newest entry is kept whatever its size."""
+MOST_ENTRIES = 200
+CHECKPOINT_SECONDS = 0.1
+"""Of stepping between checkpoints, and so the longest replay, unless checkpoints are slow to take."""
+
+
+class Moment(NamedTuple):
+    world: World
+    rule: Rule
+    snapshot: Any
+
+
+class Timeline:
+    """A world and its past. Step and edit it through here."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._checkpoints: list[Moment] = []
+        self._undos: list[Moment] = []
+        self._redos: list[Moment] = []
+        self._credit = 0.0
+        """Seconds of stepping until the next checkpoint."""
+
+    def step(self, count: int = 1) -> None:
+        if self._credit <= 0:
+            began = perf_counter()
+            self._checkpoint()
+            self._credit = max(CHECKPOINT_SECONDS, 40 * (perf_counter() - began))
+        began = perf_counter()
+        self.world.step(count)
+        self._credit -= perf_counter() - began
+
+    def step_back(self) -> None:
+        world, rule, target = self.world, self.world.rule, self.world.generation - 1
+        if not (earlier := [each for each in self._checkpoints if each.snapshot.generation <= target]):
+            raise CalabError("the history goes back no further")
+        self._checkpoints = earlier
+        self._return_to(earlier[-1])
+        while (distance := target - world.generation) > 16:  # closing in makes the next steps back quick
+            world.step(distance - distance // 8)
+            self._checkpoint()
+        world.step(target - world.generation)
+        if world.rule is not rule:
+            world.rule = rule
+        self._credit = 0
+
+    def change(self, undoable: bool = True) -> World:
+        """The world, about to be edited. An `undoable` change begins a new step of undo."""
+        if undoable:
+            self._keep(self._undos)
+            self._redos.clear()
+        self._credit = 0  # a replay must never cross an edit
+        return self.world
+
+    def replace(self, world: World) -> None:
+        """Goes on with another world. That can be undone too."""
+        self.change()
+        self.world, self._checkpoints = world, []
+
+    def undo(self) -> None:
+        """Returns to just before the last edit, to its generation too. A rule changed live since then stays."""
+        self._move(self._undos, self._redos)
+
+    def redo(self) -> None:
+        self._move(self._redos, self._undos)
+
+    def _move(self, source: list[Moment], other: list[Moment]) -> None:
+        if source:
+            self._keep(other)
+            moment = source.pop()
+            if moment.world is not self.world or source is self._redos:
+                self._checkpoints = []
+            rule = moment.world.rule
+            self._return_to(moment)
+            if self.world.rule is not rule:
+                self.world.rule = rule
+            self._credit = 0
+
+    def _return_to(self, moment: Moment) -> None:
+        self.world = moment.world
+        if self.world.rule is not moment.rule:
+            self.world.rule = moment.rule
+        self.world.restore(moment.snapshot)
+
+    def _checkpoint(self) -> None:
+        self._checkpoints = [each for each in self._checkpoints if each.snapshot.generation < self.world.generation]
+        self._keep(self._checkpoints)
+
+    def _keep(self, moments: list[Moment]) -> None:
+        moments.append(Moment(self.world, self.world.rule, self.world.snapshot()))
+        while len(moments) > 1 and (len(moments) > MOST_ENTRIES or _size(moments) > MOST_BYTES):
+            del moments[0]
+
+
+def _size(moments: list[Moment]) -> int:
+    """Roughly: the snapshots, and two frames for each world that they keep alive besides the newest."""
+    worlds = {id(each.world): each.snapshot.nbytes for each in moments if each.world is not moments[-1].world}
+    return int(sum(each.snapshot.nbytes for each in moments) + 2 * sum(worlds.values()))

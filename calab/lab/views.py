@@ -1,0 +1,73 @@
+"""Looking at a world: from afar, and at one cell."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from calab.engine import reference
+from calab.engine.automaton import Cells
+from calab.engine.stepper import Window
+from calab.world import World
+
+
+class Overview(NamedTuple):
+    """A window in blocks of `shrink` × `shrink` cells."""
+
+    window: Window
+    shrink: int
+    sample: Cells
+    """The first cell of each block."""
+    union: Cells | None = None
+    """Every bit set anywhere in the block, so that thin things can still be shown."""
+
+
+def overview(world: World, window: Window, shrink: int = 1, noise: bool = False) -> Overview:
+    """With `noise`, the noise planes show what the rule is about to see."""
+    sample = world.read(window, every=shrink)
+    if noise:
+        rows = range(window.y, window.y + window.height, shrink)
+        sample = reference.with_noise(world.rule.automaton, sample, world.seed, world.generation, rows, window.x)
+    if shrink == 1:
+        return Overview(window, shrink, sample)
+    union, merged = world.read(window, every=shrink, merged=True), 1
+    while merged < shrink:  # each pass doubles the columns that a cell stands for
+        more = min(merged, shrink - merged)
+        wider = np.empty_like(union)
+        np.bitwise_or(union[:, :-more], union[:, more:], out=wider[:, :-more])
+        wider[:, -more:] = union[:, -more:]
+        union, merged = wider, merged + more
+    return Overview(window, shrink, np.ascontiguousarray(sample[:, ::shrink]), np.ascontiguousarray(union[:, ::shrink]))
+
+
+class Inspection(NamedTuple):
+    x: int
+    y: int
+    state: int
+    around: Cells
+    """The cells within sight, with this one in the middle, noise included."""
+    seen: dict[str, Any]
+    """The rule function's arguments, or else the layers' values."""
+    table_index: int | None = None
+    """None where no table decides: under an evaluator, or in the history of a 1-D world."""
+    next_state: int | None = None
+
+
+def inspect(world: World, x: int, y: int) -> Inspection:
+    """What the rule sees at a cell, and what it will make of it."""
+    kind, automaton, (width, height) = world.rule.prologue.world_type, world.rule.automaton, world.size
+    across, down = (1, 1) if kind.evaluated else kind.neighbourhood.reach
+    rows = [row % height for row in range(y - down, y + down + 1)]
+    band = np.vstack([world.read((0, row, width, 1)) for row in rows])
+    state, living = int(band[down, x]), not (kind.scrolls and y)
+    if living:
+        band = reference.with_noise(automaton, band, world.seed, world.generation, rows)
+    if not kind.wraps:
+        band[[not 0 <= row < height for row in range(y - down, y + down + 1)]] = 0
+    around = np.pad(band, ((0, 0), (across, across)), "wrap" if kind.wraps else "constant")[:, x : x + 2 * across + 1]
+    if kind.evaluated or not living:
+        layers = {name: world.read_layer(name, (x, y, 1, 1)).item() for name in world.layer_names}
+        return Inspection(x, y, state, around, layers)
+    index = int(reference.indices(automaton, band, world.seed, world.generation, rows)[down, x])
+    arguments = kind.fields if kind.signature == "index" else kind.arguments
+    seen = {argument.name: argument.of(index) for argument in arguments}
+    return Inspection(x, y, state, around, seen, index, automaton.table[index])

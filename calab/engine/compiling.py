@@ -11,7 +11,7 @@ import pickle
 import re
 import sys
 from collections import namedtuple
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial, update_wrapper
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -21,24 +21,28 @@ import numpy as np
 from calab.blame import place_of
 from calab.errors import CalabError
 
-_ENTRY = "def main(*arguments):\n    return function(*arguments)\n"
+_ENTRY = "def main({0}):\n    return function({0})\n"
+_BARE = {"boundscheck": False, "_nrt": False, "error_model": "numpy"}
 _LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names}
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S[^\n]*) \((\d+)\)')
 
 
-def compiled(function: Callable[..., Any] | None = None, /, *, checked: bool = True) -> Any:
+def compiled(function: Callable[..., Any] | None = None, /, *, checked: bool = True, bare: bool = False) -> Any:
     """Decorates a function of numbers and arrays that should run as machine code.
 
     The plain functions that it calls are compiled with it. `checked=False` lets loops run on vectors, but then
-    an index out of range can crash the program.
+    an index out of range can crash the program. `bare=True` goes further, for code that neither makes nor returns
+    an array: arrays are then handed on without counting references, and division by zero raises nothing.
     """
-    return _Compiled(function, checked) if function else partial(compiled, checked=checked)
+    if not function:
+        return partial(compiled, checked=checked, bare=bare)
+    return _Compiled(function, _BARE if bare else {"boundscheck": checked})
 
 
 class _Compiled:
-    def __init__(self, function: Callable[..., Any], checked: bool) -> None:
+    def __init__(self, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
         update_wrapper(self, function)
-        self.function, self.checked = function, checked
+        self.function, self.options = function, options
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         from numba.core.errors import NumbaError, UnsupportedBytecodeError
@@ -52,6 +56,16 @@ class _Compiled:
         except (NumbaError, UnsupportedBytecodeError) as error:
             raise self._refusal(str(error)) from error
 
+    def address(self, signature: str) -> int:
+        """Where this is as a C function, such as "int64(float64)": other machine code can call it unrecompiled."""
+        import numba
+        from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+        try:
+            return int(self._built(", ".join(self._signature.parameters), partial(numba.cfunc, signature)).address)
+        except (NumbaError, UnsupportedBytecodeError) as error:
+            raise self._refusal(str(error)) from error
+
     @cached_property
     def _signature(self) -> inspect.Signature:
         return inspect.signature(self.function)
@@ -59,23 +73,32 @@ class _Compiled:
     @cached_property
     def _entry(self) -> Any:
         import numba
+
+        return self._built("*arguments", partial(numba.njit, nogil=True))
+
+    def _built(self, arguments: str, compiler: Callable[..., Any]) -> Any:
         from platformdirs import user_cache_path
 
-        name = "calab_compiled_" + hashlib.sha256(repr(list(_ingredients(self, set()))).encode()).hexdigest()[:24]
+        source = _ENTRY.format(arguments)
+        name = "calab_compiled_" + hashlib.sha256(repr([source, *_ingredients(self, set())]).encode()).hexdigest()[:24]
         if name not in sys.modules:
             path = user_cache_path("calab", appauthor=False) / "compiled" / f"{name}.py"
             module = ModuleType(name)
             try:
                 if not path.exists():
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_text(_ENTRY)
+                    path.write_text(source)
                 kept = True
             except OSError:  # a read-only home only costs time
                 kept = False
-            exec(compile(_ENTRY, str(path), "exec"), vars(module))
-            vars(module)["function"] = _Translator(name).translate(self)
-            vars(module)["entry"] = numba.njit(module.main, cache=kept, nogil=True)
-            sys.modules[name] = module
+            exec(compile(source, str(path), "exec"), vars(module))
+            vars(module)["function"] = _Translator(name).translate(self, self.options)
+            sys.modules[name] = module  # numba imports it by name, and a C function is compiled at once
+            try:
+                vars(module)["entry"] = compiler(cache=kept)(module.main)
+            except BaseException:
+                del sys.modules[name]
+                raise
         return sys.modules[name].entry
 
     def _refusal(self, report: str) -> CalabError:
@@ -153,7 +176,7 @@ def _functions(value: Any, seen: frozenset[int] = frozenset()) -> Iterator[Funct
 def _ingredients(value: Any, seen: set[int]) -> Iterator[Any]:
     """All that the machine code for `value` depends on, in a form that is the same in every process."""
     if isinstance(value, _Compiled):
-        yield value.checked
+        yield value.options
         value = value.function
     value = value.py_func if _jitted(value) else value
     if isinstance(value, CodeType):
@@ -183,16 +206,16 @@ class _Translator:
         self._module = module
         self._done: dict[int, Any] = {}
 
-    def translate(self, value: Any, checked: bool = True) -> Any:
+    def translate(self, value: Any, options: Mapping[str, Any]) -> Any:
         if isinstance(value, _Compiled):
-            return self.translate(value.function, value.checked)
+            return self.translate(value.function, value.options)
         if _is_users(value):
-            return self._done.get(id(value)) or self._function(value, checked)
+            return self._done.get(id(value)) or self._function(value, options)
         if getattr(type(value), "compiles_as_constant", False):
             return self._constant(value)
         return value
 
-    def _function(self, function: FunctionType, checked: bool) -> Any:
+    def _function(self, function: FunctionType, options: Mapping[str, Any]) -> Any:
         import numba
 
         code = function.__code__
@@ -201,16 +224,17 @@ class _Translator:
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(code, namespace, function.__name__, defaults, cells)
-        self._done[id(function)] = result = numba.njit(copy, boundscheck=checked)
+        # Only the entry is called from Python, and wrappers are slow to compile.
+        self._done[id(function)] = result = numba.njit(copy, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
         names = set(_names(code))
         for name in names & set(function.__globals__):
-            namespace[name] = value = self.translate(function.__globals__[name], checked)
+            namespace[name] = value = self.translate(function.__globals__[name], options)
             if _is_users_module(function.__globals__[name]):
                 namespace[name] = self._as_module(
-                    {n: self.translate(vars(value)[n], checked) for n in names & set(vars(value))}
+                    {n: self.translate(vars(value)[n], options) for n in names & set(vars(value))}
                 )
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = self.translate(original.cell_contents, checked)
+            cell.cell_contents = self.translate(original.cell_contents, options)
         return result
 
     def _constant(self, value: Any) -> ModuleType:
@@ -224,7 +248,8 @@ class _Translator:
             return numba.njit(lambda argument: method(record, argument))
 
         methods = {name: each for name, each in vars(type(value)).items() if _is_users(each) and name[0] != "_"}
-        return self._as_module(slots | {name: bound(self.translate(each)) for name, each in methods.items()})
+        checked = {"boundscheck": True}
+        return self._as_module(slots | {name: bound(self.translate(each, checked)) for name, each in methods.items()})
 
     def _as_module(self, members: dict[str, Any]) -> ModuleType:
         module = ModuleType(self._module)

@@ -30,8 +30,9 @@ GRID_ARGUMENTS = {
     "threads": "the most threads to use",
     "layers": "all layers, by name",
     "records": "a dict for arrays of any shape, which are saved and digested like layers",
-    "memo": "a dict for whatever can be worked out again: it is not saved",
-    "steps": "how many generations to advance, for a function that loops by itself",
+    "memo": "a dict for whatever can be worked out again: it is not saved, and is emptied when a world is restored",
+    "steps": "how many generations to advance, for a function that loops by itself. If it stops early, it returns how"
+    " many it did",
     "before": "the cells as they were before an edit",
 }
 
@@ -56,6 +57,14 @@ class Evaluator:
     def on_change(self, function: Function) -> Function:
         """Called after the cells are edited: WebCA's `onChange`."""
         return self._add("change", function)
+
+    def on_load(self, function: Function) -> Function:
+        """Called in place of `on_start` once saved layers and records are there: to check them, or to fill `memo`."""
+        return self._add("load", function)
+
+    def on_save(self, function: Function) -> Function:
+        """Called before the records are read, so that a working form of them can stay in `memo` until then."""
+        return self._add("save", function)
 
     def view(self, function: Function) -> Function:
         """World type 14: returns each cell's 16-bit index, which the rule's table turns into its state."""

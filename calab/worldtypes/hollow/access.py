@@ -1,0 +1,177 @@
+"""What scripts and the app use to look into a valley, and to meddle."""
+
+from numbers import Integral
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calab.errors import CalabError, unknown
+from calab.worldtypes.hollow import founding
+from calab.worldtypes.hollow.actions import ACTIONS
+from calab.worldtypes.hollow.genome import LOOK, MIND, TAIL, TEMPER, Genome
+from calab.worldtypes.hollow.keeper import Valley
+from calab.worldtypes.hollow.layout import BODY, FATES, LAYERS, Array
+from calab.worldtypes.hollow.neighbours import land_at
+from calab.worldtypes.hollow.portraits import Portrait, Roster, portrait, roster
+from calab.worldtypes.hollow.records import graves
+from calab.worldtypes.hollow.species import DIETS, Species, check_number
+from calab.worldtypes.hollow.streams import HEADINGS, take
+from calab.worldtypes.hollow.terrain import FIRST_PLANT
+from calab.worldtypes.hollow.trials import Contest, arena
+
+
+class Acting(Protocol):
+    """A World."""
+
+    def act(self, name: str, /, **arguments: Any) -> Any: ...
+
+
+class Life(NamedTuple):
+    """An entry of the pedigree. A founder's parent and mate are 0, and the living have died in tick 0."""
+
+    identity: int
+    species: int
+    parent: int
+    mate: int
+    depth: int
+    born: int
+    children: int
+    fate: str
+    died: int
+    intake: float
+
+
+class Hollow:
+    """`Hollow(world)` follows its world through steps, restores and changes of settings. All it returns are copies."""
+
+    def __init__(self, world: Acting | Valley) -> None:
+        self._world = world
+        if not self.runs_in(world):
+            raise CalabError("this world is not a Hollow")
+
+    @staticmethod
+    def runs_in(world: Acting | Valley) -> bool:
+        try:
+            return isinstance(world, Valley) or isinstance(world.act("valley"), Valley)
+        except CalabError:
+            return False
+
+    @property
+    def _valley(self) -> Valley:
+        valley: Valley = self._world if isinstance(self._world, Valley) else self._world.act("valley")
+        return valley
+
+    @property
+    def species(self) -> tuple[Species, ...]:
+        return tuple(self._valley.setup.species)
+
+    @property
+    def tick(self) -> int:
+        """How many are complete."""
+        return int(self._valley.books.tick)
+
+    @property
+    def weather(self) -> dict[str, float]:
+        return {name: float(self._valley.books[name]) for name in ("light", "air", "rain")}
+
+    def roster(self) -> Roster:
+        return roster(self._valley)
+
+    def creature(self, identity: int) -> Portrait | None:
+        """None unless it is alive."""
+        slots = self._slots_of(identity)
+        return portrait(self._valley, slots[0]) if len(slots) else None
+
+    def genomes(self, species: str | int | None = None) -> list[Genome]:
+        return list(map(self._valley.genome, self._slots(species)))
+
+    def mean_genes(self, species: str | int | None = None) -> dict[str, float]:
+        """Of BODY, TEMPER and LOOK, by name. NaN if nobody is alive."""
+        v, slots = self._valley.state, self._slots(species)
+        tails = v.genes[slots[:, None], v.creatures["genes"][slots, None] + np.arange(-TAIL, 0)]
+        means = np.hstack([v.genes[slots, :MIND], tails]).sum(axis=0) / (len(slots) or np.nan)
+        return dict(zip(BODY + TEMPER + LOOK, means.tolist(), strict=True))
+
+    def counts(self, species: str | int) -> dict[str, tuple[int, int]]:
+        """For each action that the row's driver can score, how often it was wanted and how often taken."""
+        wanted, took = self._valley.tallies(self._valley.setup.number_of(species)).tolist()
+        return dict(zip(ACTIONS, zip(wanted, took, strict=True), strict=False))
+
+    def pedigree(self) -> dict[int, Life]:
+        """The living and the latest dead, by identity."""
+        lives: dict[int, Life] = {}
+        for them in (graves(self._valley), self._valley.state.creatures[self._valley.slots]):
+            columns = {name: them[name].tolist() for name in Life._fields if name in (them.dtype.names or ())}
+            columns["fate"] = [FATES[fate] for fate in columns["fate"]]
+            columns.setdefault("died", [0] * len(them))
+            lives |= {row[0]: Life(*row) for row in zip(*map(columns.__getitem__, Life._fields), strict=True)}
+        return lives
+
+    def ancestors(self, identity: int) -> list[Life]:
+        """A creature, the parent that paid for it, and so on as far as the pedigree goes."""
+        lives, line = self.pedigree(), []
+        while identity in lives:
+            line.append(lives.pop(identity))
+            identity = line[-1].parent
+        return line
+
+    @property
+    def ledger(self) -> dict[str, float]:
+        """Grams: all that came in, less what was taken out, and all that is there."""
+        return {"imported": float(self._valley.books.imported), "held": self._valley.grams}
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """The world digest, and every midsummer's folded into the census. The third is `arena(...).digest`."""
+        return {"world": self._valley.digest, "census": f"{self._valley.books.census:016x}"}
+
+    def arena(self, species: str | int = 0, most: int = 64, seed: int = 0) -> Contest:
+        """Tries the living of a row, evenly spaced by age if there are more than `most`."""
+        check_number("most", most, 1, 10**9, Integral)
+        valley, slots = self._valley, self._slots(species)
+        chosen = slots[np.linspace(0, len(slots) - 1, min(most, len(slots))).astype(int)]
+        return arena(map(valley.genome, chosen), valley.setup.species[valley.setup.number_of(species)], seed)
+
+    def paint(self, x: ArrayLike, y: ArrayLike, grams: float = FIRST_PLANT, layer: str = "plant") -> None:
+        """Sets the plant or carrion of one cell or many. Cells in water or off the grid are passed over."""
+        if layer not in DIETS:
+            raise CalabError(unknown("layer to paint", layer, DIETS))
+        check_number("grams", grams, 0, 10**6)
+        v = self._valley.state
+        across, down = np.broadcast_arrays(np.ravel(x), np.ravel(y))
+        inside = (across >= 0) & (across < v.width) & (down >= 0) & (down < v.height)
+        cells = np.unique(down[inside].astype(int) * v.width + across[inside].astype(int))
+        founding.paint(self._valley, LAYERS.index(layer), cells, grams)
+
+    def drop(
+        self, species: str | int, x: float, y: float, genome: Genome | None = None, heading: float | None = None,
+        fullness: float = 1.0,
+    ) -> int:  # fmt: skip
+        """Puts a founder in the middle of a land cell, and returns its identity. What is not given is drawn."""
+        valley = self._valley
+        number, cell = valley.setup.number_of(species), land_at(valley.state, x, y)
+        if cell < 0:
+            raise CalabError(f"({x:g}, {y:g}) is open water")
+        check_number("fullness", fullness, 0, 1)
+        check_number("the heading", heading or 0, -1, 1)
+        shape = founding.blank_genome(valley, number) if genome is None else genome
+        genes = founding.drawn_genes(valley, shape, 1) if genome is None else genome.genes[None]
+        headings = take(valley.state, HEADINGS, 1) if heading is None else np.array([heading % 1])
+        founding.enrol(valley, number, shape, genes, np.array([cell]), headings, fullness)
+        return int(valley.books.next_identity - 1)
+
+    def remove(self, identity: int) -> None:
+        """Takes a creature out of the valley, if it is alive."""
+        founding.remove(self._valley, self._slots_of(identity))
+
+    def _slots(self, species: str | int | None) -> Array:
+        valley = self._valley
+        return (
+            valley.slots
+            if species is None
+            else valley.slots[valley.column("species") == valley.setup.number_of(species)]
+        )
+
+    def _slots_of(self, identity: int) -> Array:
+        return np.asarray(self._valley.slots[self._valley.column("identity") == identity])

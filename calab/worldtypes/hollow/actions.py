@@ -1,0 +1,80 @@
+"""The table of actions, which all drivers share: prices, needs, and the choice among them."""
+
+from calab.worldtypes.hollow.layout import (
+    ACTS,
+    BASAL,
+    BITE_SIZE,
+    BULK,
+    REACH,
+    SWING,
+    TOP,
+    WORK,
+    Array,
+    Record,
+    State,
+)  # fmt: skip
+from calab.worldtypes.hollow.neighbours import ahead, land_at
+from calab.worldtypes.hollow.senses import MORSEL
+
+ACTIONS = ("rest", "walk", "sprint", "turn left", "turn right", "bite", "strike")
+REST, WALK, SPRINT, LEFT, RIGHT, BITE, STRIKE = range(ACTS)
+TICKS = (1, 1, 1, 1, 1, 2, 2)
+
+REFUSALS = ("", "Broke", "NoGround", "NoReach", "NoPrey")
+ALLOWED, BROKE, NO_GROUND, NO_REACH, NO_PREY = range(len(REFUSALS))
+
+
+def upkeep(body: Array) -> float:
+    return float(body[BULK] * body[BASAL])
+
+
+def pace(body: Array, action: int) -> float:
+    return float(body[TOP] / 2 if action == WALK else body[TOP])
+
+
+def price(body: Array, action: int) -> float:
+    if action == REST:
+        return 0.0
+    if action == BITE:
+        return float(body[WORK] * body[BITE_SIZE] * body[REACH] ** 2)
+    travel = body[WORK] * body[BULK] * pace(body, action) ** 2
+    return float(travel * body[SWING] if LEFT <= action <= RIGHT else travel)
+
+
+def check(v: State, me: Record, action: int, food: float, prey: bool) -> tuple[int, float, float]:
+    """Why an action is refused, if it is, with what it wanted and what was found."""
+    cost = price(me.body, action)
+    if action != REST and me.store < cost:
+        return BROKE, cost, me.store
+    if WALK <= action <= SPRINT:
+        x, y = ahead(me, 1.0)
+        if land_at(v, x, y) < 0:
+            return NO_GROUND, 1.0, 0.0
+    if action == BITE and food < MORSEL:
+        return NO_REACH, MORSEL, food
+    return NO_PREY if action == STRIKE and not prey else ALLOWED, 0.0, 0.0
+
+
+def choose(v: State, me: Record, scores: Array, food: float, prey: bool) -> None:
+    """Takes the first allowed action by falling score; ties go to the lowest index. Rest is always allowed."""
+    tried, me.decided = 0, v.books.tick + 1
+    while True:
+        best = -1
+        for action in range(len(scores)):
+            if not tried >> action & 1 and (best < 0 or scores[action] > scores[best]):
+                best = action
+        refusal, wanted, found = check(v, me, best, food, prey)
+        if not tried:
+            me.wanted = best
+            if refusal:
+                me.refused_at, me.refused_action, me.refused_cell = me.decided, best, me.cell
+                me.refusal, me.refusal_wanted, me.refusal_found = refusal, wanted, found
+        if not refusal:
+            me.took = best
+            return
+        tried |= 1 << best
+
+
+def begun(me: Record, tick: int) -> int:
+    """The action that takes effect in a tick. The second tick of a long one is as good as rest."""
+    return int(me.took) if me.decided == tick else REST

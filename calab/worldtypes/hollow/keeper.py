@@ -1,0 +1,156 @@
+"""A valley at work: it owns the arrays, makes room in them, and does the rare things between runs of ticks."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from calab import memory
+from calab.worldtypes.hollow.drivers import Program
+from calab.worldtypes.hollow.genome import FLAT_GENES, MIND, TAIL, Genome
+from calab.worldtypes.hollow.layout import (
+    BOOKS,
+    BULK,
+    CARRION,
+    CONVERT,
+    CREATURE,
+    FIRST_HIDDEN,
+    GRAVE,
+    INPUTS,
+    LAYERS,
+    LITTER,
+    MIDSUMMER,
+    NODES,
+    PLANT,
+    SOIL,
+    SPLIT,
+    YEAR,
+    Array,
+    State,
+)  # fmt: skip
+from calab.worldtypes.hollow.senses import WATER_MARK
+from calab.worldtypes.hollow.species import Setup
+
+_CELL_BYTES = 8 * len(LAYERS) + 50
+
+
+class Valley:
+    """Made empty. `founding.begin` or `records.unpack` fills it."""
+
+    def __init__(self, setup: Setup, size: tuple[int, int], seed: int) -> None:
+        width, height = size
+        cells = width * height
+        memory.require(cells * _CELL_BYTES, f"a valley of {width}x{height} cells")
+        self.setup = setup
+        self.state = State(
+            width, height, setup.laws(seed), np.zeros(1, BOOKS)[0], setup.rows(), np.zeros((len(LAYERS), cells)),
+            splits=np.zeros(0, SPLIT), graves=np.zeros(setup.graves, GRAVE), **_roster(0, FLAT_GENES),
+            starts=np.zeros(cells + 1, np.int32), marks=np.full((width + 2) * (height + 2), WATER_MARK, np.uint8),
+            gates=np.zeros((2, 2, cells), np.uint8), flows=np.zeros((3, width + cells)), demand=np.zeros((2, cells)),
+            crew=np.zeros(24, np.int64),
+        )  # fmt: skip
+        self.books = self.state.books
+        self.books.next_identity, self.books.next_node = 1, FIRST_HIDDEN
+
+    @property
+    def layers(self) -> dict[str, Array]:
+        """The ground itself, not a copy, as float64[y, x]."""
+        v = self.state
+        return dict(zip(LAYERS, v.ground.reshape(-1, v.height, v.width), strict=True))
+
+    @property
+    def slots(self) -> Array:
+        """Of the living, by rising identity."""
+        return self.state.order[: self.books.alive]
+
+    def column(self, field: str) -> Array:
+        """A copy of one field of all the living."""
+        return np.asarray(self.state.creatures[field][self.slots])
+
+    def genome(self, slot: int) -> Genome:
+        v, me = self.state, self.state.creatures[slot]
+        return Genome(v.genes[slot, : me.genes], v.links[slot, : me.links], tuple(me.numbers[: me.hidden].tolist()))
+
+    def tallies(self, species: int) -> Array:
+        """How often a row wanted, and took, each action that its driver can score or that it ever wanted."""
+        both = np.array([self.books.wanted[species], self.books.took[species]])
+        return both if both[:, -1].any() else both[:, : self.setup.species[species].mind.outputs]
+
+    def grams_in(self, slots: Array) -> float:
+        body, store = self.state.creatures["body"][slots], self.state.creatures["store"][slots]
+        return float((body[:, BULK] + store / body[:, CONVERT]).sum())
+
+    @property
+    def grams(self) -> float:
+        """All the matter there is, which should be all that was ever imported."""
+        ground = self.state.ground
+        return float(sum(ground[layer].sum() for layer in (SOIL, PLANT, CARRION, LITTER))) + self.grams_in(self.slots)
+
+    @property
+    def digest(self) -> str:
+        """Of the ground, and of every creature's place, heading, store and intake."""
+        return digest_of(self.state.ground, *map(self.column, ("x", "y", "heading", "store", "intake")))
+
+    def make_room(self, creatures: int, genes: int) -> None:
+        """Grows the arrays, if need be, to hold so many creatures of so many genes."""
+        v = self.state
+        slots, width = v.genes.shape
+        if creatures > slots or genes > width:
+            fresh = _roster(max(slots, creatures + creatures // 4), width if genes <= width else genes + 16)
+            for name in ("creatures", "genes", "weights", "links", "activity"):
+                kept = getattr(v, name)[self.slots]
+                fresh[name][tuple(map(slice, kept.shape))] = kept
+            self.state = v._replace(**fresh)
+        if len(v.splits) < self.books.splits + creatures:
+            splits = np.zeros(2 * (self.books.splits + creatures), SPLIT)
+            splits[: self.books.splits] = v.splits[: self.books.splits]
+            self.state = self.state._replace(splits=splits)
+
+    def run(self, ticks: int, threads: int = 1, seam: Callable[[], None] | None = None) -> int:
+        """Returns how many ticks it ran: fewer at midsummer, or if a driver fails, which the next call then raises."""
+        from calab.worldtypes.hollow import tick  # numba is slow to import
+
+        books, began = self.books, int(self.books.tick)
+        until = min(began + ticks, began + 1 + (MIDSUMMER - began - 1) % YEAR)
+        while books.tick < until and not books.failed:
+            self.make_room(books.alive * (1 + self.state.laws.breeding), books.widest + tick.MOST_NEW_GENES)
+            tick.run(self.state, tick.TO_SEAM if seam else tick.WHOLE, until, threads)
+            if seam and not books.failed:
+                try:
+                    seam()
+                finally:
+                    tick.run(self.state, tick.FROM_SEAM, until, threads)
+        slot, books.failed = books.failed - 1, 0
+        if books.tick == began and slot >= 0:
+            me = self.state.creatures[slot]
+            mind = self.setup.species[me.species].mind
+            assert isinstance(mind, Program)
+            raise mind.failure(self.state.activity[slot, :INPUTS], int(books.tick - me.born))
+        if books.tick % YEAR == MIDSUMMER:
+            self._take_census()
+        return int(books.tick) - began
+
+    def _take_census(self) -> None:
+        books, splits = self.books, self.state.splits
+        books.census = int(digest_of(np.array([books.census, int(self.digest, 16)], np.uint64)), 16)
+        # A split that nobody carries any more is forgotten, or the list would grow for ever.
+        carried = splits[: books.splits][np.isin(splits["node"][: books.splits], self.column("numbers"))]
+        splits[: len(carried)], books.splits = carried, len(carried)
+
+
+def digest_of(*arrays: Array) -> str:
+    state = hashlib.sha256()
+    for array in arrays:
+        state.update(array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
+    return state.hexdigest()[:16]
+
+
+def _roster(slots: int, genes: int) -> dict[str, Any]:
+    mind = genes - MIND - TAIL
+    memory.require(slots * (CREATURE.itemsize + 8 * NODES + 18 * genes), f"room for {slots:,} creatures")
+    return dict(
+        order=np.arange(slots), creatures=np.zeros(slots, CREATURE), genes=np.zeros((slots, genes)),
+        weights=np.zeros((slots, mind)), links=np.zeros((slots, mind, 2), np.uint8), activity=np.zeros((slots, NODES)),
+        indexed=np.zeros(slots, np.int64),
+    )  # fmt: skip

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +29,13 @@ from calab.worldtypes.evaluated import EvaluatedStepper
 MOST_GENERATIONS, MOST_SEED = 2**62, 2**64 - 1
 _OTHER_SUFFIXES = (saved_world.SUFFIX, *jcc.SUFFIXES)
 _PLANE_OF_STATES = {tuple(state for state in range(256) if state >> plane & 1): plane for plane in range(8)}
+
+
+class Snapshot(NamedTuple):
+    rule: Rule
+    size: tuple[int, int]
+    generation: int
+    state: Any
 
 
 class World:
@@ -102,6 +109,8 @@ class World:
 
     @rule.setter
     def rule(self, rule: Rule | RuleSource) -> None:
+        if rule is self.rule:
+            return
         rule = rule if isinstance(rule, Rule) else generate(rule)
         world_size(rule, self.size)
         old, new = self.rule.evaluator, rule.evaluator
@@ -149,13 +158,15 @@ class World:
         twin._fill(self.rule, self.size, self.seed, self._threads, self.read, planes, self.generation, arrays)
         return twin
 
-    def snapshot(self) -> Any:
-        """The present state, compactly, for `restore`."""
-        return self._stepper.snapshot()
+    def snapshot(self) -> Snapshot:
+        """The present state and rule, compactly, for `restore`."""
+        return Snapshot(self.rule, self.size, self.generation, self._stepper.snapshot())
 
-    def restore(self, snapshot: Any) -> None:
-        self._cells = None
-        self._stepper.restore(snapshot)
+    def restore(self, snapshot: Snapshot) -> None:
+        if snapshot.size != self.size:
+            raise CalabError(f"the snapshot is of a world of size {snapshot.size}, not {self.size}")
+        self.rule, self._cells = snapshot.rule, None
+        self._stepper.restore(snapshot.state)
 
     @property
     def cells(self) -> Cells:

@@ -90,6 +90,6 @@ class Stepper(Protocol):
         """All of the state besides the cells: the layers and the records."""
 
     def snapshot(self) -> Any:
-        """The whole state, in a form that only `restore` need understand. It has `generation` and `nbytes`."""
+        """The whole state, in a form that only `restore` need understand. It has `nbytes`."""
 
     def restore(self, snapshot: Any) -> None: ...

@@ -8,6 +8,8 @@ from calab.gui import system
 from calab.lab.worker import Worker
 
 FIRST_RULE = "brain"
+SWITCH_SECONDS = 0.0002
+"""The runner needs the interpreter between slices, and must not wait long for the window to give it up."""
 
 
 def launch(source: str | None) -> int:
@@ -20,8 +22,7 @@ def launch(source: str | None) -> int:
 
     from calab.gui.window import MainWindow
 
-    # The runner needs the interpreter between slices, and must not wait long for the window to give it up.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved text has a recovery copy
     application = QApplication(["calab"])
     window = MainWindow(worker)

@@ -181,7 +181,9 @@ class Drawing(QObject):
         if (prologue := facts.rule.prologue) != self._prologue:
             self._prologue = prologue
             clockwork = np.bitwise_or.reduce([prologue.planes(stem) for stem in ("rand", "texth", "textv", "temp")])
-            self.choose(state=next((state for state in prologue.alive if state), 1), planes=255 ^ int(clockwork))
+            state = next((state for state in prologue.alive if state), 1)
+            # Plane 0 is all that most neighbours see, so it is drawn too if that does no harm.
+            self.choose(state=state | (state | 1 in prologue.alive), planes=255 ^ int(clockwork))
 
     def _paint(self, painter: QPainter) -> None:
         view, outline = self._view, self.selection

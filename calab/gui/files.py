@@ -15,7 +15,7 @@ from calab.formats.files import read_source
 from calab.formats.records import Pattern
 from calab.gui import widgets
 from calab.gui.document import Document
-from calab.gui.session import Session
+from calab.gui.session import BLANK, Session
 from calab.rules import library, storage
 from calab.rules.generation import LANGUAGES, save_table
 from calab.rules.record import Rule
@@ -33,6 +33,8 @@ def _filter(name: str, suffixes: tuple[str, ...]) -> str:
 class Files:
     def __init__(self, window: QWidget, session: Session, document: Document, settings: QSettings) -> None:
         self._window, self._session, self._document, self._settings = window, session, document, settings
+        self._untrusted: set[str | None] = set()
+        """Texts that came inside saved worlds: someone else's programs."""
 
     @property
     def recent(self) -> list[Path]:
@@ -84,11 +86,24 @@ class Files:
             self._document.show(source, path := Path("untitled.py"))
             self._session.generate(source, path, self._session.start)
 
-    def may_run_code(self) -> bool:
-        """Text that came inside a saved world is someone else's program."""
+    def may_generate(self) -> bool:
+        """Whether the editor's text may run. If it came inside a saved world, the user is asked."""
         document = self._document
-        document.trusted = document.trusted or self._ask_trust(document.path.name)
+        if document.path.suffix == ".js":
+            return True
+        if not document.trusted and self._ask_trust(document.path.name):
+            document.trusted = True
+            self._untrusted.discard(document.source)
         return document.trusted
+
+    def may_regenerate(self) -> bool:
+        """The same for the text of the rule that is running."""
+        rule = self._session.facts.rule
+        if rule.source in self._untrusted and rule.path and rule.path.suffix != ".js":
+            if not self._ask_trust(rule.path.name):
+                return False
+            self._untrusted.remove(rule.source)
+        return True
 
     def save_world(self, title: str, *suffixes: str) -> None:
         if path := self._choose(title, suffixes):
@@ -115,7 +130,7 @@ class Files:
     def _open_pattern(self, pattern: Pattern, then: Callable[[object], None]) -> None:
         session, rule = self._session, self._session.facts.rule
         path = None if (pattern.rule or "").lower() == rule.name.lower() else rule_of(pattern)
-        if path is None and rule.path is None and rule.source is None and not any(rule.entries):
+        if path is None and rule is BLANK:
             path = library.find(library.RULES, FALLBACK_RULE)
         if pattern.rule and not rule_of(pattern) and pattern.rule != rule.name:
             used = path.stem if path else rule.name
@@ -136,15 +151,14 @@ class Files:
         session = self._session
 
         def show(rule: Rule) -> None:
-            name = rule.path or Path("untitled.py")
-            harmless = rule.source is None or name.suffix.lower() == ".js"
-            self._document.show(
-                rule.source, name, trusted=trust or harmless or bool(storage.trusted_path(rule.source or ""))
-            )
+            trusted = trust or rule.source is None or bool(storage.trusted_path(rule.source))
+            self._untrusted |= set() if trusted else {rule.source}
+            self._document.show(rule.source, rule.path or Path("untitled.py"), trusted=trusted)
             session.rule_failed.emit(None)
             then(None)
 
         def refused(error: CalabError) -> None:
+            session.set_running(was_running)
             if not isinstance(error, storage.UntrustedCode):
                 session.report(error)
             elif self._ask_trust(path.name):
@@ -154,12 +168,8 @@ class Files:
         was_running = session.running
         session.set_running(False)  # so that it is seen as it was saved
 
-        def failed(error: CalabError) -> None:
-            session.set_running(was_running)
-            refused(error)
-
         session.adopt(
-            lambda old: load(path, trust=trust), None, lambda _: session.read(lambda world: world.rule, show), failed
+            lambda old: load(path, trust=trust), None, lambda _: session.read(lambda world: world.rule, show), refused
         )
 
     def _ask_trust(self, name: str) -> bool:

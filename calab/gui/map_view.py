@@ -57,7 +57,7 @@ class MapView(QWidget):
         self.frames_painted = 0
         self._picture: QImage | None = None
         self._grab: QPointF | None = None
-        self._size = (0, 0)
+        self._size, self._name = (0, 0), ""
         colours.changed.connect(self._follow)
 
     def to_cells(self, point: QPointF) -> QPointF:
@@ -104,8 +104,9 @@ class MapView(QWidget):
         self.update()
 
     def _follow(self) -> None:
-        if self._size != self._session.facts.size:
-            self._size, self.frame = self._session.facts.size, None
+        facts = self._session.facts
+        if (self._size, self._name) != (facts.size, facts.rule.name):
+            self._size, self._name, self.frame = facts.size, facts.rule.name, None
             self.fit()
         self._ask()
         self._show(self.frame)

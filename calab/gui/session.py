@@ -27,6 +27,8 @@ from calab.rules.settings import Value
 from calab.world import World
 
 FRAME_MS = 16
+BLANK = Rule("untitled", Prologue(), bytes(65536))
+"""Until a first rule is ready."""
 
 Then = Callable[[Any], Any] | None
 
@@ -60,7 +62,7 @@ class Session(QObject):
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        blank = World(Rule("untitled", Prologue(), bytes(65536)), pattern=[0])
+        blank = World(BLANK, pattern=[0])
         self.facts, self.running, self.generating, self.speed = Facts.of(blank), False, False, 30.0
         self._worker = worker
         self._runner = Runner(blank, lambda error: self._finished.emit(lambda: self._stopped_by(error)))
@@ -168,7 +170,11 @@ class Session(QObject):
             if then:
                 then(result)
 
-        self.do(lambda timeline: timeline.replace(make(timeline.world)), adopted, otherwise)
+        self.do(
+            lambda timeline: timeline.replace(make(timeline.world), timeline.world.rule is not BLANK),
+            adopted,
+            otherwise,
+        )
 
     def reset(self, seed: int | None = None) -> None:
         pattern = self._pattern
@@ -222,6 +228,9 @@ class Session(QObject):
 
     def change_settings(self, settings: Mapping[str, Value]) -> None:
         rule = self.facts.rule
+        if rule.source is None and not (rule.path and rule.path.is_absolute()):
+            self.noticed.emit("This world was saved without the text of its rule, so its settings cannot change.")
+            return
         chosen = {control: settings[control.name] for control in rule.controls}
         self._ask_worker(self._apply, rule.source, rule.path, chosen, True)
 

@@ -169,7 +169,6 @@ class DrawBar(QToolBar):
                 widgets.row(self._swatch, self.state, self.pen_width, self._planes, widgets.STRETCH, spacing=4)
             )
         )
-        self.addActions(self.zooming)
         drawing.changed.connect(self._follow)
         colours.changed.connect(self._follow)
 
@@ -203,7 +202,7 @@ class DrawBar(QToolBar):
 
 
 class ReadOuts(QStatusBar):
-    def __init__(self, session: Session, view: MapView) -> None:
+    def __init__(self, session: Session, view: MapView, zooming: list[QAction]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self._marks: deque[tuple[float, int]] = deque(maxlen=6)
@@ -214,7 +213,11 @@ class ReadOuts(QStatusBar):
         self.addWidget(
             widgets.expanding(widgets.row((hint, 8), *((each, 3) for each in labels[:3]), (self.zoom, 2))), 1
         )
-        self.zoom.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.zoom.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for action in zooming:
+            self.addPermanentWidget(
+                widgets.with_properties(QToolButton(), defaultAction=action, iconSize=QSize(15, 15))
+            )
         session.watch("read-outs", lambda world: (perf_counter(), world.generation, world.population), self._show, 0.1)
         session.running_changed.connect(self._restart_rate)
         session.restarted.connect(self._restart_rate)

@@ -88,7 +88,7 @@ class MainWindow(QMainWindow):
         both = _splitter(Qt.Orientation.Horizontal, {side: 590, widgets.holding(stage): 690}, stretch=1)
         self._splitters = {"side": side, "both": both}
         self.setCentralWidget(both)
-        self.setStatusBar(ReadOuts(self.session, self.map))
+        self.setStatusBar(ReadOuts(self.session, self.map, self.draw_bar.zooming))
         self.resize(
             self.screen().availableSize().boundedTo(self.size().scaled(1440, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
         )

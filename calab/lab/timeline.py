@@ -1,11 +1,10 @@
 """Stepping back, and undo. Runs repeat exactly, noise included, so a few checkpoints and a replay reach any past."""
 
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from calab.errors import CalabError
-from calab.rules.record import Rule
-from calab.world import World
+from calab.world import Snapshot, World
 
 MOST_BYTES = 256 << 20
 """For each of the checkpoints, the undo list and the redo list. The newest entry is kept whatever its size."""
@@ -16,8 +15,8 @@ CHECKPOINT_SECONDS = 0.1
 
 class Moment(NamedTuple):
     world: World
-    rule: Rule
-    snapshot: Any
+    snapshot: Snapshot
+    branch: int
 
 
 class Timeline:
@@ -28,6 +27,8 @@ class Timeline:
         self._checkpoints: list[Moment] = []
         self._undos: list[Moment] = []
         self._redos: list[Moment] = []
+        self._branch = 0
+        """Counts the jumps in time. The checkpoints lead only to moments of the present branch."""
         self._credit = 0.0
         """Seconds of stepping until the next checkpoint."""
 
@@ -44,15 +45,13 @@ class Timeline:
         world, rule, target = self.world, self.world.rule, self.world.generation - 1
         if not (earlier := [each for each in self._checkpoints if each.snapshot.generation <= target]):
             raise CalabError("the history goes back no further")
-        self._checkpoints = earlier
-        self._return_to(earlier[-1])
+        self._checkpoints, self._branch = earlier, self._branch + 1
+        world.restore(earlier[-1].snapshot)
         while (distance := target - world.generation) > 16:  # closing in makes the next steps back quick
             world.step(distance - distance // 8)
             self._checkpoint()
         world.step(target - world.generation)
-        if world.rule is not rule:
-            world.rule = rule
-        self._credit = 0
+        world.rule, self._credit = rule, 0
 
     def change(self, undoable: bool = True) -> World:
         """The world, about to be edited. An `undoable` change begins a new step of undo."""
@@ -62,9 +61,9 @@ class Timeline:
         self._credit = 0  # a replay must never cross an edit
         return self.world
 
-    def replace(self, world: World) -> None:
+    def replace(self, world: World, undoable: bool = True) -> None:
         """Goes on with another world. That can be undone too."""
-        self.change()
+        self.change(undoable)
         self.world, self._checkpoints = world, []
 
     def undo(self) -> None:
@@ -78,31 +77,27 @@ class Timeline:
         if source:
             self._keep(other)
             moment = source.pop()
-            if moment.world is not self.world or source is self._redos:
-                self._checkpoints = []
-            rule = moment.world.rule
-            self._return_to(moment)
-            if self.world.rule is not rule:
-                self.world.rule = rule
-            self._credit = 0
-
-    def _return_to(self, moment: Moment) -> None:
-        self.world = moment.world
-        if self.world.rule is not moment.rule:
-            self.world.rule = moment.rule
-        self.world.restore(moment.snapshot)
+            if moment.world is not self.world or moment.branch != self._branch or source is self._redos:
+                self._checkpoints, self._branch = [], self._branch + 1
+            self.world, rule = moment.world, moment.world.rule
+            self.world.restore(moment.snapshot)
+            self.world.rule, self._credit = rule, 0
+            self._forget_future()
 
     def _checkpoint(self) -> None:
-        self._checkpoints = [each for each in self._checkpoints if each.snapshot.generation < self.world.generation]
+        self._forget_future()
         self._keep(self._checkpoints)
 
+    def _forget_future(self) -> None:
+        self._checkpoints = [each for each in self._checkpoints if each.snapshot.generation < self.world.generation]
+
     def _keep(self, moments: list[Moment]) -> None:
-        moments.append(Moment(self.world, self.world.rule, self.world.snapshot()))
+        moments.append(Moment(self.world, self.world.snapshot(), self._branch))
         while len(moments) > 1 and (len(moments) > MOST_ENTRIES or _size(moments) > MOST_BYTES):
             del moments[0]
 
 
 def _size(moments: list[Moment]) -> int:
     """Roughly: the snapshots, and two frames for each world that they keep alive besides the newest."""
-    worlds = {id(each.world): each.snapshot.nbytes for each in moments if each.world is not moments[-1].world}
-    return int(sum(each.snapshot.nbytes for each in moments) + 2 * sum(worlds.values()))
+    worlds = {id(each.world): each.snapshot.state.nbytes for each in moments if each.world is not moments[-1].world}
+    return int(sum(each.snapshot.state.nbytes for each in moments) + 2 * sum(worlds.values()))

@@ -66,6 +66,8 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
     )
     if len(parts["table"]) != 65536 or len(parts["file_states"]) != 256 or len(header["plane_names"]) != 8:
         raise ValueError("a table has the wrong length")
+    if "source" in parts and Path(header["file"]).suffix.lower() not in (".py", ".js"):
+        raise ValueError("the rule's language is unknown")
     rule = Rule(
         name=str(header["name"]),
         prologue=prologue,

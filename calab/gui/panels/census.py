@@ -73,9 +73,9 @@ class CensusPanel(Panel):
 
             self.plot, self.histogram = Plot(), Plot()
             self.histogram.hideAxis("left")
-            self.histogram.setToolTip("Cells in each state, on a logarithmic scale")
-            self._plots.addWidget(self.plot, 2)
-            self._plots.addWidget(self.histogram, 1)
+            self.histogram.legend.setText("Cells in each state, log scale")
+            for plot, stretch in ((self.plot, 2), (self.histogram, 1)):
+                self._plots.addLayout(widgets.column((plot, 1), plot.legend, spacing=0), stretch)
         self.session.watch("census", _count if shown else None, self._add, 0)
         self._glance.start() if shown else self._glance.stop()
 

@@ -49,7 +49,9 @@ class InspectorPanel(Panel):
     def _show(self, cell: Inspection) -> None:
         self.inspection = cell
         outcome = "" if cell.next_state is None else f", and becomes {cell.next_state}"
-        self.heading.setText(f"Cell ({cell.x}, {cell.y}) is in state {cell.state}{outcome}")
+        noisy = cell.around[len(cell.around) // 2, cell.around.shape[1] // 2]
+        noise = f" ({noisy} with its noise)" * bool(noisy != cell.state)
+        self.heading.setText(f"Cell ({cell.x}, {cell.y}) is in state {cell.state}{noise}{outcome}")
         lines = ["  ".join(f"{name}={value:.6g}" for name, value in cell.seen.items())] * bool(cell.seen)
         if cell.table_index is not None:
             lines.append(f"table index {cell.table_index} (0x{cell.table_index:04X})")

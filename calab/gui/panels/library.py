@@ -13,7 +13,7 @@ from calab.gui.panels.panel import Desk, Panel
 from calab.lab.worker import Worker
 from calab.rules import library
 
-THUMBNAIL = QSize(112, 70)
+THUMBNAIL = QSize(104, 65)
 THUMBNAIL_SECONDS = 20
 """A rule that takes longer goes without, for this time."""
 PATH, DESCRIPTION = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
@@ -33,7 +33,7 @@ class LibraryPanel(Panel):
         )
         self.items.setMovement(QListView.Movement.Static)
         self.items.setResizeMode(QListView.ResizeMode.Adjust)
-        self.items.setGridSize(THUMBNAIL + QSize(14, 16 + self.fontMetrics().height()))
+        self.items.setGridSize(THUMBNAIL + QSize(10, 14 + self.fontMetrics().height()))
         self.items.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.description = widgets.label("Click anything to open it.", wrap=True, squeezable=True)
         self.description.setAlignment(Qt.AlignmentFlag.AlignTop)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyqtgraph
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 
 from calab.gui import theme, widgets
 
@@ -23,28 +23,30 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
                 widgets.brief(value, 5) for value in values
             ]
         self.curves: dict[str, Any] = {}
-        self._legend = self.addLegend(offset=(4, 1), verSpacing=-7)
+        self.legend = widgets.label(faint=True, wrap=True, squeezable=True)
+        """To go beneath the plot, where it hides no data."""
+        self.legend.setTextFormat(Qt.TextFormat.RichText)
         self._colour()
 
     def show_curves(self, x: Sequence[float], series: Mapping[str, tuple[str, Sequence[float]]]) -> None:
         """`series` gives each name its colour and its values."""
         if list(series) != list(self.curves):
             self.clear()
-            self._legend.setColumnCount(2 if len(series) > 4 else 1)
-            self.curves = {name: self.plot(name=html.escape(name) if len(series) > 1 else None) for name in series}
+            self.curves = {name: self.plot() for name in series}
+        keys = (
+            f'<nobr><font color="{colour}">■</font> {html.escape(name)}</nobr>' for name, (colour, _) in series.items()
+        )
+        self.legend.setText(" &nbsp;".join(keys))
         for name, (colour, values) in series.items():
             self.curves[name].setData(x, values, pen=colour)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange and "_legend" in vars(self):
+        if event.type() == QEvent.Type.StyleChange and "legend" in vars(self):
             self._colour()
 
     def _colour(self) -> None:
         self.setBackground(theme.current.window)
-        self._legend.setLabelTextColor(theme.current.text)
-        self.clear()
-        self.curves = {}
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(theme.current.line)
             self.getAxis(side).setTextPen(theme.current.faint)

@@ -42,7 +42,7 @@ class RulePanel(Panel):
 
     def generate(self) -> None:
         document = self.desk.document
-        if (document.source is not None or document.on_disk) and self.desk.files.may_run_code():
+        if (document.source is not None or document.on_disk) and self.desk.files.may_generate():
             self.session.noticed.emit("")
             self.session.generate(document.source, document.path)
 

@@ -75,7 +75,7 @@ class SettingsPanel(Panel):
     def _send(self) -> None:
         if not self.session.generating and self._waiting:
             changes, self._waiting = self._waiting, {}
-            if self.desk.files.may_run_code():
+            if self.desk.files.may_regenerate():
                 self.session.change_settings(self.session.facts.rule.settings | changes)
                 return
         if not self.session.generating:

@@ -22,7 +22,7 @@ from calab.blame import place_of
 from calab.errors import CalabError
 
 _ENTRY = "def main({0}):\n    return function({0})\n"
-_BARE = {"boundscheck": False, "_nrt": False, "error_model": "numpy"}
+_BARE = {"boundscheck": False, "_nrt": False, "error_model": "numpy", "forceinline": True}
 _LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names}
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S[^\n]*) \((\d+)\)')
 
@@ -114,6 +114,11 @@ class _Compiled:
         places = [(match[1] or match[3], int(match[2] or match[4])) for match in _PLACE.finditer(report)]
         known = ((file, line) for name, line in places for file in own if file and _same_file(name, file))
         return CalabError(f"numba cannot compile this: {cause}", *next(known, place_of(self.function)))
+
+
+def content_hash(function: Callable[..., Any]) -> str:
+    """Of a function's code and of all that it names. It is the same in every process."""
+    return hashlib.sha256(repr(list(_ingredients(function, set()))).encode()).hexdigest()
 
 
 def _same_file(reported: str, file: str) -> bool:

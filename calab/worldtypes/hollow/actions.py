@@ -70,11 +70,6 @@ def choose(v: State, me: Record, scores: Array, food: float, prey: bool) -> None
                 me.refused_at, me.refused_action, me.refused_cell = me.decided, best, me.cell
                 me.refusal, me.refusal_wanted, me.refusal_found = refusal, wanted, found
         if not refusal:
-            me.took = best
+            me.took, me.price = best, price(me.body, best)
             return
         tried |= 1 << best
-
-
-def begun(me: Record, tick: int) -> int:
-    """The action that takes effect in a tick. The second tick of a long one is as good as rest."""
-    return int(me.took) if me.decided == tick else REST

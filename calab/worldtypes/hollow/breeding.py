@@ -107,7 +107,8 @@ def _begin_life(child: Record, mother: Record, mate: int, books: Record) -> None
     child.depth, child.born = mother.depth + 1, books.tick + 1
     child.children = child.fate = child.decided = child.wanted = child.took = child.target = child.learned = 0
     child.refused_at = child.refused_action = child.refused_cell = child.refusal = 0
-    child.store = child.earlier_store = child.wound = child.intake = child.refusal_wanted = child.refusal_found = 0.0
+    child.store = child.earlier_store = child.price = child.wound = child.intake = 0.0
+    child.refusal_wanted = child.refusal_found = 0.0
     mother.children += 1
     books.next_identity += 1
     books.births += 1

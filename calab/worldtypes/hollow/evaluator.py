@@ -25,8 +25,6 @@ def valley(describe: Callable[..., Setup]) -> Evaluator:
     evaluator = Evaluator(_step, dict.fromkeys(LAYERS, np.float64), describe)
 
     def build(layers: Arrays, memo: Memo, seed: int, settings: dict[str, Any], fill: Callable[[Valley], None]) -> None:
-        from calab.worldtypes.hollow.tick import prepare  # numba is slow to import
-
         own = {name: value for name, value in settings.items() if name in parameters(describe)}
         setup = _users(describe, **own)
         if not isinstance(setup, Setup):
@@ -34,7 +32,7 @@ def valley(describe: Callable[..., Setup]) -> Evaluator:
         height, width = layers[LAYERS[0]].shape
         made = Valley(setup, (width, height), seed)
         fill(made)
-        prepare(made.state)
+        made.prepare()
         layers.update(made.layers)  # from now on the world's layers are the valley's own memory
         memo.update(valley=made, relief=view.relief(made))
 

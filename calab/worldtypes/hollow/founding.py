@@ -8,7 +8,7 @@ from calab.worldtypes.hollow.keeper import Valley
 from calab.worldtypes.hollow.layout import CREATURE, FULL, PLANT, REMOVED, ROOTS, WATER, Array
 from calab.worldtypes.hollow.living import bury
 from calab.worldtypes.hollow.streams import BRAINS, HEADINGS, PLACES, take
-from calab.worldtypes.hollow.terrain import TRIALS, open_gates, shape_pens, shape_valley
+from calab.worldtypes.hollow.terrain import TRIALS, shape_pens, shape_valley, survey
 
 PEN_STORE = 0.5
 """The share of a full store with which a trial begins, so that a creature that eats only when hungry eats."""
@@ -34,7 +34,7 @@ def lay_pens(valley: Valley, first_trial: int = 0) -> tuple[Array, Array]:
 
 
 def _open_books(valley: Valley) -> None:
-    open_gates(valley.state)
+    survey(valley.state)
     valley.books.imported = valley.grams
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,6 @@ from calab.worldtypes.hollow.layout import (
     Array,
     State,
 )  # fmt: skip
-from calab.worldtypes.hollow.senses import WATER_MARK
 from calab.worldtypes.hollow.species import Setup
 
 _CELL_BYTES = 8 * len(LAYERS) + 50
@@ -40,13 +40,14 @@ class Valley:
 
     def __init__(self, setup: Setup, size: tuple[int, int], seed: int) -> None:
         width, height = size
-        cells = width * height
+        cells, bordered = width * height, (width + 2) * (height + 2)
         memory.require(cells * _CELL_BYTES, f"a valley of {width}x{height} cells")
         self.setup = setup
         self.state = State(
             width, height, setup.laws(seed), np.zeros(1, BOOKS)[0], setup.rows(), np.zeros((len(LAYERS), cells)),
             splits=np.zeros(0, SPLIT), graves=np.zeros(setup.graves, GRAVE), **_roster(0, FLAT_GENES),
-            starts=np.zeros(cells + 1, np.int32), marks=np.full((width + 2) * (height + 2), WATER_MARK, np.uint8),
+            starts=np.zeros(cells + 1, np.int32), marks=np.zeros(bordered, np.uint8),
+            clearance=np.zeros(bordered, np.uint8),
             gates=np.zeros((2, 2, cells), np.uint8), flows=np.zeros((3, width + cells)), demand=np.zeros((2, cells)),
             crew=np.zeros(24, np.int64),
         )  # fmt: skip
@@ -107,11 +108,13 @@ class Valley:
             splits[: self.books.splits] = v.splits[: self.books.splits]
             self.state = self.state._replace(splits=splits)
 
+    def prepare(self) -> None:
+        """Loads or compiles the machine code now, and not in the first tick."""
+        _tick().run(self.state, _tick().WHOLE, 0, 1)
+
     def run(self, ticks: int, threads: int = 1, seam: Callable[[], None] | None = None) -> int:
         """Returns how many ticks it ran: fewer at midsummer, or if a driver fails, which the next call then raises."""
-        from calab.worldtypes.hollow import tick  # numba is slow to import
-
-        books, began = self.books, int(self.books.tick)
+        tick, books, began = _tick(), self.books, int(self.books.tick)
         until = min(began + ticks, began + 1 + (MIDSUMMER - began - 1) % YEAR)
         while books.tick < until and not books.failed:
             self.make_room(books.alive * (1 + self.state.laws.breeding), books.widest + tick.MOST_NEW_GENES)
@@ -139,6 +142,13 @@ class Valley:
         splits[: len(carried)], books.splits = carried, len(carried)
 
 
+def _tick() -> ModuleType:
+    """Imported late, because numba is slow to import and a rule can be generated without it."""
+    from calab.worldtypes.hollow import tick
+
+    return tick
+
+
 def digest_of(*arrays: Array) -> str:
     state = hashlib.sha256()
     for array in arrays:
@@ -152,5 +162,5 @@ def _roster(slots: int, genes: int) -> dict[str, Any]:
     return dict(
         order=np.arange(slots), creatures=np.zeros(slots, CREATURE), genes=np.zeros((slots, genes)),
         weights=np.zeros((slots, mind)), links=np.zeros((slots, mind, 2), np.uint8), activity=np.zeros((slots, NODES)),
-        indexed=np.zeros(slots, np.int64),
+        indexed=np.zeros(slots, np.int64), doers=np.zeros(slots, np.int64),
     )  # fmt: skip

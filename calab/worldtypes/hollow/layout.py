@@ -48,12 +48,13 @@ _LINEAGE = "identity species parent mate depth born children fate"
 CREATURE = _record(
     _LINEAGE + " cell decided wanted took target genes links hidden outputs organs learned"
     " refused_at refused_action refused_cell refusal",
-    "x y heading store earlier_store wound intake refusal_wanted refusal_found",
+    "x y heading store earlier_store price wound intake refusal_wanted refusal_found",
     body=("f8", len(BODY)),
     numbers=("i4", MOST_HIDDEN),
 )
 """`genes`, `links`, `hidden` and `outputs` are counts; a flat genome has no links. `numbers` names the hidden nodes
-valley-wide. Bit i of `organs` says that a link leaves input 24 + i. `decided` is the tick of the last choice."""
+valley-wide. Bit i of `organs` says that a link leaves input 24 + i. `decided` is the tick of the last choice,
+and `target` the richest cell then in reach."""
 GRAVE = _record(_LINEAGE + " died", "intake")
 SPLIT = _record("source target node")
 BOOKS = _record(
@@ -100,11 +101,13 @@ class State(NamedTuple):
     activity: Array
     """float64[slot, node], as of the creature's last choice."""
 
-    # Worked out again in every tick.
+    # These follow from the rest.
     starts: Array
     indexed: Array
     """The slots in a cell are indexed[starts[cell] : starts[cell + 1]], by rising identity."""
+    doers: Array
     marks: Array
+    clearance: Array
     gates: Array
     flows: Array
     demand: Array

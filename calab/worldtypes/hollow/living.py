@@ -1,6 +1,8 @@
 """The stages in which creatures act, pay and die. Each goes by identity, which only fixes the order of sums."""
 
-from calab.worldtypes.hollow.actions import BITE, LEFT, RIGHT, SPRINT, STRIKE, WALK, begun, pace, price, upkeep
+import numpy as np
+
+from calab.worldtypes.hollow.actions import BITE, LEFT, RIGHT, SPRINT, STRIKE, WALK, pace, upkeep
 from calab.worldtypes.hollow.brains import reinforce
 from calab.worldtypes.hollow.genome import BILLED_ORGANS
 from calab.worldtypes.hollow.layout import (
@@ -22,7 +24,7 @@ from calab.worldtypes.hollow.layout import (
     Record,
     State,
 )  # fmt: skip
-from calab.worldtypes.hollow.neighbours import NOBODY, ahead, index_cells, land_at, quarry, richest
+from calab.worldtypes.hollow.neighbours import NOBODY, ahead, index_cells, land_at, quarry
 from calab.worldtypes.hollow.senses import mark_cells
 
 ORGAN_PRICE = 0.01
@@ -35,57 +37,68 @@ def phenotype(v: State) -> None:
     mark_cells(v)
 
 
+def _doing(v: State, first: int, last: int) -> int:
+    """Lists in `doers` those who begin one of a run of actions, and counts them.
+
+    Choices are too random for the processor to guess, so this does without a branch.
+    """
+    count, tick = 0, v.books.tick + 1
+    for i in range(v.books.alive):
+        me = v.creatures[v.order[i]]
+        v.doers[count] = v.order[i]
+        count += (me.decided == tick) & (me.took >= first) & (me.took <= last)
+    return count
+
+
 def move(v: State) -> None:
-    books, tick = v.books, v.books.tick + 1
+    books = v.books
     books.creature_ticks += books.alive
     for i in range(books.alive):
         me = v.creatures[v.order[i]]
-        me.earlier_store = me.store
-        if me.decided != tick:
-            continue
-        books.wanted[me.species, me.wanted] += 1
-        books.took[me.species, me.took] += 1
-        if LEFT <= me.took <= RIGHT:
-            me.heading = (me.heading + (me.body[SWING] if me.took == RIGHT else -me.body[SWING])) % 1
-        elif WALK <= me.took <= SPRINT:
-            x, y = ahead(me, pace(me.body, me.took))
-            cell = land_at(v, x, y)
-            if cell >= 0:
-                me.x, me.y, me.cell = x, y, cell
+        me.earlier_store, chose = me.store, me.decided == books.tick + 1
+        books.wanted[me.species, me.wanted] += chose
+        books.took[me.species, me.took] += chose
+    for i in range(_doing(v, LEFT, RIGHT)):
+        me = v.creatures[v.doers[i]]
+        heading = me.heading + me.body[SWING] * (1 if me.took == RIGHT else -1)
+        me.heading = heading - np.floor(heading)
+    for i in range(_doing(v, WALK, SPRINT)):
+        me = v.creatures[v.doers[i]]
+        x, y = ahead(me, pace(me.body, me.took))
+        cell = land_at(v, x, y)
+        if cell >= 0:
+            me.x, me.y, me.cell = x, y, cell
     index_cells(v)
 
 
 def contact(v: State) -> None:
     for i in range(v.books.alive):
-        me = v.creatures[v.order[i]]
-        v.ground[SCENT, me.cell] += 0.01
-        slot = quarry(v, me) if begun(me, v.books.tick + 1) == STRIKE else NOBODY
+        v.ground[SCENT, v.creatures[v.order[i]].cell] += 0.01
+    for i in range(_doing(v, STRIKE, STRIKE)):
+        me = v.creatures[v.doers[i]]
+        slot = quarry(v, me)
         if slot != NOBODY:
             v.creatures[slot].wound += me.body[BULK] / 2
             v.ground[SCENT, v.creatures[slot].cell] += 1
 
 
 def ingest(v: State) -> None:
-    """All bites are claimed, then shared out, and only then taken from the ground."""
-    tick, living = v.books.tick + 1, v.order[: v.books.alive]
-    for i in range(len(living)):
-        me = v.creatures[living[i]]
-        if begun(me, tick) == BITE:
-            me.target = richest(v, me)
-            v.demand[v.rows[me.species].diet - PLANT, me.target] += me.body[BITE_SIZE]
-    for i in range(len(living)):
-        me = v.creatures[living[i]]
-        if begun(me, tick) == BITE:
-            diet = v.rows[me.species].diet
-            grams = me.body[BITE_SIZE] * min(1.0, v.ground[diet, me.target] / v.demand[diet - PLANT, me.target])
-            me.intake += grams
-            fill(v.ground, me, grams)
-    for i in range(len(living)):
-        me = v.creatures[living[i]]
-        if begun(me, tick) == BITE:
-            diet = v.rows[me.species].diet
-            v.ground[diet, me.target] = max(0.0, v.ground[diet, me.target] - v.demand[diet - PLANT, me.target])
-            v.demand[diet - PLANT, me.target] = 0.0
+    """All bites are claimed, then shared out, and only then taken from the ground. A biter has not moved."""
+    biters = _doing(v, BITE, BITE)
+    for i in range(biters):
+        me = v.creatures[v.doers[i]]
+        v.demand[v.rows[me.species].diet - PLANT, me.target] += me.body[BITE_SIZE]
+    for i in range(biters):
+        me = v.creatures[v.doers[i]]
+        diet = v.rows[me.species].diet
+        grams = me.body[BITE_SIZE] * min(1.0, v.ground[diet, me.target] / v.demand[diet - PLANT, me.target])
+        me.intake += grams
+        fill(v.ground, me, grams)
+    for i in range(biters):
+        me = v.creatures[v.doers[i]]
+        diet = v.rows[me.species].diet
+        v.ground[diet, me.target] = max(0.0, v.ground[diet, me.target] - v.demand[diet - PLANT, me.target])
+        v.demand[diet - PLANT, me.target] = 0.0
 
 
 def fill(ground: Array, me: Record, grams: float) -> None:
@@ -99,7 +112,7 @@ def metabolise(v: State) -> None:
     for i in range(v.books.alive):
         me = v.creatures[v.order[i]]
         basal = upkeep(me.body)
-        bill = price(me.body, begun(me, v.books.tick + 1)) + basal * (1 + 0.02 * _discomfort(v.ground[HEAT, me.cell]))
+        bill = me.price * (me.decided == v.books.tick + 1) + basal * (1 + 0.02 * _discomfort(v.ground[HEAT, me.cell]))
         bill += v.laws.tariff * max(0.0, upkeep(v.rows[me.species].body) - basal)
         for organ in range(BILLED_ORGANS if me.organs else 0):
             bill += ORGAN_PRICE * (me.organs >> organ & 1)

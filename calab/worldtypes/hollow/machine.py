@@ -1,8 +1,12 @@
 """The few machine instructions that Python has no words for."""
 
+import ctypes
+import sys
+from functools import cache
 from typing import Any
 
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 
@@ -38,8 +42,31 @@ def _call(typing: Any, address: Any, array: Any, number: Any) -> Any:
     return types.int64(types.int64, array, types.int64), emit
 
 
+def _prefetch(typing: Any, array: Any, at: Any, length: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        items, whole = context.make_array(array)(context, builder, arguments[0]), context.get_value_type(types.int32)
+        start = builder.bitcast(items.data, cgutils.voidptr_t)
+        start = builder.gep(start, [builder.mul(arguments[1], builder.extract_value(items.strides, 0))])
+        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [start.type, whole, whole, whole])
+        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        zero, line = arguments[1].type(0), arguments[1].type(64)
+        with cgutils.for_range_slice(builder, zero, arguments[2], line) as (offset, _):
+            builder.call(instruction, [builder.gep(start, [offset]), whole(0), whole(2), whole(1)])
+
+    return types.void(array, types.int64, types.int64), emit
+
+
+@cache
+def yield_address() -> int:
+    """Of the C function by which a thread offers its core to another."""
+    function = ctypes.CDLL("kernel32").SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+    return ctypes.cast(function, ctypes.c_void_p).value or 0
+
+
 atomic_add, atomic_swap = _atomic("add"), _atomic("xchg")
 """(array, index, value): each returns what was there before."""
 atomic_load = intrinsic(_load)
+prefetch = intrinsic(_prefetch)
+"""(array, index, bytes): starts to bring array[index] into the cache."""
 call_address = intrinsic(_call)
 """(address, array, number): calls a C function of a pointer and a whole number."""

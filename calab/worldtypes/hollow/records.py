@@ -37,7 +37,7 @@ from calab.worldtypes.hollow.layout import (
     WATER,
     Array,
 )  # fmt: skip
-from calab.worldtypes.hollow.terrain import open_gates
+from calab.worldtypes.hollow.terrain import survey
 
 _WORKING = ("newborn", "failed", "widest", "graves")
 """Entries of the books that depend on how the arrays are kept. They are saved as 0."""
@@ -107,7 +107,7 @@ def _unpack(valley: Valley, records: Mapping[str, Array]) -> None:
     counted = dict.fromkeys(_WORKING, 0) | dict(alive=count, splits=len(splits), graves=len(dead), widest=widest)
     for name in BOOKS.names or ():
         valley.books[name] = counted.get(name, books[name])
-    open_gates(v)
+    survey(v)
 
 
 def _by_name(saved: Array, kind: np.dtype[np.void]) -> Array:
@@ -125,6 +125,7 @@ def _check(valley: Valley, them: Array, records: Mapping[str, Array]) -> None:
     _require("the ground", np.isfinite(v.ground).all() and np.isin(v.ground[WATER], (0, 1)).all())
     _require("a place", _within(them["x"], 0, v.width) and _within(them["y"], 0, v.height))
     _require("a cell", (them["cell"] == them["y"].astype(int) * v.width + them["x"].astype(int)).all())
+    _require("a target", _within(them["target"], 0, v.width * v.height))
     _require("a heading", _within(them["heading"], 0, 2))
     _require("a body", _within(them["body"], 0, 1e7) and them["body"][:, [BULK, CONVERT]].all())
     _require("a store", _within(them["store"], 0, 1e7) and _within(them["wound"], 0, np.inf))

@@ -1,11 +1,12 @@
 """What a creature perceives.
 
-The fan reads `marks`: one byte for each cell, with a border of water, so that a ray ends before it can leave the
-array. It is small enough to stay in the cache, where the layers are not.
+The fan gives what 432 samples would, without taking them all. It reads two bytes for each cell, which stay in the
+cache where the layers would not. `clearance` is how many cells off the nearest water is, so a ray can leap ahead
+until it meets some; a border of water ends it before it can leave the array. Then it looks for food in `marks`, as
+far as the first that it finds.
 
-    bit      7 … 3                   2         1       0
-    shows    a creature of level     carrion   plant   water
-             5 … 1
+    bit of marks    6 … 2                          1         0
+    shows           a creature of level 5 … 1      carrion   plant
 """
 
 import math
@@ -23,7 +24,6 @@ from calab.worldtypes.hollow.layout import (
     PLANT,
     SCENT,
     SIGHT,
-    WATER,
     Array,
     Record,
     State,
@@ -44,7 +44,6 @@ MORSEL = 0.25
 """The grams from which food stands in a cell."""
 PLENTY = 50.0
 MOST_LEVEL = 5
-WATER_MARK = 1
 
 _ANGLES = np.radians(15.0 * (np.arange(RAYS) - RAYS // 2))
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
@@ -55,12 +54,12 @@ _POINT = 32
 def mark_cells(v: State) -> None:
     for y in range(v.height):
         marks, cell = v.marks[(y + 1) * (v.width + 2) + 1 :], y * v.width
-        water, plant, carrion = v.ground[WATER, cell:], v.ground[PLANT, cell:], v.ground[CARRION, cell:]
+        plant, carrion = v.ground[PLANT, cell:], v.ground[CARRION, cell:]
         for x in range(v.width):
-            marks[x] = (water[x] != 0) | (plant[x] >= MORSEL) << 1 | (carrion[x] >= MORSEL) << 2
+            marks[x] = (plant[x] >= MORSEL) | (carrion[x] >= MORSEL) << 1
     for i in range(v.books.alive):
         me = v.creatures[v.order[i]]
-        v.marks[(int(me.y) + 1) * (v.width + 2) + int(me.x) + 1] |= 4 << v.rows[me.species].level
+        v.marks[(int(me.y) + 1) * (v.width + 2) + int(me.x) + 1] |= 2 << v.rows[me.species].level
 
 
 def samples_per_ray(sight: float) -> int:
@@ -70,8 +69,8 @@ def samples_per_ray(sight: float) -> int:
 def sense(v: State, me: Record, senses: Array, food: float, prey: bool) -> None:
     """Fills the inputs. `food` and `prey` say what is in reach."""
     row = v.rows[me.species]
-    edible = (2 if row.diet == PLANT else 4) | ((4 << row.level) - 8)
-    _fan(v.marks, v.width + 2, me, edible, senses)
+    edible = (1 if row.diet == PLANT else 2) | ((2 << row.level) - 4)
+    _fan(v.marks, v.clearance, v.width + 2, me, edible, senses)
     senses[STORE] = me.store / me.body[FULL]
     senses[FOOD_IN_REACH] = min(1.0, food / PLENTY)
     senses[QUARRY] = prey
@@ -85,23 +84,35 @@ def sense(v: State, me: Record, senses: Array, food: float, prey: bool) -> None:
         _sense_extras(v, me, senses, organs << BASIC_INPUTS)
 
 
-def _fan(marks: Array, stride: int, me: Record, edible: int, senses: Array) -> None:
+def _fan(marks: Array, clearance: Array, stride: int, me: Record, edible: int, senses: Array) -> None:
     one, sight = 2.0**_POINT, me.body[SIGHT]
     step, samples, fade = one / SAMPLES_PER_CELL, samples_per_ray(sight), 1 / (SAMPLES_PER_CELL * sight)
     cos, sin = step * math.cos(math.tau * me.heading), step * math.sin(math.tau * me.heading)
+    x, y = int(me.x * one) + (1 << _POINT), int(me.y * one) + (1 << _POINT)
+    first_leap = _leap(clearance[_place(x, y, stride)])
     for ray in range(RAYS):
-        x, y = int(me.x * one) + (1 << _POINT), int(me.y * one) + (1 << _POINT)
         dx, dy = int(cos * _COS[ray] - sin * _SIN[ray]), int(sin * _COS[ray] + cos * _SIN[ray])
-        sought, food, water = edible | WATER_MARK, 0.0, 0.0
-        for sample in range(1, samples + 1):
-            x, y = x + dx, y + dy
-            seen = marks[np.uint64((y >> _POINT) * stride + (x >> _POINT))] & sought
-            if seen:
-                if seen & WATER_MARK:
-                    water = 1 - sample * fade
-                    break
-                food, sought = 1 - sample * fade, WATER_MARK
-        senses[FOOD_RAYS + ray], senses[WATER_RAYS + ray] = food, water
+        wet = first_leap
+        while wet <= samples:
+            clear = clearance[_place(x + wet * dx, y + wet * dy, stride)]
+            if not clear:
+                break
+            wet += _leap(clear)
+        food = 0.0
+        for sample in range(1, min(wet, samples + 1)):
+            if marks[_place(x + sample * dx, y + sample * dy, stride)] & edible:
+                food = 1 - sample * fade
+                break
+        senses[FOOD_RAYS + ray], senses[WATER_RAYS + ray] = food, 1 - wet * fade if wet <= samples else 0.0
+
+
+def _place(x: int, y: int, stride: int) -> np.uint64:
+    return np.uint64((y >> _POINT) * stride + (x >> _POINT))
+
+
+def _leap(clear: int) -> int:
+    """How many samples on the first is that could be wet."""
+    return max(0, clear - 1) * SAMPLES_PER_CELL + 1
 
 
 def _sense_extras(v: State, me: Record, senses: Array, wanted: int) -> None:

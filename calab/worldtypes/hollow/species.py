@@ -41,7 +41,7 @@ class Species:
     sight: float = 12
     top: float = 0.45
     swing: float = 1 / 12
-    room: int = 40
+    room: int = 10
     """It breeds only with at most this many others of its row within six cells."""
     driver: Driver | DriverFunction = Wiring()  # noqa: RUF009
     founded: int = 901
@@ -93,7 +93,7 @@ SCAVENGER = Species(
 )  # fmt: skip
 HUNTER = Species(
     "hunter", 2, "carrion", bulk=60, full=1200, basal=0.002, work=0.1, bite=1, convert=6, top=0.6,
-    room=1, driver=RULE, founded=8101, draws=4,
+    room=2, driver=RULE, founded=8101, draws=6,
 )  # fmt: skip
 
 
@@ -112,7 +112,7 @@ class Setup:
     tariff: float = 0.0
     """The share of the upkeep saved by a body cheaper than its row's that is charged all the same."""
     lifespan: int = 10_800
-    growth: float = 0.15
+    growth: float = 0.3
     seeding: float = 0.03
     dieback: float = 0.003
     wet_days: float = 0.25

@@ -6,6 +6,7 @@ from calab.worldtypes.hollow.layout import HEAT, HEIGHT, MOISTURE, PLANT, ROOTS,
 from calab.worldtypes.hollow.streams import ARENA, FOUNDING_PLANTS, TERRAIN, draws, take
 
 LATTICE = 8
+MOST_CLEARANCE = 25
 FIRST_PLANT = 60.0
 PEN, TRIALS, HEAPS, HEAP = 14, 4, 10, 47.0
 """A pen's side includes its ring of water."""
@@ -52,8 +53,16 @@ def _first_weather(ground: Array) -> None:
     ground[HEAT], ground[MOISTURE] = 10, np.maximum(0.6, ground[WATER])
 
 
-def open_gates(v: State) -> None:
-    """Which cells are joined to the next east and south: gates[0] for heat, moisture and scent, gates[1] for soil."""
+def survey(v: State) -> None:
+    """Works out what follows from where the water is: the clearance, and the gates to the east and south.
+
+    gates[0] are for heat, moisture and scent, and gates[1] for soil.
+    """
     gates, land = v.gates.reshape(2, 2, v.height, v.width), v.ground[WATER].reshape(v.height, v.width) == 0
     gates[0, 0, :, :-1] = gates[0, 1, :-1] = 1
     gates[1, 0, :, :-1], gates[1, 1, :-1] = land[:, :-1] & land[:, 1:], land[:-1] & land[1:]
+    inland, clearance = np.pad(land, 1), v.clearance.reshape(v.height + 2, v.width + 2)
+    for _ in range(MOST_CLEARANCE):
+        clearance += inland
+        inland[1:-1] = inland[:-2] & inland[1:-1] & inland[2:]
+        inland[:, 1:-1] = inland[:, :-2] & inland[:, 1:-1] & inland[:, 2:]

@@ -1,7 +1,6 @@
 """The tick, and the one entry to the Hollow's machine code."""
 
 import logging
-from functools import cache
 from threading import Thread
 from typing import Any
 
@@ -13,13 +12,18 @@ from calab.worldtypes.hollow.breeding import enrol_newborn, reproduce
 from calab.worldtypes.hollow.ground import climate, decompose, regrow
 from calab.worldtypes.hollow.layout import State
 from calab.worldtypes.hollow.living import contact, ingest, learn, metabolise, mortality, move, phenotype, recover
-from calab.worldtypes.hollow.thinking import DISMISSED, assist, sense_and_decide
+from calab.worldtypes.hollow.machine import yield_address
+from calab.worldtypes.hollow.thinking import DISMISSED, YIELD, assist, sense_and_decide
 
 ASSIST, TO_SEAM, FROM_SEAM, WHOLE = range(4)
 """What a thread is asked for. A seam in Python runs between the two parts of a tick."""
 CREATURES_PER_THREAD = 500
 MOST_NEW_GENES = 2
 """In one birth: a link, and a split."""
+_MILESTONES = {
+    "assist": "the Hollow, which is needed only once", "sense": "senses", "choose": "actions", "move": "bodies",
+    "reproduce": "breeding", "decompose": "the ground",
+}  # fmt: skip
 
 
 def tick(v: State, parts: int) -> None:
@@ -68,32 +72,24 @@ def run(v: State, parts: int, until: int, threads: int) -> None:
     """Runs to the tick `until`, but stops before a tick that has no room or whose driver fails."""
     count = min(threads, available_threads(), int(v.books.alive) // CREATURES_PER_THREAD) if parts & TO_SEAM else 1
     helpers = [Thread(target=_machine_code, args=(v, ASSIST, 0), daemon=True) for _ in range(count - 1)]
-    v.crew[DISMISSED] = 0
+    v.crew[DISMISSED], v.crew[YIELD] = 0, yield_address() if helpers else 0
     try:
         for helper in helpers:
             helper.start()
-        _machine_code(v, parts, until)
+        with event.install_listener("numba:compile", _Progress()):
+            _machine_code(v, parts, until)
     finally:
         v.crew[DISMISSED] = 1
         for helper in filter(Thread.is_alive, helpers):
             helper.join()
 
 
-def prepare(v: State) -> None:
-    """Loads the machine code, or compiles it and says so."""
-    with event.install_listener("numba:compile", _progress()):
-        _machine_code(v, WHOLE, 0)
+class _Progress(event.Listener):  # type: ignore[misc]
+    """numba tells it of each function that it compiles, and of none that it finds in its cache."""
 
+    def on_start(self, happening: Any) -> None:
+        if part := _MILESTONES.get(happening.data["dispatcher"].py_func.__name__):
+            logging.getLogger("calab").info("Compiling %s…", part)
 
-@cache
-def _progress() -> Any:
-    steps = {
-        "_run": "the Hollow (only this once)", "sense": "senses", "choose": "actions", "move": "bodies",
-        "reproduce": "breeding", "decompose": "the ground",
-    }  # fmt: skip
-
-    def on_start(self: Any, happening: Any) -> None:
-        if step := steps.pop(happening.data["dispatcher"].py_func.__name__, None):
-            logging.getLogger("calab").info("Compiling %s…", step)
-
-    return type("Progress", (event.Listener,), {"on_start": on_start, "on_end": lambda *_: None})()
+    def on_end(self, happening: Any) -> None:
+        pass

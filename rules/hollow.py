@@ -81,7 +81,7 @@ FROST, WATER, CARRION, CREATURES = 192, 208, 224, 240
 
 
 @rule(worldtype=14, ocodereq=ecology, size=(48, 32), palreq="hollow", alive=range(CREATURES, 256))
-def hollow(index):
+def hollow(index, *, frost: bool = False):
     cell = Cell.of(index)
     if cell.species:
         return CREATURES + cell.species - 1
@@ -89,4 +89,4 @@ def hollow(index):
         return WATER + cell.height
     if cell.carrion:
         return CARRION + cell.carrion - 1
-    return (FROST if cell.frozen else 16 * (cell.height * 3 // 4)) + cell.plant
+    return (FROST if frost and cell.frozen else 16 * (cell.height * 3 // 4)) + cell.plant

@@ -1,5 +1,7 @@
 """The stock valley as a World: its ledger, its digests, saving, and edits."""
 
+import signal
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -110,6 +112,13 @@ def test_the_seam_comes_after_burial_and_an_empty_one_changes_nothing(stage):
         counts.append(scenes[0].world.metrics["browsers"])
     scenes[1].step(700)
     assert seen == counts and len(set(counts)) > 3 and scenes[0].world.digest == scenes[1].world.digest
+
+
+def test_ctrl_c_leaves_the_world_at_a_whole_tick(stage):
+    scene = stage(seam=lambda hollow: signal.raise_signal(signal.SIGINT) if hollow.tick == 4 else None)
+    with pytest.raises(KeyboardInterrupt):
+        scene.step(100)
+    assert scene.world.generation == scene.hollow.tick == 5
 
 
 def test_a_row_and_the_same_body_by_genes_give_one_world_digest(stage):

@@ -63,7 +63,8 @@ def test_all_32_senses_show_the_snapshot(stage, seed):
             *fan(me.x, me.y, me.heading, me.body["sight"], (food >= 0.25) | (prey & hunting), ~land),
             me.store / me.body["full"], min(1, food[reach].max() / 50), float(hunting and prey[reach].any()),
             np.sin(2 * np.pi * 13 / 100), layers["heat"][y, x] / 30, 0,
-            *nearest(me, [] if hunting else hunters), *nearest(me, [each for each in everyone if each.species == me.species]),
+            *nearest(me, [] if hunting else hunters),
+            *nearest(me, [each for each in everyone if each.species == me.species]),
             np.tanh(layers["scent"][y, x]), np.tanh(layers["scent"][tuple(before.astype(int))] - layers["scent"][y, x]),
             layers["moisture"][y, x], 12 / 10800,
         ]  # fmt: skip
@@ -85,7 +86,7 @@ def test_the_frozen_network_and_its_founders_draws(stage):
 
 @pytest.mark.parametrize("driver", [Wiring(), Wiring(6), Network()])
 def test_a_portraits_brain_gives_its_scores_however_it_has_grown(stage, driver):
-    row = BROWSER.but(driver=driver, founded=1, bulk=1, convert=100, full=160, draws=400)
+    row = BROWSER.but(driver=driver, founded=1, bulk=1, convert=100, full=160, room=40, draws=200)
     scene = stage(row, new_link=1.0, new_node=1.0, learning=0.001, lifespan=900)
     scene.step(16000)
     assert max(len(genome.numbers) for genome in scene.hollow.genomes()) == (0 if driver == Network() else 16)

@@ -2,11 +2,12 @@
 
 import json
 import logging
+import re
 import subprocess
 import sys
 
 import pytest
-from support import write
+from support import ROOT, write
 
 import calab
 from calab.worldtypes.hollow import Hollow
@@ -103,6 +104,15 @@ def test_the_command_line(cli):
     world = calab.World("hollow")
     world.step(1500)
     assert first["size"] == [48, 32] and first["metrics"]["browsers"] > 50 and resumed["digest"] == world.digest
+
+
+def test_the_manuals_examples():
+    script, own = re.findall(r"```python\n(.*?)```", (ROOT / "docs/hollow.md").read_text("utf-8"), re.S)
+    exec(script, names := {})
+    assert names["after"].mean > names["before"].mean
+    world = calab.World(write("moles.py", own))
+    world.step(1000)
+    assert world.metrics["moles"] and Hollow(world).counts("mole")["walk"][1]
 
 
 def test_generating_the_rule_needs_no_compiler():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calab.errors import CalabError
 from calab.worldtypes.hollow.drivers import Program
 from calab.worldtypes.hollow.founding import PEN_STORE, enrol, lay_pens
 from calab.worldtypes.hollow.genome import Genome
@@ -46,7 +47,7 @@ class Contest:
     @property
     def standard_error(self) -> float:
         """Of the mean, as if the genomes were drawn independently. Kin are not: compare valleys too."""
-        return float(self.scores.std(ddof=1) / len(self.cards) ** 0.5)
+        return float(self.scores.std(ddof=1) / len(self.cards) ** 0.5) if len(self.cards) > 1 else np.nan
 
     @property
     def digest(self) -> str:
@@ -57,7 +58,10 @@ class Contest:
 def arena(genomes: Iterable[Genome], species: Species = BROWSER, seed: int = 0) -> Contest:
     """Tries genomes on one row. The seed picks the layouts."""
     setup = Setup([species], breeding=False, pens=True, graves=1)
-    return Contest(tuple(_card(setup, genome, seed) for genome in genomes))
+    cards = tuple(_card(setup, genome, seed) for genome in genomes)
+    if not cards:
+        raise CalabError(f"there is no {species.name} to try in the arena")
+    return Contest(cards)
 
 
 def _trial(setup: Setup, genome: Genome, seed: int, trial: int) -> Valley:

@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from calab.batch.comparison import Floor as Floor
+    from calab.batch.comparison import compare as compare
+    from calab.batch.runs import run as run
+    from calab.batch.sweeps import sweep as sweep
     from calab.engine.compiling import compiled as compiled
     from calab.engine.neighbourhood import Coin as Coin
     from calab.engine.neighbourhood import Parity as Parity
@@ -15,11 +19,12 @@ if TYPE_CHECKING:
     from calab.rules.bits import Bits as Bits
     from calab.rules.bits import position as position
     from calab.rules.generation import generate as generate
+    from calab.rules.metrics import metric as metric
     from calab.rules.prologue import rule as rule
     from calab.rules.record import Rule as Rule
     from calab.rules.settings import Between as Between
+    from calab.saving import load as load
     from calab.world import World as World
-    from calab.world import load as load
     from calab.worldtypes.evaluators import per_grid as per_grid
     from calab.worldtypes.moves import neighbour_of as neighbour_of
     from calab.worldtypes.moves import shuffle as shuffle
@@ -42,7 +47,12 @@ _HOMES = {
     "World": "world",
     "compiled": "engine.compiling",
     "generate": "rules.generation",
-    "load": "world",
+    "load": "saving",
+    "metric": "rules.metrics",
+    "run": "batch.runs",
+    "sweep": "batch.sweeps",
+    "compare": "batch.comparison",
+    "Floor": "batch.comparison",
     "neighbour_of": "worldtypes.moves",
     "neighbourhood": "worldtypes.neighbourhoods",
     "per_cell": "worldtypes.per_cell",

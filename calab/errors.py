@@ -18,6 +18,10 @@ class CalabError(ValueError):
         return f"{place}: {self.cause}" if place else self.cause
 
 
+class RunFailed(CalabError):
+    """The input was good, but the work could not be finished."""
+
+
 class CalabWarning(UserWarning):
     """Something the user should hear about, though the run goes on."""
 

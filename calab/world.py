@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,24 +12,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calab import formats, memory
-from calab.engine.automaton import Cells, planes_in
+from calab.engine.automaton import Cells
 from calab.engine.bands import available_threads
 from calab.engine.stepper import Arrays, Stepper, Window
 from calab.engine.table_stepper import TableStepper
-from calab.errors import CalabError, in_file
-from calab.formats import jcc, saved_world
-from calab.formats.files import check_writable
-from calab.formats.records import Palette, Pattern, as_states
-from calab.rules import library, storage
+from calab.errors import CalabError
+from calab.formats.records import Palette, Pattern, as_states, enlarged
+from calab.rules import library
 from calab.rules.generation import RuleSource, generate
+from calab.rules.metrics import measure
 from calab.rules.prologue import checked_size, whole_number
 from calab.rules.record import Rule
-from calab.rules.start import Start, own_palette, with_textures, world_size
+from calab.rules.start import Start, with_textures, world_size
 from calab.worldtypes.evaluated import EvaluatedStepper
 
 MOST_GENERATIONS, MOST_SEED = 2**62, 2**64 - 1
-_OTHER_SUFFIXES = (saved_world.SUFFIX, *jcc.SUFFIXES)
-_PLANE_OF_STATES = {tuple(state for state in range(256) if state >> plane & 1): plane for plane in range(8)}
+COUNT_NAMES = ("population", *(f"plane_{plane}" for plane in range(8)))
 
 
 class Snapshot(NamedTuple):
@@ -36,6 +35,19 @@ class Snapshot(NamedTuple):
     size: tuple[int, int]
     generation: int
     state: Any
+
+
+class Contents(NamedTuple):
+    """What a world is filled from."""
+
+    size: tuple[int, int]
+    cells_of: Callable[[Window], Cells]
+    """Gives strips of whole rows."""
+    planes: int
+    """Those that the cells use."""
+    generation: int = 0
+    arrays: Arrays | None = None
+    """An evaluator's layers and records, or None for it to start afresh."""
 
 
 class World:
@@ -57,47 +69,45 @@ class World:
     ) -> None:
         rule = rule if isinstance(rule, Rule) else generate(rule)
         seed = whole_number("the seed", seed, 0, MOST_SEED)
-        given = None if pattern is None else _pattern(pattern)
+        given = None if pattern is None else pattern_of(pattern)
         if palette is None and given:
             palette = given.palette
-        self.palette = own_palette(rule) if palette is None else palette_of(palette)
+        colours = rule.palette if palette is None else palette
+        self.palette = palette_of("default" if colours is None else colours)
         start = Start.plan(rule, None if size is None else checked_size(size), seed, given)
-        self._fill(rule, start.size, seed, threads, start.cells, start.planes)
+        self._fill(rule, Contents(start.size, start.cells, start.planes), seed, threads)
 
-    def _fill(
-        self,
-        rule: Rule,
-        size: tuple[int, int],
-        seed: int,
-        threads: int | None,
-        cells_of: Callable[[Window], Cells],
-        planes: int,
-        generation: int = 0,
-        arrays: Arrays | None = None,
-    ) -> None:
-        """Takes a new stepper, once that is whole. `cells_of` gives strips, which use `planes`."""
+    @classmethod
+    def of(cls, rule: Rule, contents: Contents, seed: int, threads: int | None, palette: Palette) -> "World":
+        """A world that goes on from somewhere, rather than from a start."""
+        world = cls.__new__(cls)
+        world.palette = palette
+        world._fill(rule, contents, seed, threads)
+        return world
+
+    def _fill(self, rule: Rule, contents: Contents, seed: int, threads: int | None) -> None:
+        """Takes a new stepper, once that is whole."""
         threads = available_threads() if threads is None else whole_number("threads", threads, 1, 1024)
+        size, everything = contents.size, Window(0, 0, *contents.size)
+        options: dict[str, Any] = dict(seed=seed, threads=threads, generation=contents.generation)
         stepper: Stepper
         if evaluator := rule.evaluator:
-            stepper = EvaluatedStepper(
-                evaluator, rule.automaton, size, layered=rule.prologue.world_type.layered,
-                lutaux=rule.aux_entries, settings=rule.settings, seed=seed, threads=threads, generation=generation,
-            )  # fmt: skip
+            options |= dict(layered=rule.prologue.world_type.layered, lutaux=rule.aux_entries, settings=rule.settings)
+            stepper = EvaluatedStepper(evaluator, rule.automaton, size, **options)
         else:
-            stepper = TableStepper(
-                rule.automaton, size, seed=seed, threads=threads, planes=planes, generation=generation
-            )
-        for strip in Window(0, 0, *size).strips():
-            stepper.write(0, strip.y, cells_of(strip))
-        stepper.begin(arrays)
-        self._rule, self._all, self._seed, self._threads, self._stepper = (
-            rule,
-            Window(0, 0, *size),
-            seed,
-            threads,
-            stepper,
-        )
+            stepper = TableStepper(rule.automaton, size, planes=contents.planes, **options)
+        for strip in everything.strips():
+            stepper.write(0, strip.y, contents.cells_of(strip))
+        stepper.begin(contents.arrays)
+        self._rule, self._all, self._seed, self._threads, self._stepper = rule, everything, seed, threads, stepper
         self._cells: Cells | None = None
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a world as a picture, some 600 pixels across."""
+        shrink, file = -(-max(self.size) // 1200), BytesIO()
+        cells = enlarged(self.read(self._all, shrink)[:, ::shrink], max(1, 640 // max(self.size)))
+        formats.image.write(Pattern(cells, palette=self.palette), file, ".png")
+        return file.getvalue()
 
     def __repr__(self) -> str:
         return f"<World {self.rule.name} {self.size[0]}x{self.size[1]} at generation {self.generation}>"
@@ -120,7 +130,9 @@ class World:
             return with_textures(rule.prologue, self._stepper.read(strip), 0, strip.y)
 
         arrays = self._stepper.arrays() if same_state else None
-        self._fill(rule, self.size, self.seed, self._threads, cells_of, self._planes_used(), self.generation, arrays)
+        self._fill(
+            rule, Contents(self.size, cells_of, self.planes_used, self.generation, arrays), self.seed, self._threads
+        )
 
     @property
     def seed(self) -> int:
@@ -152,11 +164,8 @@ class World:
 
     def __copy__(self) -> "World":
         """`copy.copy(world)` is a twin that goes its own way."""
-        twin = World.__new__(World)
-        twin.palette = self.palette.copy()
-        planes, arrays = self._planes_used(), self._stepper.arrays()
-        twin._fill(self.rule, self.size, self.seed, self._threads, self.read, planes, self.generation, arrays)
-        return twin
+        contents = Contents(self.size, self.read, self.planes_used, self.generation, self.arrays())
+        return World.of(self.rule, contents, self.seed, self._threads, self.palette.copy())
 
     def snapshot(self) -> Snapshot:
         """The present state and rule, compactly, for `restore`."""
@@ -234,25 +243,39 @@ class World:
         return sum((np.bincount(part.ravel(), minlength=256) for part in self._strips()), np.zeros(256, np.int64))
 
     @property
-    def plane_counts(self) -> list[int]:
-        """How many cells have a bit in each of the eight planes."""
-        return [int(count) for count in self._stepper.plane_counts()]
+    def counts(self) -> list[int]:
+        """The population, then how many cells have a bit in each of the eight planes."""
+        return self._stepper.counts(self.rule.alive)
+
+    def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
+        """Steps `every` generations `times` over, and returns the `counts` after each. Far faster than a loop."""
+        self._cells = None
+        return self._stepper.tally(
+            self.rule.alive, whole_number("times", times, 1, 1 << 30), whole_number("every", every, 1, MOST_GENERATIONS)
+        )
+
+    @property
+    def planes_used(self) -> int:
+        """The mask of planes in which any cell has a bit."""
+        return sum(1 << plane for plane, count in enumerate(self.counts[1:]) if count)
 
     @property
     def population(self) -> int:
         """The cells that the rule calls alive: those with plane 0 set, unless it says otherwise."""
-        return int(self._counts()["population"])
+        return self.counts[0]
 
     @property
     def metrics(self) -> dict[str, float]:
-        """The population, the cells with a bit in each plane, and whatever the evaluator measures."""
-        return self._counts() | self._stepper.metrics()
+        """The `counts` by name, and whatever the rule's evaluator and its file measure."""
+        own = {
+            name: measure(function, self)
+            for name, function in zip(self.rule.metric_names, self.rule.metrics, strict=True)
+        }
+        return {**dict(zip(COUNT_NAMES, self.counts, strict=True)), **self._stepper.metrics(), **own}
 
-    def _counts(self) -> dict[str, float]:
-        planes, alive = self.plane_counts, self.rule.prologue.alive
-        plane = _PLANE_OF_STATES.get(alive)
-        population = self.state_counts[list(alive)].sum() if plane is None else planes[plane]
-        return {"population": int(population)} | {f"plane_{plane}": int(count) for plane, count in enumerate(planes)}
+    def arrays(self) -> Arrays:
+        """All of the state besides the cells, not copied."""
+        return self._stepper.arrays()
 
     @property
     def digest(self) -> str:
@@ -264,48 +287,11 @@ class World:
             state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]
 
-    def check_saving(self, path: Path) -> None:
-        """Raises what `save` would, so that a long run need not find out at its end."""
-        if path.suffix.lower() not in _OTHER_SUFFIXES:
-            formats.pattern_format(path, self.size, also=_OTHER_SUFFIXES)
-            memory.require(2 * self._all.width * self._all.height, f"saving {self.size[0]}x{self.size[1]} cells")
-        check_writable(path)
-
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], scale: int = 1) -> None:
         """Writes the whole world (`.calab`), its palette (`.jcc`), or its cells in the format that the suffix names."""
-        self.check_saving(path := Path(path))
-        if path.suffix.lower() == saved_world.SUFFIX:
-            saved_world.write(self._saved(), path)
-        elif path.suffix.lower() in jcc.SUFFIXES:
-            formats.write_palette(self.palette, path)
-        else:
-            self._save_cells(path)
+        from calab.saving import save  # which imports this module
 
-    def _saved(self) -> saved_world.SavedWorld:
-        rule, parts = storage.pack(self.rule)
-        planes = self._planes_used()
-        parts |= {"palette": self.palette.tobytes(), "cells": saved_world.pack(self._strips(), planes_in(planes))}
-        header = dict(size=self.size, seed=self.seed, generation=self.generation, planes=planes, rule=rule)
-        return saved_world.SavedWorld(header, parts, dict(self._stepper.arrays()))
-
-    def _planes_used(self) -> int:
-        return sum(1 << plane for plane, count in enumerate(self.plane_counts) if count)
-
-    def _save_cells(self, path: Path) -> None:
-        numbered = path.suffix.lower() == ".rle"
-        formats.write_pattern(self.pattern(numbered=numbered), path)
-
-    def pattern(self, window: Window | None = None, numbered: bool = False, planes: int = 255) -> Pattern:
-        """Some or all of the cells and planes, as a file would hold them. If `numbered`, in the rule's file states."""
-        x, y, *_ = window = window or self._all
-        cells = self.read(window)
-        cells &= planes
-        if numbered and self.rule.file_states != bytes(range(256)):
-            cells = np.argsort(np.frombuffer(self.rule.file_states, np.uint8)).astype(np.uint8)[cells]
-        settings = "".join(f", {name}={value}" for name, value in self.rule.settings.items())
-        comment = f"{self.rule.name} at generation {self.generation}, seed {self.seed}{settings}"
-        position = self.origin[0] + x, self.origin[1] + y
-        return Pattern(cells, self.rule.name, (comment,), position, self.palette, numbered)
+        save(self, Path(path), scale)
 
     def _strips(self) -> Iterator[Cells]:
         return map(self._stepper.read, self._all.strips())
@@ -317,44 +303,12 @@ class World:
         return Window(x, y, width, height)
 
 
-def load(
-    path: str | PathLike[str], rule: Rule | RuleSource | None = None, threads: int | None = None, *, trust: bool = False
-) -> World:
-    """The world in a `.calab` file, exactly as it was saved.
-
-    Python that it needs must be in the library, or be given as `rule`, which gets the saved settings.
-    `trust` runs the file's own copy instead.
-    """
-    path = Path(path)
-    saved, world = saved_world.read(path), World.__new__(World)
-    header = saved.header
-    with in_file(path):
-        try:
-            size, planes = checked_size(header["size"]), whole_number("planes", header["planes"], 0, 255)
-            seed = whole_number("the seed", header["seed"], 0, MOST_SEED)
-            generation = whole_number("the generation", header["generation"], 0, MOST_GENERATIONS)
-            world.palette = np.frombuffer(saved.parts["palette"], np.uint8).reshape(256, 3).copy()
-            cells_of = saved_world.unpacker(saved.parts["cells"], size, planes_in(planes))
-            settings = dict(header["rule"]["settings"])
-            rule = rule or storage.unpack(header["rule"], saved.parts, trust)
-        except CalabError:
-            raise
-        except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
-            raise CalabError(f"the file is damaged ({type(error).__name__}: {error})") from None
-        rule = rule if isinstance(rule, Rule) else generate(rule, **settings)
-        world_size(rule, size)
-        world._fill(
-            rule, size, seed, threads, lambda strip: cells_of(strip.y, strip.height), planes, generation, saved.arrays
-        )
-    return world
-
-
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     array.flags.writeable = False
     return array
 
 
-def _pattern(given: str | PathLike[str] | Pattern | ArrayLike) -> Pattern:
+def pattern_of(given: str | PathLike[str] | Pattern | ArrayLike) -> Pattern:
     if isinstance(given, Pattern):
         return given
     if isinstance(given, str | PathLike):

@@ -1,5 +1,4 @@
 import json
-import shutil
 import zipfile
 from pathlib import Path
 
@@ -86,7 +85,6 @@ def test_saved_python_runs_only_when_named_or_in_the_library(cli):
 
 def test_a_stock_world_opens_after_the_stock_text_has_changed(monkeypatch, tmp_path):
     World("grayscott", (8, 8)).save("w.calab")
-    shutil.copytree(ROOT / "rules", "stock/rules")
     write("stock/rules/grayscott.py", "# reworded\n" + (ROOT / "rules/grayscott.py").read_text())
     monkeypatch.setattr(library, "STOCK", tmp_path / "stock")
     assert calab.load("w.calab").rule.code.source.startswith("# reworded")

@@ -1,1 +1,1 @@
-"""Work without a window: opening a source, and running it."""
+"""Work without a window: runs, sweeps and comparisons."""

@@ -10,7 +10,8 @@ from calab.formats import saved_world
 from calab.formats.records import Pattern
 from calab.rules import library, storage
 from calab.rules.generation import from_source, generate
-from calab.world import World, load, palette_of
+from calab.saving import load
+from calab.world import World, palette_of
 
 
 def open_world(source: str, settings: Mapping[str, Any], rule: str | None = None, **options: Any) -> World:

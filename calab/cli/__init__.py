@@ -7,8 +7,8 @@ from typing import Any
 
 import typer
 
-from calab.cli import generate, gui, listing, run
-from calab.errors import CalabError
+from calab.cli import compare, generate, gui, listing, run, sweep
+from calab.errors import CalabError, RunFailed
 
 BAD_INPUT, RUN_FAILED = 2, 1
 
@@ -25,6 +25,8 @@ app.command("gui")(gui.command)
 app.command("list")(listing.command)
 app.command("generate")(generate.command)
 app.command("run")(run.command)
+app.command("sweep")(sweep.command)
+app.command("compare")(compare.command)
 
 
 def main() -> None:
@@ -36,7 +38,7 @@ def main() -> None:
         app(prog_name="calab")
     except CalabError as error:
         print(f"calab: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        sys.exit(RUN_FAILED if isinstance(error, RunFailed) else BAD_INPUT)
     except MemoryError:
         print("calab: out of memory. Try a smaller --size.", file=sys.stderr)
         sys.exit(RUN_FAILED)

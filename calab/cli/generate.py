@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from calab.cli.options import Settings, parse_settings
+from calab.cli.options import Settings, parse_pairs
 
 
 def command(
@@ -24,7 +24,7 @@ def command(
     from calab.world import World
 
     with redirect_stdout(sys.stderr):  # whatever the rule prints
-        made = generate(rule, **parse_settings(settings))
+        made = generate(rule, **parse_pairs("--set", settings))
     kind = made.prologue.world_type
     print(f"rule      {made.name}")
     print(f"world     type {made.prologue.worldtype}: {kind.summary}, {'wrapped' if kind.wraps else 'open'}")

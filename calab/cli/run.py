@@ -1,21 +1,19 @@
 """calab run"""
 
 import json
+import math
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
-from time import monotonic
 from typing import Annotated
 
 import typer
 
 from calab.cli import options
-from calab.errors import CalabError
+from calab.cli.options import option
+from calab.cli.progress import progress_bar
 
 INTERRUPTED = 130
-QUIET_SECONDS = 1.0
-"""A run that ends sooner shows no progress."""
 
 
 def command(
@@ -26,78 +24,67 @@ def command(
         str | None, typer.Option("--rule", metavar="FILE", help="The rule for a pattern or a saved world.")
     ] = None,
     pattern: options.Pattern = None,
-    palette: options.Palette = None,
+    palette: Annotated[str | None, option("P", "Use these colours: a library name or a file.")] = None,
     size: options.Size = None,
-    steps: Annotated[int, typer.Option(metavar="N", min=0, help="Generations to run.")] = 100,
-    seed: options.Seed = None,
+    steps: options.Steps = 100,
+    seed: Annotated[int | None, option("S", "Decides the random start and the noise.  [default: 0]")] = None,
     settings: options.Settings = None,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", help="The most threads to use.  [default: all cores]")
-    ] = None,
+    threads: Annotated[int | None, option("N", "The most threads to use.  [default: all cores]")] = None,
     out: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Write the last generation: .png, .npy, .rle, .calab and more. Repeatable."),
+        option(
+            "FILE", "Write the last generation (.png, .npy, .rle, .calab…) or a film (.gif, .mp4, f{}.png). Repeatable."
+        ),
     ] = None,
-    census: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the metrics as the run goes.")] = None,
-    every: Annotated[int, typer.Option(metavar="K", min=1, help="Generations between rows of the census.")] = 1,
+    record: Annotated[list[Path] | None, option("FILE", "Write a film. Here .npy is a stack of frames.")] = None,
+    scale: Annotated[int, option("N", "Pixels to a cell, in pictures and films.")] = 1,
+    census: Annotated[Path | None, option("FILE.csv", "Write the metrics as the run goes.")] = None,
+    every: Annotated[int, option("K", "Generations between frames, and between rows of the census.")] = 1,
+    metrics: options.Metrics = None,
+    stop: options.Stop = None,
+    checkpoint: Annotated[
+        Path | None, option("FILE.calab", "Save now and then. The same command goes on from there.")
+    ] = None,
+    checkpoint_seconds: Annotated[float, option("S", "Between checkpoints.")] = 30,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")] = False,
 ) -> None:
     """Run a rule without a window."""
-    from calab.batch.run import run, summary
+    from calab.batch.runs import run
     from calab.batch.sources import open_world
-    from calab.formats.files import check_writable
+    from calab.formats.films import is_film
+    from calab.saving import check_saving
 
-    if census:
-        if census.suffix.lower() != ".csv":
-            raise CalabError("a census is written as CSV, so its name must end in .csv", census)
-        check_writable(census)
+    stills = [path for path in out or [] if not is_film(path)]
     with redirect_stdout(sys.stderr):  # whatever the rule prints
         world = open_world(
-            source, options.parse_settings(settings), rule, pattern=pattern,
-            size=options.parse_size(size), seed=seed, threads=threads, palette=palette,
+            source, options.parse_pairs("--set", settings), rule,
+            pattern=pattern, size=options.parse_size(size), seed=seed, threads=threads, palette=palette,
         )  # fmt: skip
-        for path in out or []:
-            world.check_saving(path)
+        for path in stills:
+            check_saving(world, path, scale)
+        first = world.generation
         try:
-            with _progress(steps) as progress:
-                seconds = run(world, steps, census, every, progress)
+            with progress_bar("Running") as progress:
+                result = run(
+                    world, steps, census=census, record=[*(record or []), *filter(is_film, out or [])], every=every,
+                    scale=scale, metrics=options.split(metrics), stop=options.split(stop), checkpoint=checkpoint,
+                    checkpoint_seconds=checkpoint_seconds, progress=lambda done: progress(done, steps),
+                )  # fmt: skip
         except KeyboardInterrupt:
             print(f"calab: interrupted at generation {world.generation:,}")
             raise typer.Exit(INTERRUPTED) from None
-    for path in out or []:
-        world.save(path)
-    result = summary(world, seconds)
+    for path in stills:
+        world.save(path, scale)
     if as_json:
+        result["metrics"] = {name: value if math.isfinite(value) else None for name, value in result["metrics"].items()}
         print(json.dumps(result))
-    else:
-        width, height = world.size
-        rate = (
-            f", {width * height * steps / seconds / 1e9:.3g} G cells/s"
-            if steps and not world.rule.automaton.scrolls
-            else ""
-        )
-        print(
-            f"{world.rule.name} {width}x{height}: generation {world.generation:,},"
-            f" population {result['population']:,}, digest {result['digest']} ({seconds:.3g} s{rate})",
-            file=sys.stderr,
-        )
-
-
-@contextmanager
-def _progress(steps: int) -> Iterator[Callable[[int], None]]:
-    began, bar = monotonic(), None
-
-    def report(done: int) -> None:
-        nonlocal bar
-        if bar is None and done < steps and monotonic() - began > QUIET_SECONDS:
-            from rich.console import Console
-            from rich.progress import MofNCompleteColumn, Progress
-
-            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-            bar = stack.enter_context(Progress(*columns, console=Console(stderr=True)))
-            bar.add_task("Running", total=steps)
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done)
-
-    with ExitStack() as stack:
-        yield report
+        return
+    (width, height), seconds = world.size, result["seconds"]
+    cells = width * (1 if world.rule.prologue.world_type.scrolls else height) * (world.generation - first)
+    rate = f", {cells / seconds / 1e9:.3g} G cells/s" if seconds and not checkpoint else ""
+    stopped = f"{result['stopped']} at " if result.get("stopped") else ""
+    print(
+        f"{world.rule.name} {width}x{height}: {stopped}generation {world.generation:,},"
+        f" population {result['population']:,}, digest {result['digest']} ({seconds:.3g} s{rate})",
+        file=sys.stderr,
+    )

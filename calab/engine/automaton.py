@@ -22,12 +22,6 @@ def planes_used(cells: Cells) -> int:
     return int(np.bitwise_or.reduce(cells, axis=None))
 
 
-def count_planes(cells: Cells) -> NDArray[np.int64]:
-    """The number of bits set in each of the eight planes."""
-    used = planes_used(cells)
-    return np.array([np.count_nonzero(cells & 1 << plane) if used >> plane & 1 else 0 for plane in range(8)])
-
-
 @dataclass(frozen=True)
 class Automaton:
     neighbourhood: Neighbourhood

@@ -58,13 +58,18 @@ class Bands:
     def advance(self, count: int, seed: int) -> None:
         while count:
             generations = min(count, self._most_generations)
-            too_big = self.world.rows * self.world.kernel.row_bytes > CACHED_BYTES and len(self._bands) > 1
-            if self._worth_threads(generations) or (too_big and generations >= FEWEST_GENERATIONS):
+            if self.pay(generations):
                 self._round(generations, seed)
             else:
                 generations = min(count, self._slice)
                 self.world.run(generations, seed)
             count -= generations
+
+    def pay(self, generations: int) -> bool:
+        """Whether bands are the faster way to run this many generations."""
+        generations = min(generations, self._most_generations)
+        too_big = self.world.rows * self.world.kernel.row_bytes > CACHED_BYTES and len(self._bands) > 1
+        return self._worth_threads(generations) or (too_big and generations >= FEWEST_GENERATIONS)
 
     def _worth_threads(self, generations: int) -> bool:
         kernel = self.world.kernel

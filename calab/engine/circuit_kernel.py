@@ -50,8 +50,8 @@ class CircuitKernel(Kernel):
             cells = whole
         packing.pack(cells, words, self.planes)
 
-    def plane_counts(self, rows: Rows) -> NDArray[np.int64]:
-        return packing.count(self._words(rows, 0, self.width), self.planes, self.width)
+    def emit_words(self, row: Address, column: Value) -> dict[int, Value]:
+        return {plane: (row + column * 8 + offset).load(64, self.lanes) for plane, offset in self.offsets.items()}
 
     def _words(self, rows: Rows, x: int, width: int) -> NDArray[np.uint64]:
         """A view [row, live plane, word] of the words that hold `width` columns from x."""

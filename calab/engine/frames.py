@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab import memory
+from calab.engine import counting
 from calab.engine.kernel import Kernel, Rows
 
 _ALIGNMENT = 64
@@ -46,6 +48,12 @@ class Frames:
     def run(self, count: int, seed: int, top: int = 0, height: int | None = None) -> None:
         """Advances `count` generations. A band says which row of how high a world it starts at."""
         self._run(*self._addresses, self.depth, self.rows, top, height or self.rows, seed, count)
+
+    def tally(self, every: int, seed: int, alive: bytes, times: int) -> NDArray[np.int64]:
+        counts = np.empty((times, counting.COUNTS), np.int64)
+        numbers = self.depth, self.rows, 0, self.rows, seed, every, times
+        counting.tallier(self.kernel, alive)(*self._addresses, counts.ctypes.data, *numbers)
+        return counts
 
 
 def wrapped_runs(rows: Rows, start: int, count: int) -> Iterator[tuple[slice, Rows]]:

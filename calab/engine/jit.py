@@ -10,7 +10,8 @@ import ctypes
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, reduce
+from operator import add
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -45,6 +46,11 @@ def _type(bits: int, lanes: int) -> Any:
     return ir.VectorType(ir.IntType(bits), lanes) if lanes else ir.IntType(bits)
 
 
+def _intrinsic(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, signature, name), arguments)
+
+
 def _operator(instruction: str) -> Callable[[Value, Value | int], Value]:
     def emit(self: Value, other: Value | int) -> Value:
         return self._emit(instruction, *self._alike(other))
@@ -74,7 +80,13 @@ class Value:
         return self._emit("icmp_unsigned", "!=", *self._alike(0))
 
     def bit_count(self) -> Value:
-        return self._emit("ctpop", self.raw)
+        return Value(
+            self._builder, _intrinsic(self._builder, f"llvm.ctpop.v{self.lanes}i{self.bits}", self.raw.type, self.raw)
+        )
+
+    def total(self) -> Value:
+        """The sum of the lanes."""
+        return reduce(add, (self._emit("extract_element", self.raw, _WORD(lane)) for lane in range(self.lanes)))
 
     def choose(self, yes: Value, no: Value | int) -> Value:
         """`yes` where this one-bit value is set, else `no`."""
@@ -129,10 +141,7 @@ class Address:
         self._call("llvm.memset.p0.i64", _BYTE(0), count)
 
     def _call(self, name: str, source: Any, count: int) -> None:
-        arguments = [self.raw, source, _WORD(count), ir.IntType(1)(0)]
-        module = self._builder.module
-        signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        self._builder.call(module.globals.get(name) or ir.Function(module, signature, name), arguments)
+        _intrinsic(self._builder, name, ir.VoidType(), self.raw, source, _WORD(count), ir.IntType(1)(0))
 
 
 class Variable:

@@ -15,7 +15,7 @@ A row's left margin lies in the spare bytes at the end of the row before, which 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,6 +60,7 @@ class Kernel(ABC):
     """A layout of cells in memory, and the machine code that steps it, for one automaton and width."""
 
     row_bytes: int
+    lanes: int
     cost: float
     """Rough nanoseconds per row and generation, for sizing slices of work."""
 
@@ -81,8 +82,8 @@ class Kernel(ABC):
         """Writes the cells, which use only this kernel's planes, from column x."""
 
     @abstractmethod
-    def plane_counts(self, rows: Rows) -> NDArray[np.int64]:
-        """The number of bits set in each of the eight planes."""
+    def emit_words(self, row: Address, column: Value) -> dict[int, Value]:
+        """Each live plane's bits, as `lanes` words of 64 cells from word `column` of a row."""
 
     @abstractmethod
     def _emit_noise(self, now: Generation, row: Value) -> None: ...
@@ -105,8 +106,13 @@ class Kernel(ABC):
 
     def source(self) -> Function:
         code = Function(addresses=3, numbers=6)
-        frames, clock, table = code.addresses
-        depth, rows, top, height, seed, count = code.numbers
+        self.emit_run(code, code.addresses, code.numbers)
+        return code
+
+    def emit_run(self, code: Function, addresses: Sequence[Address], numbers: Sequence[Value]) -> tuple[Address, Value]:
+        """The body of `run`. Returns the frame that is current afterwards, and its number of rows."""
+        frames, clock, table = addresses
+        depth, rows, top, height, seed, count = numbers
         down = self.automaton.neighbourhood.reach[1]
         coins = [leaf.number for leaf in self.automaton.neighbourhood.leaves if isinstance(leaf, Coin)]
         streams = planes_in(self.automaton.noise) + [noise.COIN_STREAMS + number for number in coins]
@@ -123,7 +129,7 @@ class Kernel(ABC):
             self._emit_generation(now, rows, down)
             clock.store(next_slot)
             (clock + 8).store(number + 1)
-        return code
+        return frame(clock.load(64)), rows
 
     def _emit_generation(self, now: Generation, rows: Value, down: int) -> None:
         code, wraps = now.code, self.automaton.wraps

@@ -7,10 +7,7 @@ look them up.
 from functools import reduce
 from operator import add, or_
 
-import numpy as np
-from numpy.typing import NDArray
-
-from calab.engine.automaton import Automaton, Cells, count_planes, planes_in
+from calab.engine.automaton import Automaton, Cells, planes_in
 from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import Generation, Kernel, Rows, round_up
 from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
@@ -23,6 +20,8 @@ _UNROLL = 16
 
 
 class LookupKernel(Kernel):
+    lanes = 1
+
     def __init__(self, automaton: Automaton, planes: int, width: int) -> None:
         super().__init__(automaton, planes, width)
         self.row_bytes = round_up(width + 2 * automaton.neighbourhood.reach[0], _VECTOR)
@@ -38,8 +37,9 @@ class LookupKernel(Kernel):
     def encode(self, rows: Rows, x: int, cells: Cells) -> None:
         rows[:, x : x + cells.shape[1]] = cells
 
-    def plane_counts(self, rows: Rows) -> NDArray[np.int64]:
-        return count_planes(rows[:, : self.width])
+    def emit_words(self, row: Address, column: Value) -> dict[int, Value]:
+        states = (row + column * _VECTOR).load(8, _VECTOR)
+        return {plane: (states & 1 << plane).nonzero().viewed(64, 1) for plane in planes_in(self.planes)}
 
     def _emit_noise(self, now: Generation, row: Value) -> None:
         for plane in planes_in(self.automaton.noise):

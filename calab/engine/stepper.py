@@ -50,6 +50,15 @@ def thinned(rows: NDArray[np.uint8], every: int, merged: bool) -> NDArray[np.uin
     return result
 
 
+def tally_in_steps(stepper: "Stepper", alive: bytes, times: int, every: int) -> NDArray[np.int64]:
+    """`tally`, for a stepper that knows no faster way."""
+    rows = []
+    for _ in range(times):
+        stepper.advance(every)
+        rows.append(stepper.counts(alive))
+    return np.array(rows, np.int64)
+
+
 class Stepper(Protocol):
     @property
     def generation(self) -> int: ...
@@ -80,8 +89,11 @@ class Stepper(Protocol):
     def write(self, x: int, y: int, cells: Cells) -> None:
         """Replaces the cells from (x, y)."""
 
-    def plane_counts(self) -> NDArray[np.int64]:
-        """The number of bits set in each of the eight planes."""
+    def counts(self, alive: bytes) -> list[int]:
+        """The cells whose state has a 1 in `alive`, then those with a bit in each of the eight planes."""
+
+    def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
+        """Advances `every` generations `times` over, and returns the `counts` after each."""
 
     def metrics(self) -> dict[str, float]:
         """Measurements of its own."""

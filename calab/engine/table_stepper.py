@@ -7,14 +7,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine import jit
+from calab.engine import counting, jit
 from calab.engine.automaton import Automaton, Cells, live_planes, planes_after, planes_in, planes_used
-from calab.engine.bands import Bands
+from calab.engine.bands import SLICE_NS, Bands
 from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
-from calab.engine.stepper import Arrays, Window, thinned
+from calab.engine.stepper import Arrays, Window, tally_in_steps, thinned
 from calab.engine.synthesis import synthesize
 from calab.errors import CalabError
 
@@ -113,9 +113,17 @@ class TableStepper:
         for place, rows in self._frames.stretches(y, len(cells)):
             self.kernel.encode(rows, x, cells[place])
 
-    def plane_counts(self) -> NDArray[np.int64]:
-        first, *rest = (self.kernel.plane_counts(rows) for _, rows in self._frames.stretches(0, self._all.height))
-        return sum(rest, first)
+    def counts(self, alive: bytes) -> list[int]:
+        count, parts = counting.counter(self.kernel, alive), np.zeros((2, counting.COUNTS), np.int64)
+        for part, (_, rows) in zip(parts, self._frames.stretches(0, self._all.height), strict=False):
+            count(rows.ctypes.data, part.ctypes.data, len(rows))
+        return list(map(int, parts[0] + parts[1]))
+
+    def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
+        settled = self._lasting == self.kernel.planes and not self._automaton.scrolls
+        if not settled or times * every * self._all.height * self.kernel.cost > 10 * SLICE_NS or self._bands.pay(every):
+            return tally_in_steps(self, alive, times, every)
+        return self._frames.tally(every, self._seed, alive, times)
 
     def snapshot(self) -> Snapshot:
         runs = [rows for _, rows in self._frames.stretches(0, self._all.height)]

@@ -45,19 +45,25 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes `path`'s place once it is whole. Until then, and on any failure, the old one stays."""
+def replacing_path(path: Path) -> Iterator[Path]:
+    """A path whose file takes `path`'s place once it is whole. Until then, and on any failure, the old one stays."""
     with in_file(path):
         check_writable(path)
         target = path.resolve()
         draft = target.with_name(f".calab-{os.urandom(6).hex()}.part")
         try:
-            with draft.open("xb") as file:
-                yield file
-                file.flush()
+            yield draft
+            with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """The same, as an open file."""
+    with replacing_path(path) as draft, draft.open("xb") as file:
+        yield file

@@ -42,3 +42,8 @@ def as_states(values: ArrayLike) -> NDArray[np.uint8]:
         place = [int(i) for i in np.unravel_index(wrong.argmax(), array.shape)]
         raise CalabError(f"states must be whole numbers from 0 to 255, but {place} is {array[tuple(place)]}")
     return states
+
+
+def enlarged(cells: NDArray[np.uint8], scale: int) -> NDArray[np.uint8]:
+    """Each cell as a square of `scale` by `scale`."""
+    return cells if scale == 1 else cells.repeat(scale, axis=1).repeat(scale, axis=0)

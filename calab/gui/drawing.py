@@ -21,6 +21,7 @@ from calab.gui.session import Session
 from calab.lab import editing
 from calab.lab.editing import Point, Turn
 from calab.rules.start import cell_bytes
+from calab.saving import as_pattern
 from calab.world import World
 
 SHAPES = ("line", "rectangle", "ellipse")
@@ -71,7 +72,7 @@ class Drawing(QObject):
         window, planes = self.selection, self.planes
 
         def as_rle(world: World) -> str:
-            pattern, text = world.pattern(window, numbered=True, planes=planes), BytesIO()
+            pattern, text = as_pattern(world, window, numbered=True, planes=planes), BytesIO()
             rle.write(replace(pattern, position=None, comments=()), text)
             return text.getvalue().decode()
 

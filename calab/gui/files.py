@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from calab import formats
 from calab.batch.sources import rule_of
 from calab.errors import CalabError
-from calab.formats import saved_world
+from calab.formats import films, saved_world
 from calab.formats.files import read_source
 from calab.formats.records import Pattern
 from calab.gui import widgets
@@ -19,7 +19,7 @@ from calab.gui.session import BLANK, Session
 from calab.rules import library, storage
 from calab.rules.generation import LANGUAGES, save_table
 from calab.rules.record import Rule
-from calab.world import load
+from calab.saving import load
 
 MOST_RECENT = 12
 FALLBACK_RULE = "life"
@@ -108,6 +108,17 @@ class Files:
     def save_world(self, title: str, *suffixes: str) -> None:
         if path := self._choose(title, suffixes):
             self._session.read(lambda world: world.save(path), lambda _: self._remember(path))
+
+    def record(self) -> None:
+        """Asks how, then films the world until `stop_recording`."""
+        scale = max(1, 720 // max(self._session.facts.size))
+        how = widgets.ask_numbers(
+            self._window, "Record", {"Pixels to a cell": (1, scale), "Generations to a frame": (1, 1)}
+        )
+        if how and (path := self._choose("Record to", (".gif", ".mp4", ".png", ".npy"))):
+            if path.suffix.lower() == ".png" and not films.is_film(path):
+                path = path.with_stem(path.stem + "-{}")
+            self._session.do(lambda timeline: timeline.record(path, *how), lambda _: self._session.set_running(True))
 
     def save_table(self) -> None:
         if path := self._choose("Export the compiled rule", (".jc", ".npy")):

@@ -8,9 +8,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from calab import formats
-from calab.engine.stepper import Window
 from calab.formats.records import Pattern
-from calab.lab.views import overview
+from calab.lab.views import thumbnail
 from calab.rules import library
 from calab.rules.generation import from_source, generate
 from calab.rules.record import Rule
@@ -56,8 +55,7 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
             colours = library.contents(library.PALETTES).get(path.stem.lower())
             size = pattern.cells.shape[1] + 2, pattern.cells.shape[0] + 2
             world = World(_still, size, pattern=pattern, palette=colours)
-        shown = overview(world, Window(0, 0, *world.size), -(-max(world.size) // 400))
-        picture = Pattern(shown.sample if shown.union is None else shown.union, palette=world.palette)
+        picture = thumbnail(world, 400)
     target = thumbnail_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     formats.write_pattern(picture, target)

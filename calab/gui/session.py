@@ -57,6 +57,7 @@ class Session(QObject):
     generating_changed = Signal(bool)
     rule_failed = Signal(object)
     """A CalabError in the rule's code, or None once that is mended."""
+    recording_changed = Signal(bool)
     noticed = Signal(str)
     _finished = Signal(object)
 
@@ -79,6 +80,7 @@ class Session(QObject):
     def close(self) -> None:
         self._timer.stop()
         self._worker.close()
+        self._runner.submit(Timeline.stop_recording)
         self._runner.close()
 
     # Talking to the runner
@@ -104,6 +106,7 @@ class Session(QObject):
             finally:
                 facts, restarted = Facts.of(timeline.world), timeline.world is not before
                 self._finished.emit(lambda: self._learn(facts, restarted))
+                self.recording_changed.emit(timeline.recording is not None)
 
         return self.when_done(self._runner.submit(with_facts), then, otherwise)
 
@@ -287,6 +290,7 @@ class Session(QObject):
     def _stopped_by(self, error: Exception) -> None:
         self.set_running(False)
         self.report(error)
+        self.read(lambda world: None)  # a recording may have ended
         if isinstance(error, CalabError):
             self.rule_failed.emit(error)
 

@@ -9,9 +9,6 @@ from PySide6.QtGui import QAction, QActionGroup, QColor, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
     QMenu,
     QSlider,
     QSpinBox,
@@ -23,9 +20,11 @@ from PySide6.QtWidgets import (
 from calab.gui import theme, widgets
 from calab.gui.colouring import BY_PLANE, BY_STATE, Colouring
 from calab.gui.drawing import Drawing
+from calab.gui.files import Files
 from calab.gui.map_view import MapView
 from calab.gui.session import Session
 from calab.lab.runner import UNLIMITED
+from calab.lab.timeline import Timeline
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 5000, 20000, UNLIMITED)
 TOOLS = {
@@ -42,9 +41,9 @@ TOOLS = {
 
 
 class RunBar(QToolBar):
-    def __init__(self, session: Session, colours: Colouring) -> None:
+    def __init__(self, session: Session, colours: Colouring, files: Files) -> None:
         super().__init__(iconSize=QSize(20, 20))
-        self._session, self._colouring = session, colours
+        self._session, self._colouring, self._files = session, colours, files
         action = partial(widgets.action, self)
         self.run = action("Run", self._toggle, "Space", "F6")
         self.run_button = widgets.button("Run", self._toggle, "play", primary=True)
@@ -56,10 +55,13 @@ class RunBar(QToolBar):
             action("Reset", session.reset, "Ctrl+R", icon="restore"),
             action("Reseed", session.reseed, "Ctrl+Shift+R", icon="dice-5-outline"),
         ]
+        self.record = action("Record a film…", self._toggle_recording, "F9", icon="record-circle-outline")
+        self.record.setCheckable(True)
+        session.recording_changed.connect(self.record.setChecked)
         self.slider = widgets.with_properties(
             QSlider(Qt.Orientation.Horizontal), maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed"
         )
-        self.slider.setFixedWidth(110)
+        self.slider.setFixedWidth(96)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._speed = widgets.label(faint=True)
         self.slider.valueChanged.connect(self._set_speed)
@@ -78,7 +80,7 @@ class RunBar(QToolBar):
         self.shown.activated.connect(lambda index: colours.set_mode(self.shown.currentData()))
 
         self.addWidget(self.run_button)
-        self.addActions(self.stepping)
+        self.addActions([*self.stepping, self.record])
         self.addSeparator()
         rest = widgets.row(self.slider, self._speed, widgets.STRETCH, self.shown, self._size)
         self.addWidget(widgets.expanding(rest))
@@ -108,23 +110,17 @@ class RunBar(QToolBar):
         self.shown.setCurrentIndex(modes.index(self._colouring.mode))
 
     def _ask_size(self) -> None:
-        facts, dialog = self._session.facts, widgets.with_properties(QDialog(self), windowTitle="World size and seed")
-        form = QFormLayout(dialog)
-        boxes = [QSpinBox(minimum=least, maximum=2**30) for least in (1, 1, 0)]
-        for name, box, value in zip(("Width", "Height", "Seed"), boxes, (*facts.size, facts.seed), strict=True):
-            box.setValue(min(value, box.maximum()))
-            form.addRow(name, box)
-        first_seed = boxes[2].value()
-        form.addRow(keep := QCheckBox("Keep the present cells, in the middle"))
-        form.addRow(
-            buttons := QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        )
-        buttons.accepted.connect(dialog.accept)
-        buttons.rejected.connect(dialog.reject)
-        if dialog.exec():
-            width, height, seed = (box.value() for box in boxes)
-            self._session.resize((width, height), keep.isChecked(), None if seed == first_seed else seed)
-        dialog.deleteLater()
+        facts, keep = self._session.facts, QCheckBox("Keep the present cells, in the middle")
+        fields = {"Width": (1, facts.size[0]), "Height": (1, facts.size[1]), "Seed": (0, facts.seed)}
+        if values := widgets.ask_numbers(self, "World size and seed", fields, keep):
+            width, height, seed = values
+            self._session.resize(
+                (width, height), keep.isChecked(), None if seed == min(facts.seed, widgets.MOST_ASKED) else seed
+            )
+
+    def _toggle_recording(self) -> None:
+        self.record.setChecked(not self.record.isChecked())  # it follows what the runner reports
+        self._session.do(Timeline.stop_recording) if self.record.isChecked() else self._files.record()
 
 
 class DrawBar(QToolBar):

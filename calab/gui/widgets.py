@@ -1,7 +1,7 @@
 """Small pieces that the panels share."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,13 +9,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QDialog,
+    QDialogButtonBox,
     QFileDialog,
+    QFormLayout,
     QFrame,
     QLabel,
     QLayout,
     QMessageBox,
     QPushButton,
     QSizePolicy,
+    QSpinBox,
     QToolButton,
     QWidget,
 )
@@ -23,6 +27,7 @@ from PySide6.QtWidgets import (
 from calab.gui import theme
 
 STRETCH = None
+MOST_ASKED = 2**30
 Widget = TypeVar("Widget", bound=QWidget)
 
 
@@ -127,6 +132,27 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str, default: int
     return next(
         (answer for answer, each in zip(answers, buttons, strict=True) if each is box.clickedButton()), answers[-1]
     )
+
+
+def ask_numbers(
+    parent: QWidget, title: str, fields: Mapping[str, tuple[int, int]], extra: QWidget | None = None
+) -> list[int] | None:
+    """`fields` gives each name its least and its first value."""
+    dialog = with_properties(QDialog(parent), windowTitle=title)
+    form, boxes = QFormLayout(dialog), []
+    for name, (least, value) in fields.items():
+        boxes.append(with_properties(QSpinBox(), minimum=least, maximum=MOST_ASKED, value=min(value, MOST_ASKED)))
+        form.addRow(name, boxes[-1])
+    if extra:
+        form.addRow(extra)
+    form.addRow(
+        buttons := QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    )
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    values = [box.value() for box in boxes] if dialog.exec() else None
+    dialog.deleteLater()
+    return values
 
 
 class Alert(QFrame):

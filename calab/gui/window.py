@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
 
         self.alert = widgets.Alert()
         self.run_bar, self.draw_bar = (
-            RunBar(session, self.colouring),
+            RunBar(session, self.colouring, self.files),
             DrawBar(session, self.drawing, self.map, self.colouring),
         )
         self.rule, self.library, self.planes = RulePanel(desk, self.editor), LibraryPanel(desk), PlanesPanel(desk)
@@ -119,6 +119,7 @@ class MainWindow(QMainWindow):
             action("Export picture…", partial(files.save_world, "Export a picture", ".png", ".bmp", ".gif"), "Ctrl+E"),
             action("Export pattern…", partial(files.save_world, "Export the pattern", ".rle", ".npy", ".jcp")),
             action("Export compiled rule…", files.save_table),
+            run_bar.record,
             None,
             action("Show my library folder", self._show_library_folder),
             action("Quit", self.close, "Ctrl+Q"),

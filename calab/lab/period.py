@@ -1,12 +1,14 @@
 """Whether a world repeats itself."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from calab.engine.neighbourhood import Coin, Parity
 from calab.rules.record import Rule
 from calab.world import World
 from calab.worldtypes.evaluators import parameters
+
+SHORT = 64
 
 
 class Cycle(NamedTuple):
@@ -24,22 +26,44 @@ def depends_on_state_alone(rule: Rule) -> bool:
     return not rule.automaton.noise and not any(isinstance(leaf, Coin) for leaf in rule.automaton.neighbourhood.leaves)
 
 
-def find_cycle(world: World, most: int, patience: int = 1, stop: Callable[[], bool] = lambda: False) -> Cycle | None:
-    """Steps the world, by `most` generations at most, until it is exactly as it was.
+class CycleWatch:
+    """Is shown every generation of a world, and notices when it is exactly as it was. Memory stays flat.
 
-    Brent's method: each state is compared with one kept from earlier, which is renewed after `patience`
-    generations, then twice that, and so on. So memory stays flat however long the search.
+    Each state is compared with two kept from earlier. One is renewed every SHORT generations, which finds short
+    periods soon after they begin. The other waits twice as long each time (Brent's method), which finds any.
     """
-    if not depends_on_state_alone(world.rule):
-        return None
-    beat = 2 if Parity("t") in world.rule.automaton.neighbourhood.leaves else 1  # the blocks must be as they were too
-    since, counts, digest = world.generation, world.plane_counts, world.digest
-    for _ in range(most // beat):
-        if stop():
+
+    def __init__(self, world: World, state: dict[str, Any] | None = None) -> None:
+        self._world, self._possible = world, depends_on_state_alone(world.rule)
+        self._beat = 2 if Parity("t") in world.rule.automaton.neighbourhood.leaves else 1  # blocks must recur too
+        first = [world.generation, world.counts, world.digest]
+        self.state = state or {"kept": [first, first], "patience": [SHORT, 2 * SHORT], "cycle": None}
+        """Plain data, for a checkpoint."""
+
+    @property
+    def cycle(self) -> Cycle | None:
+        return Cycle(*self.state["cycle"]) if self.state["cycle"] else None
+
+    def observe(self) -> Cycle | None:
+        world, state = self._world, self.state
+        if self._possible and not state["cycle"]:
+            counts = world.counts  # far cheaper than the digest, and nearly always enough to tell
+            for which, (since, old_counts, digest) in enumerate(state["kept"]):
+                distance = world.generation - since
+                if counts == old_counts and distance % self._beat == 0 and world.digest == digest:
+                    state["cycle"] = [distance, since]
+                    break
+                if distance >= state["patience"][which]:
+                    state["kept"][which] = [world.generation, counts, world.digest]
+                    state["patience"][which] *= 1 + which
+        return self.cycle
+
+
+def find_cycle(world: World, most: int, stop: Callable[[], bool] = lambda: False) -> Cycle | None:
+    """Steps the world, by `most` generations at most, until it repeats."""
+    watch = CycleWatch(world)
+    for _ in range(most * depends_on_state_alone(world.rule)):
+        world.step()
+        if watch.observe() or stop():
             break
-        world.step(beat)
-        if world.plane_counts == counts and world.digest == digest:  # the counts are far cheaper
-            return Cycle(world.generation - since, since)
-        if world.generation - since >= patience:
-            since, counts, digest, patience = world.generation, world.plane_counts, world.digest, 2 * patience
-    return None
+    return watch.cycle

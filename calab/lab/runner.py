@@ -16,7 +16,7 @@ from calab.lab.timeline import Timeline
 from calab.world import World
 
 UNLIMITED = math.inf
-SHORTEST_SLICE, LONGEST_SLICE = 0.005, 0.02
+SHORTEST_SLICE, LONGEST_SLICE = 0.005, 0.022
 """Seconds of stepping between looks at jobs and probes. Costly probes get the longer slices."""
 PROBE_SHARE = 0.02
 """The most of its time that a running world gives to any one probe that has an interval."""
@@ -117,7 +117,7 @@ class Runner:
         taken = perf_counter() - began
         self._next_step = max(self._next_step + count / speed, began - 0.1)  # lost time is not made up
         cost = sum(probe.cost for probe in self._probes.values() if probe.interval is None)
-        seconds = min(max(6 * cost, SHORTEST_SLICE), LONGEST_SLICE)
+        seconds = min(max(12 * cost, SHORTEST_SLICE), LONGEST_SLICE)
         self._stride = max(1, min(2 * self._stride, int(count * seconds / taken)))
         return True
 

@@ -1,9 +1,11 @@
 """Stepping back, and undo. Runs repeat exactly, noise included, so a few checkpoints and a replay reach any past."""
 
+from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
 from calab.errors import CalabError
+from calab.lab.recording import Recording
 from calab.world import Snapshot, World
 
 MOST_BYTES = 256 << 20
@@ -27,6 +29,8 @@ class Timeline:
         self._checkpoints: list[Moment] = []
         self._undos: list[Moment] = []
         self._redos: list[Moment] = []
+        self.recording: Recording | None = None
+        self._every = 1
         self._branch = 0
         """Counts the jumps in time. The checkpoints lead only to moments of the present branch."""
         self._credit = 0.0
@@ -37,9 +41,29 @@ class Timeline:
             began = perf_counter()
             self._checkpoint()
             self._credit = max(CHECKPOINT_SECONDS, 40 * (perf_counter() - began))
-        began = perf_counter()
-        self.world.step(count)
+        began, end = perf_counter(), self.world.generation + count
+        while (
+            self.recording and (due := self._every - self.world.generation % self._every) <= end - self.world.generation
+        ):
+            self.world.step(due)
+            try:
+                self.recording.capture(self.world)
+            except CalabError:
+                self.stop_recording()
+                raise
+        self.world.step(end - self.world.generation)
         self._credit -= perf_counter() - began
+
+    def record(self, path: Path, scale: int = 1, every: int = 1) -> None:
+        """Films the world from now on, at each generation that is a multiple of `every`."""
+        self.stop_recording()
+        self.recording, self._every = Recording(self.world, path, scale), every
+        self.recording.capture(self.world)
+
+    def stop_recording(self) -> None:
+        recording, self.recording = self.recording, None
+        if recording:
+            recording.close()
 
     def step_back(self) -> None:
         world, rule, target = self.world, self.world.rule, self.world.generation - 1

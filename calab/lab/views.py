@@ -7,6 +7,7 @@ import numpy as np
 from calab.engine import reference
 from calab.engine.automaton import Cells
 from calab.engine.stepper import Window
+from calab.formats.records import Pattern
 from calab.world import World
 
 
@@ -37,6 +38,13 @@ def overview(world: World, window: Window, shrink: int = 1, noise: bool = False)
         wider[:, -more:] = union[:, -more:]
         union, merged = wider, merged + more
     return Overview(window, shrink, np.ascontiguousarray(sample[:, ::shrink]), np.ascontiguousarray(union[:, ::shrink]))
+
+
+def thumbnail(world: World, side: int) -> Pattern:
+    """The whole world in at most `side` cells each way, in its colours."""
+    _, _, sample, union = overview(world, Window(0, 0, *world.size), -(-max(world.size) // side))
+    sparse = union is not None and np.count_nonzero(union) < union.size / 4
+    return Pattern(union if union is not None and sparse else sample, palette=world.palette)
 
 
 class Inspection(NamedTuple):

@@ -1,13 +1,15 @@
 """Putting a Rule together, whatever language its table came from."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from calab import formats
 from calab.blame import explain, place_of
-from calab.errors import CalabError, in_file
-from calab.rules import evaluators, settings
+from calab.errors import CalabError, CalabWarning, in_file
+from calab.rules import evaluators, library, settings
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.worldtypes.evaluators import Evaluator
@@ -27,7 +29,7 @@ def outline(
     elif isinstance(prologue.ocodereq, str) and prologue.world_type.evaluated:
         with in_file(path):
             code = evaluators.find(prologue.ocodereq, path)
-    rule = Rule(prologue.ruleName or name, prologue, b"", code=code, path=path)
+    rule = with_requests(Rule(prologue.ruleName or name, prologue, b"", code=code, path=path))
     if evaluator := rule.evaluator:
         if prologue.world_type.layered != ("view" in evaluator.hooks):
             cause = f"worldtype 14 and an evaluator with a view (@{evaluator.name}.view) go together"
@@ -41,6 +43,24 @@ def outline(
             except (NameError, AttributeError, SyntaxError) as error:  # in an annotation
                 raise CalabError(explain(error)) from None
     return replace(rule, controls=tuple(controls.values()), settings=settings.resolve(controls.values(), given))
+
+
+def with_requests(rule: Rule) -> Rule:
+    """With the pattern and palette that its prologue asks for. As in WebCA, a missing one is only a warning."""
+
+    def requested(kind: library.Kind, name: str | None) -> Path | None:
+        try:
+            return library.find(kind, name, beside=rule.path) if name else None
+        except CalabError as error:
+            warnings.warn(CalabWarning(f"{rule.name}: {error}"), stacklevel=1)
+            return None
+
+    pattern, palette = (
+        requested(library.PATTERNS, rule.prologue.patreq),
+        requested(library.PALETTES, rule.prologue.palreq),
+    )
+    colours = formats.read_palette(palette or library.find(library.PALETTES, "default"))
+    return replace(rule, pattern=formats.read_pattern(pattern) if pattern else None, palette=colours)
 
 
 def with_table(rule: Rule, table: bytes, lutaux: bytes = b"") -> Rule:

@@ -9,7 +9,7 @@ from pathlib import Path
 from calab.errors import CalabError, unknown
 from calab.formats.files import read_source
 from calab.rules import library
-from calab.rules.modules import run_file
+from calab.rules.modules import loaded
 from calab.worldtypes.evaluators import Evaluator
 from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
 
@@ -38,7 +38,7 @@ def _load(code: Code) -> Evaluator:
         from calab.rules.javascript.evaluators import evaluator  # that package imports this module
 
         return evaluator(code.source, code.path)
-    found = {each.name: each for each in vars(run_file(code.source, code.path)).values() if isinstance(each, Evaluator)}
+    found = {each.name: each for each in vars(loaded(code.source, code.path)).values() if isinstance(each, Evaluator)}
     if code.name not in found and len(found) != 1:
         raise CalabError(unknown("evaluator", code.name, found), code.path)
     return found.get(code.name) or found.popitem()[1]

@@ -28,7 +28,7 @@ TABLE_SUFFIXES = (".jc", ".npy", ".bin")
 def generate(source: RuleSource, /, **settings: Any) -> Rule:
     """The rule for a library name, a path, a function or an evaluator, with some of its settings changed."""
     if callable(source) or isinstance(source, Evaluator):
-        return python.from_definition(source, settings)
+        return python.tabulated(python.outline_of(source, settings), source)
     if not isinstance(source, str | PathLike):
         raise CalabError(f"a rule is given as a name, a path or a function, not as {type(source).__name__}")
     path = library.locate(library.RULES, source)

@@ -2,6 +2,7 @@
 
 import linecache
 import sys
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 
@@ -24,3 +25,7 @@ def run_file(source: str, path: Path) -> ModuleType:
             raise CalabError(f"{type(error).__name__}: {error.msg}", path, error.lineno) from error
         raise CalabError(explain(error), path, line_of(error, file)) from error
     return module
+
+
+loaded = lru_cache(maxsize=32)(run_file)
+"""The same, but run only once in a process."""

@@ -22,38 +22,54 @@ Definition = Callable[..., Any] | Evaluator
 
 
 def from_source(source: str, path: Path, given: Mapping[str, Any]) -> Rule:
+    return tabulated(*outline_of_source(source, path, given))
+
+
+def outline_of_source(source: str, path: Path, given: Mapping[str, Any]) -> tuple[Rule, Definition]:
+    """All of a file's rule but its table, and what would make that."""
     module = run_file(source, path)
-    rule = from_definition(_definition(module, path), given, path)
+    definition = definition_in(module, path)
+    rule = outline_of(definition, given, path)
     if isinstance(rule.code, Evaluator):
         rule = replace(rule, code=Code(rule.code.name, source, path))
-    name = rule.prologue.ruleName or path.stem
-    return replace(rule, name=name, description=inspect.getdoc(module) or rule.description, source=source)
+    metrics = tuple(name for name, value in vars(module).items() if inspect.isfunction(value) and _is_metric(value))
+    name, description = rule.prologue.ruleName or path.stem, inspect.getdoc(module) or rule.description
+    return replace(rule, name=name, description=description, source=source, metric_names=metrics), definition
 
 
-def from_definition(definition: Definition, given: Mapping[str, Any], path: Path | None = None) -> Rule:
+def outline_of(definition: Definition, given: Mapping[str, Any], path: Path | None = None) -> Rule:
     alone = isinstance(definition, Evaluator)
     function = definition.written if isinstance(definition, Evaluator) else definition
     prologue = getattr(definition, "prologue", None) or Prologue.of({"ocodereq": definition} if alone else {})
     rule = outline(getattr(function, "__name__", "rule").strip("<>"), prologue, given, path, [function])
-    if alone:  # a layered world then shows the low byte of its view
-        table = bytes(range(256)) * 256 if prologue.world_type.layered else bytes(65536)
-    else:
-        own = {name: value for name, value in rule.settings.items() if _takes_setting(function, name)}
-        table = tabulate(function, prologue.world_type, own)
     names = _plane_names(getattr(inspect.unwrap(function), "__globals__", {}))
-    return replace(with_table(rule, table), description=inspect.getdoc(function) or "", plane_names=names)
+    return replace(rule, description=inspect.getdoc(function) or "", plane_names=names)
+
+
+def tabulated(rule: Rule, definition: Definition) -> Rule:
+    """The rule with the table for its settings."""
+    kind = rule.prologue.world_type
+    if isinstance(definition, Evaluator):  # a layered world then shows the low byte of its view
+        return with_table(rule, bytes(range(256)) * 256 if kind.layered else bytes(65536))
+    own = {name: value for name, value in rule.settings.items() if _takes_setting(definition, name)}
+    return with_table(rule, tabulate(definition, kind, own))
+
+
+def _is_metric(value: Any) -> bool:
+    return hasattr(value, "is_metric")
 
 
 def _takes_setting(function: Callable[..., Any], name: str) -> bool:
     return (each := parameters(function).get(name)) is not None and each.kind is each.KEYWORD_ONLY
 
 
-def _definition(module: ModuleType, path: Path) -> Definition:
+def definition_in(module: ModuleType, path: Path) -> Definition:
     """What is marked @rule, or else the one evaluator or function, or else the likeliest by its name or arguments."""
     own: dict[Any, str] = {
         value: name
         for name, value in vars(module).items()
         if isinstance(value, Evaluator) or (inspect.isfunction(value) and value.__module__ == module.__name__)
+        if not _is_metric(value)
     }
     if not own:
         raise CalabError("the file defines no rule function", path)

@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Automaton, planes_in
+from calab.formats.records import Palette, Pattern
 from calab.rules.evaluators import Code
+from calab.rules.metrics import Metric
+from calab.rules.modules import loaded
 from calab.rules.prologue import ROLES, Prologue
 from calab.rules.settings import Setting, Value
 from calab.worldtypes.evaluators import Evaluator
@@ -32,6 +35,20 @@ class Rule:
     aux_entries: bytes = field(default=b"", repr=False)
     code: Code | Evaluator | None = None
     """Of its evaluator. Only one that was never in a file is held as the object itself."""
+    metric_names: tuple[str, ...] = ()
+    """Of the functions in its file that are marked @metric."""
+    pattern: Pattern | None = field(default=None, repr=False, compare=False)
+    palette: Palette | None = field(default=None, repr=False, compare=False)
+    """Those that its prologue asks for, so that it needs no library wherever it is sent."""
+
+    @cached_property
+    def alive(self) -> bytes:
+        """For each state, 1 if `population` counts it."""
+        return np.isin(np.arange(256), self.prologue.alive).astype(np.uint8).tobytes()
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [getattr(loaded(self.source, self.path), name) for name in self.metric_names]
 
     @property
     def table(self) -> NDArray[np.uint8]:

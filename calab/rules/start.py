@@ -3,18 +3,15 @@
 import re
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from calab import formats
 from calab.engine.automaton import Cells, planes_in, planes_used
 from calab.engine.kernel import round_up
 from calab.engine.noise import START_STREAMS, random_bits
 from calab.engine.stepper import Window
 from calab.errors import CalabError, CalabWarning
-from calab.formats.records import Palette, Pattern
-from calab.rules import library
+from calab.formats.records import Pattern
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 
@@ -38,8 +35,7 @@ class Start:
     def plan(cls, rule: Rule, size: tuple[int, int] | None, seed: int, pattern: Pattern | None) -> "Start":
         """The start for the user's `pattern` or else the rule's own, in the user's `size` or else a good one."""
         prologue, scale = rule.prologue, None
-        if pattern is None and (path := requested(rule, library.PATTERNS, prologue.patreq)):
-            pattern = formats.read_pattern(path)
+        if pattern is None and (pattern := rule.pattern):
             scale = next((match[1].lower() for line in pattern.comments if (match := _SCALE.match(line))), None)
         elif pattern and (lost := planes_used(cell_bytes(rule, pattern)) & prologue.planes("rseed")):
             numbers = ", ".join(map(str, planes_in(lost)))
@@ -91,21 +87,6 @@ def cell_bytes(rule: Rule, pattern: Pattern) -> Cells:
     if not pattern.numbered or rule.file_states == bytes(range(256)):
         return pattern.cells
     return np.frombuffer(rule.file_states, np.uint8)[pattern.cells]
-
-
-def requested(rule: Rule, kind: library.Kind, name: str | None) -> Path | None:
-    """The file that a prologue asks for. As in WebCA, a missing one is only a warning."""
-    if name:
-        try:
-            return library.find(kind, name, beside=rule.path)
-        except CalabError as error:
-            warnings.warn(CalabWarning(f"{rule.name}: {error}"), stacklevel=4)
-    return None
-
-
-def own_palette(rule: Rule) -> Palette:
-    path = requested(rule, library.PALETTES, rule.prologue.palreq)
-    return formats.read_palette(path or library.find(library.PALETTES, "default"))
 
 
 def world_size(rule: Rule, given: tuple[int, int] | None, least: tuple[int, int] = (1, 1)) -> tuple[int, int]:

@@ -1,15 +1,16 @@
 """A Rule inside a `.calab` file, and the question of whether its code may run ("Trust" in the docs)."""
 
+import warnings
 from contextlib import suppress
 from dataclasses import asdict, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from calab.engine.neighbourhood import Coin, Neighbourhood, Parity, Pick, Sum, Tap
-from calab.errors import CalabError
+from calab.errors import CalabError, CalabWarning
 from calab.formats.files import read_source
 from calab.rules import library
-from calab.rules.assembly import with_table
+from calab.rules.assembly import with_requests, with_table
 from calab.rules.evaluators import Code
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
@@ -36,6 +37,7 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
         "settings": rule.settings,
         "controls": [asdict(control) for control in rule.controls],
         "plane_names": rule.plane_names,
+        "metric_names": rule.metric_names,
         "evaluator": None,
     }
     parts = {"table": rule.entries, "lutaux": rule.aux_entries, "file_states": rule.file_states}
@@ -82,6 +84,11 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
     )
     if prologue.world_type.evaluated:
         rule = replace(rule, code=_code(header["evaluator"], parts, trust))
+    if rule.source and (names := header.get("metric_names")) and (trust or trusted_path(rule.source)):
+        rule = replace(rule, metric_names=tuple(map(str, names)))
+    # The world has its own cells and colours. Only a Reset would miss these.
+    with warnings.catch_warnings(action="ignore", category=CalabWarning), suppress(CalabError):
+        rule = with_requests(rule)
     return with_table(rule, parts["table"], parts["lutaux"])
 
 

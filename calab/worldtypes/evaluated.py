@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from calab import memory
 from calab.blame import place_of
 from calab.engine import reference
-from calab.engine.automaton import Automaton, Cells, count_planes
-from calab.engine.stepper import Arrays, Window, thinned
+from calab.engine.automaton import Automaton, Cells, planes_used
+from calab.engine.stepper import Arrays, Window, tally_in_steps, thinned
 from calab.errors import CalabError, in_file, unknown
 from calab.formats.records import as_states
 from calab.worldtypes.evaluators import ACTION, Evaluator
@@ -120,8 +120,13 @@ class EvaluatedStepper:
         self._stale = self._layered
         return result
 
-    def plane_counts(self) -> NDArray[np.int64]:
-        return count_planes(self._shown())
+    def counts(self, alive: bytes) -> list[int]:
+        cells = self._shown()
+        living, used = np.frombuffer(cells.tobytes().translate(alive), np.uint8), planes_used(cells)
+        planes = [cells & 1 << plane if used >> plane & 1 else 0 for plane in range(8)]
+        return [int(np.count_nonzero(bits)) for bits in (living, *planes)]
+
+    tally = tally_in_steps
 
     def metrics(self) -> dict[str, float]:
         measured = self._call("metrics") or {}

@@ -18,6 +18,7 @@ from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
 
 KINDS = [*WORLD_TYPES.values(), *(world_type(number, name) for name in INDEX_EVALUATORS for number in (12, 13))]
 WIDTHS = [1, 2, 3, 5, 61, 63, 64, 65, 127, 128, 129, 191, 320, 511, 512, 513, 1100]
+ALIVE = np.random.default_rng(0).integers(0, 2, 256, np.uint8)
 seeds = st.integers(0, 2**32)
 
 
@@ -42,6 +43,10 @@ def automaton_of(kind, table, noise=0):
     return Automaton(kind.neighbourhood, table.tobytes(), kind.wraps, kind.scrolls, noise)
 
 
+def counts_of(cells):
+    return [ALIVE[cells].sum(), *(np.count_nonzero(cells & 1 << plane) for plane in range(8))]
+
+
 def check(automaton, cells, slices, seed=0, **options):
     stepper = TableStepper(automaton, cells.shape[::-1], seed=seed, **options)
     stepper.write(0, 0, cells)
@@ -50,7 +55,7 @@ def check(automaton, cells, slices, seed=0, **options):
             cells = reference.step(automaton, cells, seed, generation)
         stepper.advance(count)
         np.testing.assert_array_equal(stepper.read(Window(0, 0, *cells.shape[::-1])), cells)
-        assert list(stepper.plane_counts()) == [np.count_nonzero(cells & 1 << plane) for plane in range(8)]
+        assert stepper.counts(ALIVE.tobytes()) == counts_of(cells)
     assert stepper.generation == sum(slices)
     return stepper
 
@@ -151,3 +156,14 @@ def test_windows_and_snapshots(run, data):
     stepper.restore(saved)
     stepper.advance(1)
     np.testing.assert_array_equal(stepper.read(everything), reference.step(automaton, before, seed, sum(slices)))
+
+
+@pytest.mark.parametrize("make", [small_table, dense_table])
+@pytest.mark.parametrize("number", [0, 3, 10])
+def test_a_tally_counts_what_stepping_would(number, make):
+    automaton = automaton_of(WORLD_TYPES[number], make(WORLD_TYPES[number], np.random.default_rng(3)), noise=2)
+    tallied, stepped = (check(automaton, soup((530, 9), 255), [12]) for _ in range(2))
+    for counts in tallied.tally(ALIVE.tobytes(), times=4, every=3):
+        stepped.advance(3)
+        assert counts.tolist() == counts_of(stepped.read(Window(0, 0, 530, 9)))
+    assert tallied.generation == 24

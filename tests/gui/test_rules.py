@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QSpinBox
 from support import MOORE, write
 
 import calab
@@ -256,3 +256,15 @@ def test_the_real_window_on_a_real_x_server():
             app.kill()
             app.wait()
             server.terminate()
+
+
+def test_a_film_is_recorded_while_it_runs(user):
+    user.open("life", (20, 10))
+    user.answer(lambda dialog: (dialog.findChild(QSpinBox).setValue(3), user.answer(named("film.gif"))))
+    user.press("F9")
+    user.until(lambda: user.window.run_bar.record.isChecked() and user.window.map.frame.generation > 2)
+    user.press("Space", "F9")
+    film = Image.open("film.gif")
+    film.seek(user.look(lambda world: world.generation))
+    assert film.n_frames == film.tell() + 1 and not user.window.run_bar.record.isChecked()
+    assert (np.array(film.convert("RGB"))[::3, ::3] == user.session.facts.palette[user.look()]).all()

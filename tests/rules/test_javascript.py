@@ -89,7 +89,7 @@ def test_bad_programs(source, words, monkeypatch):
 def test_missing_files_and_unknown_properties_only_warn():
     with pytest.warns(CalabWarning) as caught:
         World(write("a.js", "rule.patreq = 'lost'; rule.palreq = 'gone'; rule.patrq = 'x';" + LIFE)).step()
-    assert re.search("patreq.*gone.*lost", " ".join(str(warning.message) for warning in caught))
+    assert re.search("patreq.*lost.*gone", " ".join(str(warning.message) for warning in caught))
 
 
 def hosted(evaluator, worldtype=13):

@@ -164,7 +164,7 @@ class CensusPanel(Panel):
             if not depends_on_state_alone(twin.rule):
                 return "No period: chance or time plays a part"
             start = twin.generation
-            cycle = find_cycle(twin, most, most if most == GLANCE else 1, stop.is_set)
+            cycle = find_cycle(twin, most, stop.is_set)
             return _verdict(cycle, start, twin.generation - start)
 
         def found(text: str | BaseException) -> None:

@@ -1,0 +1,103 @@
+"""Pictures of batch results. Users' names are drawn as they are, never as markup."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from calab.errors import CalabError, unknown
+from calab.formats.files import check_writable, replacing
+from calab.formats.records import Pattern
+
+TILE, CAPTION, GAP = (160, 100), 16, 6
+
+
+def check_picture(path: Path) -> None:
+    if path.suffix.lower() != ".png":
+        raise CalabError("a chart's name must end in .png", path)
+    check_writable(path)
+
+
+def mean_and_error(values: Sequence[float]) -> tuple[float, float]:
+    """The mean, and its standard error."""
+    return float(np.mean(values)), float(np.std(values, ddof=1) / math.sqrt(len(values))) if len(values) > 1 else 0.0
+
+
+@contextmanager
+def figure(path: Path, size: tuple[float, float] = (7, 4.2)) -> Iterator[Any]:
+    """Axes that are saved to `path` at the end of the block."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
+        drawing = Figure(size, dpi=130, layout="constrained")
+        yield drawing.add_subplot()
+        with replacing(path) as file:
+            drawing.savefig(file, format="png")
+
+
+def plot_sweep(rows: Iterable[Mapping[str, str]], columns: Sequence[str], metric: str, path: Path) -> None:
+    """The metric's mean over the seeds against the first varied setting, with a line for each of the rest."""
+    across = columns[min(1, len(columns) - 1)]
+    lines: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        if metric not in row:
+            raise CalabError(unknown("column to plot", metric, row))
+        if row["status"] == "ok" and row[metric]:
+            name = ", ".join(
+                row[each] if each == "rule" else f"{each}={row[each]}" for each in columns if each != across
+            )
+            lines[name][row[across]].append(float(row[metric]))
+    numeric = all(_is_number(text) for line in lines.values() for text in line)
+    with figure(path) as axes:
+        for name, line in lines.items():
+            places = sorted(line, key=float) if numeric else list(line)
+            means, errors = zip(*(mean_and_error(line[place]) for place in places), strict=True)
+            style = "-o" if numeric else "o"
+            axes.errorbar(
+                list(map(float, places)) if numeric else places, means, errors, fmt=style, ms=4, capsize=3, label=name
+            )
+        axes.set(xlabel=across, ylabel=f"{metric} (mean ± standard error)")
+        axes.grid(axis="y", alpha=0.3)
+        if not numeric and len(axes.get_xticks()) > 8:
+            axes.set_xticks(axes.get_xticks()[:: math.ceil(len(axes.get_xticks()) / 32)])
+            axes.tick_params("x", rotation=90)
+        if len(lines) == 1:
+            axes.set_title(next(iter(lines)))
+        elif 0 < len(lines) <= 16:
+            axes.legend(frameon=False)
+
+
+def contact_sheet(
+    tiles: Sequence[tuple[str, Pattern | None]], path: Path, tile: tuple[int, int] = TILE, columns: int = 0
+) -> None:
+    """Captioned pictures in rows. A run that failed has none."""
+    from PIL import Image, ImageDraw, ImageOps
+
+    columns = columns or math.ceil(math.sqrt(len(tiles)))
+    width, height = tile[0] + GAP, tile[1] + CAPTION + GAP
+    sheet = Image.new("RGB", (columns * width + GAP, math.ceil(len(tiles) / columns) * height + GAP), "#191c24")
+    for number, (caption, pattern) in enumerate(tiles):
+        card = Image.new("RGB", (tile[0], tile[1] + CAPTION), "#191c24")
+        if pattern and pattern.palette is not None:
+            picture = Image.fromarray(pattern.palette[pattern.cells])
+            method = Image.Resampling.BOX if picture.width > tile[0] else Image.Resampling.NEAREST
+            card.paste(ImageOps.pad(picture, tile, method, "#191c24"))
+        draw = ImageDraw.Draw(card)
+        draw.text((1, tile[1] + 2), caption, "#e2e5ee", font_size=11)
+        if not pattern:
+            draw.text((tile[0] / 2, tile[1] / 2), "error", "#ff8f8f", anchor="mm", font_size=14)
+        sheet.paste(card, (GAP + number % columns * width, GAP + number // columns * height))
+    with replacing(path) as file:
+        sheet.save(file, "png")
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False

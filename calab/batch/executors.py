@@ -1,0 +1,122 @@
+"""Where trials run: on this machine, or on a Dask cluster. Either way a thread hands them to a worker process."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from itertools import islice
+from time import perf_counter
+from typing import Any
+
+from calab.batch.trials import Job, Outcome, Trial, perform
+from calab.blame import explain
+from calab.engine.bands import available_threads
+from calab.errors import CalabError, RunFailed
+from calab.lab.worker import Lost, Worker
+from calab.rules.prologue import whole_number
+
+SILENT_SECONDS = 120.0
+"""With no timeout given, a run has hung if it takes this long over Generate or over one generation."""
+BATCH_SECONDS = 0.1
+"""Short runs travel in batches of about this much work."""
+
+_mine = threading.local()
+
+
+def run_batch(packed: bytes, trials: Sequence[Trial], timeout: float | None) -> tuple[list[Outcome], float]:
+    """An outcome for each trial, and the seconds that the last one took."""
+    if not hasattr(_mine, "worker"):  # a cluster's thread
+        _mine.worker = Worker()
+    outcomes: list[Outcome] = []
+    times = [perf_counter()]
+
+    def listen(news: Outcome | None) -> None:
+        if news:
+            outcomes.append(news)
+            times.append(perf_counter())
+
+    while len(outcomes) < len(trials):
+        try:
+            _mine.worker.call(int)  # a new process's start-up is no part of any run's time
+            _mine.worker.call(
+                perform, packed, trials[len(outcomes) :], seconds=timeout or SILENT_SECONDS, listen=listen
+            )
+        except Lost as error:
+            listen(Outcome(trials[len(outcomes)], str(error)))
+    return outcomes, (times[-1] - times[0]) / len(trials)
+
+
+class Pool:
+    """A context in which to run jobs: `workers` local processes, or the cluster at `scheduler`."""
+
+    def __init__(self, workers: int | None = None, scheduler: str | None = None) -> None:
+        self._count = available_threads() if workers is None else whole_number("workers", workers, 1, 1024)
+        self._scheduler, self._recount = scheduler, 0.0
+        self._client: Any = None
+        self._stack = ExitStack()
+
+    def __enter__(self) -> "Pool":
+        self._executor = self._cluster(self._scheduler) if self._scheduler else self._local()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._stack.close()
+
+    def outcomes(self, job: Job, trials: Iterable[Trial]) -> Iterator[Outcome]:
+        """One for each trial, as they end. Only a few batches are out at a time, so memory stays flat."""
+        waiting, size = iter(trials), 1
+        out: dict[Future[Any], list[Trial]] = {}
+        try:
+            while True:
+                while len(out) < 2 * self._slots() and (batch := list(islice(waiting, size))):
+                    out[self._executor.submit(run_batch, job.packed, batch, job.scenario.timeout)] = batch
+                if not out:
+                    return
+                for future in wait(out, 1, FIRST_COMPLETED).done:
+                    batch = out.pop(future)
+                    try:
+                        outcomes, seconds = future.result()
+                    except Exception as error:  # no fault of these runs, so they get no rows, and can be run again
+                        raise RunFailed(f"the workers failed: {explain(error) or 'the connection was lost'}") from error
+                    size = max(1, min(4 * size, 1000, int(BATCH_SECONDS / seconds)))
+                    yield from outcomes
+                if self._client and self._client.status != "running":
+                    raise RunFailed(f"the scheduler at {self._scheduler} is gone")
+        finally:
+            for future in out:
+                future.cancel()
+
+    def _slots(self) -> int:
+        if self._client and perf_counter() > self._recount:
+            self._count, self._recount = max(1, sum(self._client.nthreads().values())), perf_counter() + 2
+        return self._count
+
+    def _local(self) -> Executor:
+        workers: list[Worker] = []
+
+        def hire() -> None:
+            _mine.worker = Worker()
+            workers.append(_mine.worker)
+
+        def dismiss() -> None:
+            executor.shutdown(wait=False, cancel_futures=True)
+            for worker in workers:
+                worker.close()
+
+        executor = ThreadPoolExecutor(self._count, "calab pool", hire)
+        self._stack.callback(dismiss)
+        return executor
+
+    def _cluster(self, address: str) -> Executor:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise CalabError(
+                "a scheduler needs the `cluster` extra. In calab's folder: pip install '.[cluster]'"
+            ) from None
+        try:
+            self._client = self._stack.enter_context(Client(address, timeout=10, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise CalabError(f"no Dask scheduler answers at {address} ({error})") from None
+        executor: Executor = self._client.get_executor(pure=False)
+        return executor

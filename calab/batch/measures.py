@@ -1,0 +1,147 @@
+"""Metrics that are taken only on request, and the reasons for stopping a run early."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from calab.engine.automaton import Cells, live_planes
+from calab.errors import CalabError, unknown
+from calab.lab.period import CycleWatch
+from calab.rules.metrics import Metric, measure
+from calab.world import World
+
+STOPS = ("dead", "periodic")
+
+
+def _states(meter: "Meter") -> dict[str, float]:
+    counts = meter.world.state_counts
+    return {f"state_{state}": int(counts[state]) for state in meter.states}
+
+
+def _entropy(meter: "Meter") -> dict[str, float]:
+    """Of the states, in bits per cell."""
+    counts = meter.world.state_counts
+    shares = counts[counts > 0] / counts.sum()
+    return {"entropy": float((shares * np.log2(1 / shares)).sum())}
+
+
+def _activity(meter: "Meter") -> dict[str, float]:
+    """The cells that the last generation changed."""
+    return {"activity": 0 if meter.previous is None else int(np.count_nonzero(meter.previous != meter.world.cells))}
+
+
+def _clusters(meter: "Meter") -> dict[str, float]:
+    """Groups of living cells that touch at a side or corner, across the seams of a torus too."""
+    from scipy import ndimage
+    from scipy.sparse import coo_array, csgraph
+
+    world = meter.world
+    labels, count = ndimage.label(np.frombuffer(world.rule.alive, np.uint8)[world.cells], np.ones((3, 3)))
+    group = np.arange(count + 1)
+    if (kind := world.rule.prologue.world_type).wraps:
+        seams = [(labels[:, 0], labels[:, -1])] + [(labels[0], labels[-1])] * (not kind.scrolls)
+        shifts = [0] if kind.scrolls else [-1, 0, 1]
+        pairs = np.hstack([[one, np.roll(other, shift)] for one, other in seams for shift in shifts])
+        pairs = pairs[:, pairs.all(axis=0)]
+        _, group = csgraph.connected_components(coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (count + 1,) * 2))
+    sizes = np.bincount(group[1:], np.bincount(labels.ravel(), minlength=count + 1)[1:])
+    return {"clusters": int(np.count_nonzero(sizes)), "largest_cluster": int(sizes.max(initial=0))}
+
+
+def _period(meter: "Meter") -> dict[str, float]:
+    """0 until the world has been seen to repeat."""
+    return {"period": cycle.period if meter.watch and (cycle := meter.watch.cycle) else 0}
+
+
+MEASURES: dict[str, Callable[["Meter"], dict[str, float]]] = {
+    "states": _states,
+    "activity": _activity,
+    "entropy": _entropy,
+    "clusters": _clusters,
+    "period": _period,
+}
+
+
+def source_of(metric: str) -> list[str]:
+    """The measure, if any, that must be requested for a metric of this name to be there."""
+    name = "states" if metric.startswith("state_") else "clusters" if metric == "largest_cluster" else metric
+    return [name] * (name in MEASURES)
+
+
+def check_requests(metrics: Iterable[str | Metric], stop: Iterable[str]) -> None:
+    for name in metrics:
+        if not callable(name) and name not in MEASURES:
+            raise CalabError(unknown("metric to request", name, MEASURES))
+    for name in stop:
+        if name not in STOPS:
+            raise CalabError(unknown("reason to stop", name, STOPS))
+
+
+class Meter:
+    """Steps a world, keeping whatever the requested metrics and stops need to know of its past."""
+
+    def __init__(
+        self,
+        world: World,
+        metrics: Iterable[str | Metric] = (),
+        stop: Iterable[str] = (),
+        state: dict[str, Any] | None = None,
+    ) -> None:
+        self.world, self._metrics, self._stop = world, list(metrics), set(stop)
+        check_requests(self._metrics, self._stop)
+        state = state or {}
+        watching = "period" in self._metrics or "periodic" in self._stop
+        self.watch = CycleWatch(world, state.get("watch")) if watching else None
+        self.previous: Cells | None = None
+        self.stopped: str | None = None
+        self._lived: bool = state.get("lived", False) or ("dead" in self._stop and world.population > 0)
+        self.states: list[int] = state.get("states") or (_possible_states(world) if "states" in self._metrics else [])
+
+    @property
+    def plain(self) -> bool:
+        """Whether nothing is wanted but the counts, which the engine can take as it goes."""
+        return not (self._metrics or self._stop or self.world.rule.code or self.world.rule.metric_names)
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """Plain data, for a checkpoint."""
+        return {"watch": self.watch and self.watch.state, "lived": self._lived, "states": self.states}
+
+    def step(self, count: int) -> None:
+        """Fewer than `count` if there is a reason to stop, which is then in `stopped`."""
+        world, remembers = self.world, "activity" in self._metrics
+        if not (self.watch or self._stop):
+            world.step(count - remembers)
+            count = remembers
+        for left in reversed(range(count)):
+            if remembers and (self._stop or not left):
+                self.previous = world.cells
+            unborn = world.digest if "dead" in self._stop and not self._lived else None
+            world.step()
+            cycle = self.watch and self.watch.observe()
+            if "dead" in self._stop:
+                # A world that has had no life yet may still get some, unless nothing in it changes.
+                if not (population := world.population) and (self._lived or world.digest == unborn):
+                    self.stopped = "dead"
+                self._lived |= population > 0
+            if cycle and "periodic" in self._stop:
+                self.stopped = self.stopped or "periodic"
+            if self.stopped:
+                return
+
+    def read(self) -> dict[str, float]:
+        values = self.world.metrics
+        for each in self._metrics:
+            values |= {each.__name__: measure(each, self.world)} if callable(each) else MEASURES[each](self)
+        return values | (_period(self) if self.watch else {})
+
+
+def _possible_states(world: World) -> list[int]:
+    """Those that can occur from here on, so that a census has the same columns throughout."""
+    automaton = world.rule.automaton
+    if world.rule.code or (automaton.scrolls and automaton.noise):
+        return list(range(256))
+    possible = automaton.neighbourhood.possible_bits(live_planes(automaton, world.planes_used))
+    made = automaton.entries[np.arange(len(automaton.table)) & possible]
+    return np.flatnonzero(world.state_counts + np.bincount(made, minlength=256)).tolist()

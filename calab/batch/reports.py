@@ -1,0 +1,79 @@
+"""What a comparison found: a record, a table and a plot."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from calab.batch import charts
+from calab.batch.verdicts import ERROR, READS, Candidate
+
+
+@dataclass
+class Comparison:
+    rule: str
+    setting: str
+    baseline: Any
+    metric: str
+    lower: bool
+    plan: dict[str, Any]
+    candidates: list[Candidate] = field(default_factory=list)
+    winner: Candidate | None = None
+    promotion: str = ""
+    promoted: bool = False
+    notes: list[str] = field(default_factory=list)
+    runs: list[dict[str, Any]] = field(default_factory=list, repr=False)
+
+    @property
+    def verdicts(self) -> dict[Any, str]:
+        return {each.value: each.verdict for each in self.candidates}
+
+    @property
+    def failed(self) -> bool:
+        return ERROR in self.verdicts.values()
+
+    @property
+    def title(self) -> str:
+        direction = "Fall" if self.lower else "Rise"
+        return f"{direction} in {self.metric} from {self.rule}'s default, {self.setting}={self.baseline}"
+
+    def __str__(self) -> str:
+        rows = [[self.setting, "verdict", "n", *READS]]
+        for each in self.candidates:
+            gains = [f"{gain.mean:+.4g} ± {gain.error:.2g} (p {gain.p:.2g})" for gain in each.gains]
+            rows.append([str(each.value), each.verdict, str(each.gains[0].n) if gains else "", *(gains + [""] * 3)[:3]])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = [f"{self.title}: mean paired difference ± standard error", ""]
+        lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines += ["", *(f"{each.value}: {each.note}" for each in self.candidates if each.note), *self.notes]
+        lines.append(
+            f"Best: {self.setting}={self.winner.value}. {self.promotion}" if self.winner else "The default stands."
+        )
+        return "\n".join(lines)
+
+    def plot(self, path: Path) -> None:
+        with charts.figure(path) as axes:
+            for number, read in enumerate(READS):
+                points = [
+                    (i + 0.18 * (number - 1), each.gains[number])
+                    for i, each in enumerate(self.candidates)
+                    if number < len(each.gains)
+                ]
+                if points:
+                    places, gains = zip(*points, strict=True)
+                    axes.errorbar(
+                        places,
+                        [gain.mean for gain in gains],
+                        [gain.error for gain in gains],
+                        fmt="o",
+                        capsize=4,
+                        label=read,
+                    )
+                    axes.legend(frameon=False)
+            axes.axhline(0, color="grey", linewidth=1)
+            axes.set_xticks(range(len(self.candidates)), [f"{each.value}\n{each.verdict}" for each in self.candidates])
+            axes.set(
+                xlim=(-0.6, len(self.candidates) - 0.4),
+                xlabel=self.setting,
+                ylabel="gain (mean ± standard error)",
+                title=self.title,
+            )

@@ -1,0 +1,26 @@
+"""CSV that is safe to open in a spreadsheet."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-inf")
+
+
+def cell(value: Any) -> str:
+    """A value as it stands in a file. Text that could be taken for a formula gets an apostrophe in front."""
+    if not isinstance(value, str):
+        return str(value)
+    text = " ".join(value.split())
+    return "'" + text if text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text) else text
+
+
+def csv_line(values: Iterable[Any]) -> str:
+    """Always one line, so that a file cut short by a crash is whole up to its last line end."""
+    cells = map(cell, values)
+    return (
+        ",".join(
+            '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or ";" in text else text for text in cells
+        )
+        + "\n"
+    )

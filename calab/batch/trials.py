@@ -1,0 +1,185 @@
+"""Many runs of a rule, each in a worker process that may hang or crash without harm to the rest."""
+
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from os import PathLike
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from calab.batch.checkpoints import fingerprint
+from calab.batch.measures import check_requests
+from calab.batch.runs import run
+from calab.blame import explain
+from calab.engine.compiling import content_hash
+from calab.errors import CalabError
+from calab.formats.files import read_source
+from calab.formats.records import Pattern
+from calab.lab.views import thumbnail
+from calab.lab.worker import report
+from calab.rules import library, python, settings
+from calab.rules.generation import RuleSource, generate
+from calab.rules.metrics import Metric
+from calab.rules.modules import loaded
+from calab.rules.prologue import checked_size, whole_number
+from calab.rules.record import Rule
+from calab.world import MOST_GENERATIONS, World
+from calab.worldtypes.evaluators import Evaluator
+
+HEARTBEAT_SECONDS = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A rule whose table is yet to be made. It carries all that it needs, so a worker needs only calab."""
+
+    outline: Rule
+    definition: python.Definition | None = None
+    """For a rule that is in no file."""
+
+    @classmethod
+    def of(cls, source: RuleSource | Rule) -> "Subject":
+        """No rule function is called here: only a worker can be stopped if one hangs."""
+        if isinstance(source, Rule):
+            return cls(source)
+        if not isinstance(source, str | PathLike):
+            return cls(python.outline_of(source, {}), source)
+        if (path := library.locate(library.RULES, source)).suffix.lower() == ".py":
+            return cls(python.outline_of_source(read_source(path), path, {})[0])
+        return cls(generate(source))
+
+    def rule(self, given: Mapping[str, Any]) -> Rule:
+        rule = replace(
+            self.outline, settings=settings.resolve(self.outline.controls, {**self.outline.settings, **given})
+        )
+        if self.definition:
+            return python.tabulated(rule, self.definition)
+        if rule.entries and rule.settings == self.outline.settings:
+            return rule
+        if rule.source and rule.path and rule.path.suffix.lower() == ".py":
+            return python.tabulated(rule, python.definition_in(loaded(rule.source, rule.path), rule.path))
+        if not rule.code:
+            raise CalabError("this rule is only a table by now. To vary its settings, give its function.")
+        return rule
+
+    @property
+    def identity(self) -> Any:
+        pattern = self.outline.pattern
+        return self.outline, _code_of(self.definition), pattern and [pattern.cells.shape, pattern.cells.tobytes()]
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """What all runs of a sweep share."""
+
+    steps: int = 100
+    size: tuple[int, int] | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    pattern: Pattern | None = None
+    metrics: Sequence[str | Metric] = ()
+    stop: Sequence[str] = ()
+    timeout: float | None = None
+
+    def __post_init__(self) -> None:
+        check_requests(self.metrics, self.stop)
+        whole_number("the number of steps", self.steps, 0, MOST_GENERATIONS)
+        if self.size is not None:
+            checked_size(self.size)
+
+    @property
+    def identity(self) -> Any:
+        pattern = self.pattern and [self.pattern.cells.shape, self.pattern.cells.tobytes(), self.pattern.position]
+        metrics = [_code_of(each) if callable(each) else each for each in self.metrics]
+        return (
+            self.steps,
+            self.size,
+            {name: str(value) for name, value in self.settings.items()},
+            pattern,
+            metrics,
+            self.stop,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Pickled once, and unpickled once in each worker."""
+
+    subjects: Sequence[Subject]
+    scenario: Scenario
+
+    @cached_property
+    def packed(self) -> bytes:
+        return bytes(cloudpickle.dumps((self.subjects, self.scenario)))
+
+    def fingerprint(self, *more: Any) -> str:
+        return fingerprint([subject.identity for subject in self.subjects], self.scenario.identity, *more)
+
+
+class Trial(NamedTuple):
+    subject: int
+    settings: tuple[tuple[str, Any], ...]
+    seed: int
+    picture: bool = False
+
+
+class Outcome(NamedTuple):
+    trial: Trial
+    error: str = ""
+    digest: str = ""
+    generation: int | None = None
+    metrics: Mapping[str, float] = {}
+    picture: Pattern | None = None
+
+
+def perform(packed: bytes, trials: Sequence[Trial]) -> None:
+    """In a worker: reports an outcome for each trial in turn, with signs of life in between."""
+    for trial in trials:
+        try:
+            report(_outcome(packed, trial))
+        except Exception as error:
+            report(Outcome(trial, str(error) if isinstance(error, CalabError) else explain(error)))
+
+
+def _outcome(packed: bytes, trial: Trial) -> Outcome:
+    scenario, rule = _unpacked(packed)[1], _rule(packed, trial.subject, trial.settings)
+    if isinstance(rule, CalabError):
+        return Outcome(trial, str(rule))
+    began = heard = perf_counter()
+
+    def progress(done: int) -> None:
+        nonlocal heard
+        if (now := perf_counter()) - heard > HEARTBEAT_SECONDS:
+            heard = now
+            report()
+        if scenario.timeout and now - began > scenario.timeout and done < scenario.steps:
+            raise CalabError(f"the run was stopped after {scenario.timeout:g} seconds")
+
+    world = World(rule, scenario.size, trial.seed, threads=1, pattern=scenario.pattern)
+    result = run(world, scenario.steps, metrics=scenario.metrics, stop=scenario.stop, progress=progress)
+    picture = thumbnail(world, 320) if trial.picture else None
+    return Outcome(trial, "", result["digest"], result["generation"], result["metrics"], picture)
+
+
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes) -> tuple[Sequence[Subject], Scenario]:
+    subjects, scenario = pickle.loads(packed)
+    return subjects, scenario
+
+
+@lru_cache(maxsize=16)
+def _rule(packed: bytes, subject: int, varied: tuple[tuple[str, Any], ...]) -> Rule | CalabError:
+    """Once for all seeds, whether it works or not."""
+    subjects, scenario = _unpacked(packed)
+    try:
+        return subjects[subject].rule({**scenario.settings, **dict(varied)})
+    except CalabError as error:
+        return error
+
+
+def _code_of(function: Any) -> str | None:
+    """For a function that is in no file: a hash of its code and of all that it names."""
+    functions = function.functions if isinstance(function, Evaluator) else [function]
+    return function and "".join(map(content_hash, functions))

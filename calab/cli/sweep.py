@@ -1,0 +1,51 @@
+"""calab sweep"""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calab.cli import options
+from calab.cli.options import option
+from calab.cli.progress import progress_bar
+from calab.errors import RunFailed
+
+
+def command(
+    rules: Annotated[
+        list[str], typer.Argument(metavar="RULE...", help="One or more rules, or a range such as W0..255.")
+    ],
+    out: Annotated[Path, option("FILE.csv", "A row for each run. Rows that it has already are not run again.")],
+    vary: Annotated[list[str] | None, option("NAME=VALUES", "A,B,C or LO..HI or LO..HI:STEP. Repeatable.")] = None,
+    seeds: Annotated[int, typer.Option(metavar="N", min=1, help="Runs for each combination.")] = 1,
+    seed: Annotated[int, option("S", "The first of the seeds.")] = 0,
+    steps: options.Steps = 100,
+    size: options.Size = None,
+    settings: options.Settings = None,
+    pattern: options.Pattern = None,
+    metrics: options.Metrics = None,
+    stop: options.Stop = None,
+    timeout: options.Timeout = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    plot: Annotated[Path | None, option("FILE.png", "Draw a metric against the first varied setting.")] = None,
+    plot_metric: Annotated[str, option("M", "The metric to draw.")] = "population",
+    sheet: Annotated[Path | None, option("FILE.png", "Draw the final states side by side.")] = None,
+) -> None:
+    """Run rules over settings and seeds."""
+    from calab.batch.sweeps import sweep
+
+    with redirect_stdout(sys.stderr), progress_bar("Sweeping") as progress:
+        result = sweep(
+            rules, options.parse_pairs("--vary", vary, bare=True),
+            out=out, seeds=range(seed, seed + seeds), steps=steps,
+            size=options.parse_size(size), settings=options.parse_pairs("--set", settings), pattern=pattern,
+            metrics=options.split(metrics), stop=options.split(stop), timeout=timeout, workers=workers,
+            scheduler=scheduler, plot=plot, plot_metric=plot_metric, sheet=sheet, progress=progress,
+        )  # fmt: skip
+    if result.errors:
+        raise RunFailed(f"{result.errors:,} of {result.runs:,} runs failed. The error column says why.", out)
+    earlier = f" ({result.runs - result.ran:,} were there already)" * (result.ran < result.runs)
+    print(f"{out}: {result.runs:,} runs{earlier}", file=sys.stderr)

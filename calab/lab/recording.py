@@ -1,0 +1,47 @@
+"""Recording a world as it runs."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from types import TracebackType
+
+from calab import memory
+from calab.errors import CalabError, in_file
+from calab.formats import films
+from calab.formats.records import enlarged
+from calab.rules.prologue import whole_number
+from calab.world import World
+
+
+class Recording:
+    """A film of one world, `scale` pixels to a cell. Closing it keeps the frames so far, after Ctrl-C too."""
+
+    def __init__(self, world: World, path: Path, scale: int = 1) -> None:
+        self.path, self.frames, self._size = path, 0, world.size
+        self._scale = 1 if path.suffix.lower() == ".npy" else whole_number("the scale", scale, 1, 1000)
+        width, height = (side * self._scale for side in world.size)
+        memory.require(5 * width * height, f"a frame of {width}x{height}")
+        self._stack = ExitStack()
+        self._add = self._stack.enter_context(films.writer(path, (width, height)))
+
+    def capture(self, world: World) -> None:
+        if world.size != self._size:
+            raise CalabError("the world has changed its size, so the recording ends here. Give it a size.", self.path)
+        with in_file(self.path):
+            try:
+                self._add(enlarged(world.cells, self._scale), world.palette, world.generation)
+            except OSError as error:
+                self._stack.__exit__(type(error), error, None)
+                raise
+        self.frames += 1
+
+    def close(self) -> None:
+        if self.frames:
+            self._stack.close()
+        else:  # an earlier file of that name stays
+            self._stack.__exit__(GeneratorExit, GeneratorExit(), None)
+
+    def __enter__(self) -> "Recording":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()

@@ -1,0 +1,30 @@
+"""Measurements that a rule file adds to `world.metrics`."""
+
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from calab.blame import explain, line_of, place_of
+from calab.errors import CalabError
+from calab.worldtypes.evaluators import parameters
+
+Metric = Callable[..., Any]
+
+
+def metric(function: Metric) -> Metric:
+    """Marks a function of `cells` (or of `world`) that returns a number. The function's name is the metric's."""
+    function.is_metric = True  # type: ignore[attr-defined]
+    return function
+
+
+def measure(function: Metric, world: Any) -> float:
+    file, line = place_of(function)
+    try:
+        value = function(world if "world" in parameters(function) else world.cells)
+    except Exception as error:
+        raise CalabError(explain(error), file, line_of(error, file) or line) from error
+    if not isinstance(value, Real | np.bool_):
+        raise CalabError(f"the metric {function.__name__} returned {value!r:.60}, not a number", file, line)
+    return int(value) if isinstance(value, int | np.integer | np.bool_) else float(value)

@@ -10,6 +10,8 @@ import numba
 import numpy as np
 from measure import best
 
+GOLLY_RULES = "/usr/share/golly/Rules/"
+
 
 @numba.njit(cache=True)
 def _index_then_gather(old, new, table, index):
@@ -49,7 +51,7 @@ def golly(path, steps, algorithm="QuickLife"):
         return None
 
     def seconds(count):
-        command = ["bgolly", "-a", algorithm, "-q", "-q", "-m", str(count), path]
+        command = ["bgolly", "-a", algorithm, "-s", GOLLY_RULES, "-q", "-q", "-m", str(count), path]
         return best(lambda: subprocess.run(command, check=True, capture_output=True))
 
     return seconds(steps + 1) - seconds(1)

@@ -22,6 +22,10 @@ class RunFailed(CalabError):
     """The input was good, but the work could not be finished."""
 
 
+class OutOfRoom(RunFailed):
+    """A growing world has reached the limit of memory. It stands whole at its last generation."""
+
+
 class CalabWarning(UserWarning):
     """Something the user should hear about, though the run goes on."""
 
@@ -42,7 +46,7 @@ def in_file(file: str | PathLike[str] | None, line: int | None = None) -> Iterat
     try:
         yield
     except CalabError as error:
-        if error.file:
+        if error.file or (error.line and not file):
             raise
         raise type(error)(error.cause, file, error.line or line) from None
     except OSError as error:

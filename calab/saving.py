@@ -18,7 +18,8 @@ from calab.formats.files import check_writable
 from calab.formats.records import Pattern, enlarged
 from calab.rules import storage
 from calab.rules.generation import RuleSource, generate
-from calab.rules.prologue import checked_size, whole_number
+from calab.rules.plane import Plane, occupied
+from calab.rules.prologue import Prologue, checked_size, whole_number
 from calab.rules.record import Rule
 from calab.rules.start import world_size
 from calab.world import MOST_GENERATIONS, MOST_SEED, Contents, World
@@ -44,11 +45,14 @@ def save(world: World, path: Path, scale: int = 1, notes: Mapping[str, Any] | No
         parts |= {"palette": world.palette.tobytes(), "cells": saved_world.pack(strips, planes_in(planes))}
         parts |= {"notes": json.dumps(notes).encode()} if notes else {}
         header = dict(size=world.size, seed=world.seed, generation=world.generation, planes=planes, rule=rule)
+        header |= dict(where=world.where._asdict(), comments=world.comments)
         saved_world.write(saved_world.SavedWorld(header, parts, dict(world.arrays())), path)
     elif path.suffix.lower() in jcc.SUFFIXES:
-        formats.write_palette(world.palette, path)
+        formats.write_palette(world.palette[world.rule.byte_of], path)
     else:
-        pattern = as_pattern(world, numbered=path.suffix.lower() == ".rle")
+        numbered = hasattr(formats.PATTERN_SUFFIXES[path.suffix.lower()], "NUMBERED")
+        with in_file(path):
+            pattern = as_pattern(world, _extent(world) if numbered else None, numbered)
         formats.write_pattern(replace(pattern, cells=enlarged(pattern.cells, _scale_for(path, scale))), path)
 
 
@@ -57,12 +61,18 @@ def as_pattern(world: World, window: Window | None = None, numbered: bool = Fals
     rule, window = world.rule, window or Window(0, 0, *world.size)
     cells = world.read(window)
     cells &= planes
-    if numbered and rule.file_states != bytes(range(256)):
-        cells = np.argsort(np.frombuffer(rule.file_states, np.uint8)).astype(np.uint8)[cells]
+    flipped = numbered and rule.has_b0 and bool(rule.has_s8 or world.background)
+    if numbered and rule.prologue.states != Prologue.states:
+        cells = cells if (rule.state_of == np.arange(256)).all() else rule.state_of[cells]
+        if cells.max() >= len(rule.prologue.states):
+            raise CalabError(f"some cells hold bytes that are no states of {rule.name}. Save them as .npy or .calab.")
+        cells ^= flipped
     settings = "".join(f", {name}={value}" for name, value in rule.settings.items())
-    comment = f"{rule.name} at generation {world.generation}, seed {world.seed}{settings}"
+    comments = (*world.comments, f"Generation {world.generation} of {rule.name}, seed {world.seed}{settings}")
     position = world.origin[0] + window.x, world.origin[1] + window.y
-    return Pattern(cells, rule.name, (comment,), position, world.palette, numbered)
+    return Pattern(
+        cells, _rule_for_files(world), comments, position, world.palette, numbered, flipped and not rule.has_s8
+    )
 
 
 def load(
@@ -83,6 +93,11 @@ def load(
             generation = whole_number("the generation", header["generation"], 0, MOST_GENERATIONS)
             palette = np.frombuffer(saved.parts["palette"], np.uint8).reshape(256, 3).copy()
             rows = saved_world.unpacker(saved.parts["cells"], size, planes_in(planes))
+            (x, y), (across, down), background = (header["where"][name] for name in Plane._fields)
+            where = Plane(
+                (int(x), int(y)), (bool(across), bool(down)), whole_number("the background", background, 0, 1)
+            )
+            comments = tuple(map(str, header["comments"]))
             settings = dict(header["rule"]["settings"])
             rule = rule or storage.unpack(header["rule"], saved.parts, trust)
         except CalabError:
@@ -90,10 +105,32 @@ def load(
         except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
             raise CalabError(f"the file is damaged ({type(error).__name__}: {error})") from None
         rule = rule if isinstance(rule, Rule) else generate(rule, **settings)
+        if any(where.grows) and not rule.reach:
+            raise CalabError(f"this world lies on the open plane, where {rule.name} cannot run")
         contents = Contents(
-            world_size(rule, size), lambda strip: rows(strip.y, strip.height), planes, generation, saved.arrays
+            world_size(rule, size), lambda strip: rows(strip.y, strip.height), planes, where, generation, saved.arrays
         )
-        return World.of(rule, contents, seed, threads, palette)
+        return World.of(rule, contents, seed, threads, palette, comments)
+
+
+def _extent(world: World) -> Window:
+    """All of a bounded side, and the occupied part of an endless one."""
+    whole, (across, down) = Window(0, 0, *world.size), world.where.grows
+    if not world.grows:
+        return whole
+    part = occupied(world.read, whole, world.background) or Window(0, 0, 1, 1)
+    x, _, width, _ = part if across else whole
+    _, y, _, height = part if down else whole
+    return Window(x, y, width, height)
+
+
+def _rule_for_files(world: World) -> str | None:
+    """Its name, with Golly's suffix for a bounded grid."""
+    kind, (across, down) = world.rule.prologue.world_type, world.where.grows
+    if kind.scrolls and world.rule.prologue.states != Prologue.states:
+        return None  # in a file, a Wolfram number means Golly's form of it on a plane
+    grid = f":{'T' if kind.wraps else 'P'}{0 if across else world.size[0]},{0 if down else world.size[1]}"
+    return world.rule.name + (grid if not (across and down) else "" if any(world.rule.prologue.grows) else ":T0,0")
 
 
 def _scale_for(path: Path, scale: int) -> int:

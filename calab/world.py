@@ -16,11 +16,12 @@ from calab.engine.automaton import Cells
 from calab.engine.bands import available_threads
 from calab.engine.stepper import Arrays, Stepper, Window
 from calab.engine.table_stepper import TableStepper
-from calab.errors import CalabError
+from calab.errors import CalabError, OutOfRoom
 from calab.formats.records import Palette, Pattern, as_states, enlarged
 from calab.rules import library
 from calab.rules.generation import RuleSource, generate
 from calab.rules.metrics import measure
+from calab.rules.plane import Plane, survey, widened
 from calab.rules.prologue import checked_size, whole_number
 from calab.rules.record import Rule
 from calab.rules.start import Start, with_textures, world_size
@@ -34,6 +35,7 @@ class Snapshot(NamedTuple):
     rule: Rule
     size: tuple[int, int]
     generation: int
+    plane: Plane
     state: Any
 
 
@@ -45,6 +47,7 @@ class Contents(NamedTuple):
     """Gives strips of whole rows."""
     planes: int
     """Those that the cells use."""
+    plane: Plane
     generation: int = 0
     arrays: Arrays | None = None
     """An evaluator's layers and records, or None for it to start afresh."""
@@ -73,15 +76,19 @@ class World:
         if palette is None and given:
             palette = given.palette
         colours = rule.palette if palette is None else palette
-        self.palette = palette_of("default" if colours is None else colours)
+        self.palette = palette_of("default" if colours is None else colours, rule)
+        self.comments = given.comments if given else ()
+        """Those of its pattern, which are written out with it."""
         start = Start.plan(rule, None if size is None else checked_size(size), seed, given)
-        self._fill(rule, Contents(start.size, start.cells, start.planes), seed, threads)
+        self._fill(rule, Contents(start.size, start.cells, start.planes, start.plane), seed, threads)
 
     @classmethod
-    def of(cls, rule: Rule, contents: Contents, seed: int, threads: int | None, palette: Palette) -> "World":
+    def of(
+        cls, rule: Rule, contents: Contents, seed: int, threads: int | None, palette: Palette, comments: tuple[str, ...]
+    ) -> "World":
         """A world that goes on from somewhere, rather than from a start."""
         world = cls.__new__(cls)
-        world.palette = palette
+        world.palette, world.comments = palette, comments
         world._fill(rule, contents, seed, threads)
         return world
 
@@ -100,6 +107,7 @@ class World:
             stepper.write(0, strip.y, contents.cells_of(strip))
         stepper.begin(contents.arrays)
         self._rule, self._all, self._seed, self._threads, self._stepper = rule, everything, seed, threads, stepper
+        self.where, self._safe_until = contents.plane, -1
         self._cells: Cells | None = None
 
     def _repr_png_(self) -> bytes:
@@ -129,9 +137,18 @@ class World:
         def cells_of(strip: Window) -> Cells:
             return with_textures(rule.prologue, self._stepper.read(strip), 0, strip.y)
 
+        # The plane stays open only while its background stays as it is.
+        same_space = rule.reach and (rule.has_b0, rule.has_b0 and rule.has_s8) == (
+            self.rule.has_b0,
+            self.rule.has_b0 and self.rule.has_s8,
+        )
+        plane = self.where if same_space or not any(self.where.grows) else Plane(self.origin)
         arrays = self._stepper.arrays() if same_state else None
         self._fill(
-            rule, Contents(self.size, cells_of, self.planes_used, self.generation, arrays), self.seed, self._threads
+            rule,
+            Contents(self.size, cells_of, self.planes_used, plane, self.generation, arrays),
+            self.seed,
+            self._threads,
         )
 
     @property
@@ -144,8 +161,18 @@ class World:
 
     @property
     def origin(self) -> tuple[int, int]:
-        """The top-left cell in the coordinates of pattern files, which count from the middle."""
-        return -(self._all.width // 2), -(self._all.height // 2)
+        """The top-left cell in the coordinates of pattern files."""
+        return self.where.origin
+
+    @property
+    def grows(self) -> bool:
+        """Whether it lies on the open plane, and so grows before anything reaches an edge."""
+        return any(self.where.grows)
+
+    @property
+    def background(self) -> int:
+        """The state of empty space: 0, but for a rule with B0."""
+        return self.where.background(self.rule, self.generation)
 
     @property
     def generation(self) -> int:
@@ -159,22 +186,45 @@ class World:
     def step(self, generations: int = 1) -> None:
         """Advances the world. After Ctrl-C it stands at a whole generation, and can go on."""
         generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS)
-        self._cells = None
-        self._stepper.advance(generations)
+        self._cells, end = None, self.generation + generations
+        while self.grows and self.generation < end and self._safe_until < end:
+            self._stepper.advance(max(0, self._safe_until - self.generation))
+            self._make_room()
+        self._stepper.advance(end - self.generation)
+
+    def _make_room(self) -> None:
+        read, plane, background = self._stepper.read, self.where, self.background
+        extras, safe_until = survey(read, self.size, plane.grows, background, self.rule.reach or 1, self.generation)
+        if any(extras):
+            left, right, top, bottom = extras
+            size = self.size[0] + left + right, self.size[1] + top + bottom
+            moved = plane._replace(origin=(plane.origin[0] - left, plane.origin[1] - top))
+            contents = Contents(
+                size, widened(read, self.size, extras, background), self.planes_used, moved, self.generation
+            )
+            try:
+                self._fill(self.rule, contents, self.seed, self._threads)
+            except (CalabError, MemoryError) as error:
+                raise OutOfRoom(f"at generation {self.generation:,} the pattern has outgrown memory: {error}") from None
+        self._safe_until = safe_until
 
     def __copy__(self) -> "World":
         """`copy.copy(world)` is a twin that goes its own way."""
-        contents = Contents(self.size, self.read, self.planes_used, self.generation, self.arrays())
-        return World.of(self.rule, contents, self.seed, self._threads, self.palette.copy())
+        contents = Contents(self.size, self.read, self.planes_used, self.where, self.generation, self.arrays())
+        return World.of(self.rule, contents, self.seed, self._threads, self.palette.copy(), self.comments)
 
     def snapshot(self) -> Snapshot:
         """The present state and rule, compactly, for `restore`."""
-        return Snapshot(self.rule, self.size, self.generation, self._stepper.snapshot())
+        return Snapshot(self.rule, self.size, self.generation, self.where, self._stepper.snapshot())
 
     def restore(self, snapshot: Snapshot) -> None:
         if snapshot.size != self.size:
-            raise CalabError(f"the snapshot is of a world of size {snapshot.size}, not {self.size}")
-        self.rule, self._cells = snapshot.rule, None
+            blank = Contents(
+                snapshot.size, lambda strip: np.zeros((strip.height, strip.width), np.uint8), 0, snapshot.plane, 0, {}
+            )
+            self._fill(snapshot.rule, blank, self.seed, self._threads)
+        self.rule = snapshot.rule
+        self.where, self._safe_until, self._cells = snapshot.plane, -1, None
         self._stepper.restore(snapshot.state)
 
     @property
@@ -211,7 +261,7 @@ class World:
         """Replaces the cells from (x, y). The rule's textures return, and its seed planes do not."""
         states = np.atleast_2d(as_states(cells))
         self._inside((x, y, states.shape[1], states.shape[0]))
-        self._cells = None
+        self._cells, self._safe_until = None, -1
         self._stepper.write(x, y, with_textures(self.rule.prologue, states, x, y))
 
     def plane(self, number: int) -> Cells:
@@ -250,6 +300,12 @@ class World:
     def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
         """Steps `every` generations `times` over, and returns the `counts` after each. Far faster than a loop."""
         self._cells = None
+        if self.grows and self._safe_until < self.generation + times * every:
+            rows = []
+            for _ in range(times):
+                self.step(every)
+                rows.append(self.counts)
+            return np.array(rows)
         return self._stepper.tally(
             self.rule.alive, whole_number("times", times, 1, 1 << 30), whole_number("every", every, 1, MOST_GENERATIONS)
         )
@@ -318,9 +374,10 @@ def pattern_of(given: str | PathLike[str] | Pattern | ArrayLike) -> Pattern:
     return Pattern(np.atleast_2d(as_states(given)))
 
 
-def palette_of(given: str | PathLike[str] | ArrayLike) -> Palette:
+def palette_of(given: str | PathLike[str] | ArrayLike, rule: Rule) -> Palette:
+    """Colours for each cell byte. A file gives them by state number, and an array by byte."""
     if isinstance(given, str | PathLike):
-        return formats.read_palette(library.locate(library.PALETTES, given))
+        return formats.read_palette(library.locate(library.PALETTES, given)).take(rule.state_of, axis=0)
     if np.shape(given) != (256, 3):
         raise CalabError(f"a palette has shape (256, 3), not {np.shape(given)}")
     return as_states(given).copy()

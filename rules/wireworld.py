@@ -10,7 +10,8 @@ from calab import Bits, rule
 HEAD, TAIL, COPPER = Bits(0), Bits(1), Bits(2)
 
 
-@rule(patreq="wireworld", palreq="wireworld")
+# In files the states are 0 board, 1 head, 2 tail and 3 copper, as in Golly, and 4 lettering.
+@rule(patreq="wireworld", palreq="wireworld", states=[0, 0b101, 0b110, 0b100, 0b1000])
 def wireworld(oldstate, nw, n, ne, w, self, e, sw, s, se):
     if HEAD.of(oldstate):
         return COPPER.put(1) | TAIL.put(1)

@@ -16,7 +16,10 @@ STOPS = ("dead", "periodic")
 
 def _states(meter: "Meter") -> dict[str, float]:
     counts = meter.world.state_counts
-    return {f"state_{state}": int(counts[state]) for state in meter.states}
+    return {
+        f"state_{state}": int(counts[byte])
+        for state, byte in sorted((meter.world.rule.state_of[byte], byte) for byte in meter.states)
+    }
 
 
 def _entropy(meter: "Meter") -> dict[str, float]:
@@ -28,7 +31,14 @@ def _entropy(meter: "Meter") -> dict[str, float]:
 
 def _activity(meter: "Meter") -> dict[str, float]:
     """The cells that the last generation changed."""
-    return {"activity": 0 if meter.previous is None else int(np.count_nonzero(meter.previous != meter.world.cells))}
+    if meter.previous is None:
+        return {"activity": 0}
+    cells, (before, origin, background) = meter.world.cells, meter.previous
+    if before.shape != cells.shape:  # the world has grown since
+        x, y = np.subtract(origin, meter.world.origin)
+        before, old = np.full_like(cells, background), before
+        before[y:, x:][: len(old), : old.shape[1]] = old
+    return {"activity": int(np.count_nonzero(before != cells))}
 
 
 def _clusters(meter: "Meter") -> dict[str, float]:
@@ -93,7 +103,7 @@ class Meter:
         state = state or {}
         watching = "period" in self._metrics or "periodic" in self._stop
         self.watch = CycleWatch(world, state.get("watch")) if watching else None
-        self.previous: Cells | None = None
+        self.previous: tuple[Cells, tuple[int, int], int] | None = None
         self.stopped: str | None = None
         self._lived: bool = state.get("lived", False) or ("dead" in self._stop and world.population > 0)
         self.states: list[int] = state.get("states") or (_possible_states(world) if "states" in self._metrics else [])
@@ -116,7 +126,7 @@ class Meter:
             count = remembers
         for left in reversed(range(count)):
             if remembers and (self._stop or not left):
-                self.previous = world.cells
+                self.previous = world.cells, world.origin, world.background
             unborn = world.digest if "dead" in self._stop and not self._lived else None
             world.step()
             cycle = self.watch and self.watch.observe()
@@ -141,7 +151,7 @@ def _possible_states(world: World) -> list[int]:
     """Those that can occur from here on, so that a census has the same columns throughout."""
     automaton = world.rule.automaton
     if world.rule.code or (automaton.scrolls and automaton.noise):
-        return list(range(256))
+        return list(world.rule.prologue.states)
     possible = automaton.neighbourhood.possible_bits(live_planes(automaton, world.planes_used))
     made = automaton.entries[np.arange(len(automaton.table)) & possible]
     return np.flatnonzero(world.state_counts + np.bincount(made, minlength=256)).tolist()

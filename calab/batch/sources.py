@@ -1,15 +1,16 @@
 """From what a user names on a command line to a World."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from calab import formats
-from calab.errors import CalabError
+from calab.errors import CalabError, in_file
 from calab.formats import saved_world
-from calab.formats.records import Pattern
+from calab.formats.records import LIFE, Pattern
 from calab.rules import library, storage
-from calab.rules.generation import from_source, generate
+from calab.rules.generation import from_source, generate, named_by_pattern
 from calab.saving import load
 from calab.world import World, palette_of
 
@@ -22,22 +23,40 @@ def open_world(source: str, settings: Mapping[str, Any], rule: str | None = None
     path, options = Path(source), {name: value for name, value in options.items() if value is not None}
     if path.suffix.lower() == saved_world.SUFFIX:
         return _resumed(path, settings, rule, **options)
-    if path.suffix.lower() in library.RULES.suffixes or not (path.suffix and path.exists()):
+    path = library_pattern(source) or path
+    if path.suffix.lower() in library.RULES.suffixes or not (
+        os.path.isfile(path) and (path.suffix or path.name != source)
+    ):
+        if path.suffix.lower() in library.PATTERNS.suffixes:
+            raise CalabError("there is no such file", path)
         if rule:
             raise CalabError(f"'{source}' is a rule already. --rule goes with a pattern or a saved world.")
         return World(generate(source, **settings), **options)
     if "pattern" in options:
         raise CalabError("this is a pattern already. With --pattern, name a rule to run it under.", path)
     pattern = formats.read_pattern(path)
-    if not (found := rule or rule_of(pattern)):
-        cause = f"its rule, '{pattern.rule}', is not in the library" if pattern.rule else "it does not name its rule"
-        raise CalabError(f"{cause}. Name one: calab run RULE --pattern {path}", path)
-    return World(generate(found, **settings), pattern=pattern, **options)
+    try:
+        found = rule or rule_of(pattern)
+    except CalabError as error:
+        raise CalabError(f"{error.cause.rstrip('.')}. To run it under another: --rule RULE", path) from None
+    with in_file(path):
+        return World(generate(found, **settings), pattern=pattern, **options)
 
 
-def rule_of(pattern: Pattern) -> Path | None:
-    """Only the library is searched: a pattern must not make calab run code that lies beside it."""
-    return library.contents(library.RULES).get(pattern.rule.lower()) if pattern.rule else None
+def library_pattern(name: str) -> Path | None:
+    """The library's pattern of this name, unless a rule has the name too."""
+    return (
+        None
+        if name.lower() in library.contents(library.RULES)
+        else library.contents(library.PATTERNS).get(name.lower())
+    )
+
+
+def rule_of(pattern: Pattern) -> str:
+    """As in Golly, a pattern of state numbers that names no rule is for Life."""
+    if not (pattern.rule or pattern.numbered):
+        raise CalabError("it does not name its rule")
+    return named_by_pattern(pattern.rule or LIFE)
 
 
 def _resumed(
@@ -52,10 +71,10 @@ def _resumed(
         raise CalabError(f"a saved world has its own {' and '.join(fixed)}", path)
     world = load(path, rule, threads)
     if palette is not None:
-        world.palette = palette_of(palette)
+        world.palette = palette_of(palette, world.rule)
     if settings:
         saved, settings = world.rule, {**world.rule.settings, **settings}
-        if saved.source and saved.path and saved.path.suffix.lower() == ".js":
+        if saved.source and saved.path and saved.path.suffix.lower() != ".py":
             world.rule = from_source(saved.source, saved.path, settings)
         elif source := rule or (saved.source and storage.trusted_path(saved.source)):
             world.rule = generate(source, **settings)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from os import PathLike
+from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -47,7 +48,12 @@ class Subject:
             return cls(source)
         if not isinstance(source, str | PathLike):
             return cls(python.outline_of(source, {}), source)
-        if (path := library.locate(library.RULES, source)).suffix.lower() == ".py":
+        plain = (
+            not isinstance(source, str)
+            or Path(source).suffix == ".py"
+            or source.lower() in library.contents(library.RULES)
+        )
+        if plain and (path := library.locate(library.RULES, source)).suffix.lower() == ".py":
             return cls(python.outline_of_source(read_source(path), path, {})[0])
         return cls(generate(source))
 

@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from contextlib import redirect_stdout
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +13,14 @@ import typer
 from calab.cli import options
 from calab.cli.options import option
 from calab.cli.progress import progress_bar
+from calab.errors import OutOfRoom, RunFailed
 
 INTERRUPTED = 130
 
 
 def command(
     source: Annotated[
-        str, typer.Argument(metavar="SOURCE", help="A rule, a pattern that names its rule, or a .calab world.")
+        str, typer.Argument(metavar="SOURCE", help="A rule, a rulestring, a pattern file, or a .calab world.")
     ],
     rule: Annotated[
         str | None, typer.Option("--rule", metavar="FILE", help="The rule for a pattern or a saved world.")
@@ -70,6 +72,10 @@ def command(
                     scale=scale, metrics=options.split(metrics), stop=options.split(stop), checkpoint=checkpoint,
                     checkpoint_seconds=checkpoint_seconds, progress=lambda done: progress(done, steps),
                 )  # fmt: skip
+        except OutOfRoom as error:
+            names = (Path(f"stopped-{number}.calab") for number in count(1))
+            world.save(path := next(name for name in names if not name.exists()))
+            raise RunFailed(f"{error}. The world is saved in {path}.") from None
         except KeyboardInterrupt:
             print(f"calab: interrupted at generation {world.generation:,}")
             raise typer.Exit(INTERRUPTED) from None

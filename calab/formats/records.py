@@ -10,6 +10,8 @@ from calab.errors import CalabError
 Palette = NDArray[np.uint8]
 """uint8[256, 3]: red, green and blue for each state."""
 
+LIFE = "B3/S23"
+"""The rule of a Life pattern that names none."""
 MOST_PATTERN_CELLS = 1 << 31
 
 
@@ -24,6 +26,8 @@ class Pattern:
     palette: Palette | None = None
     numbered: bool = False
     """Holds a file's state numbers, which a rule maps to cell bytes, rather than the bytes themselves."""
+    odd: bool = False
+    """Whether it was saved at an odd generation, which matters under a rule with B0."""
 
 
 def check_size(width: int, height: int) -> None:

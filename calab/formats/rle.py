@@ -19,6 +19,7 @@ from calab.formats.files import as_text
 from calab.formats.records import Pattern, check_size
 
 SUFFIXES = (".rle",)
+NUMBERED = True
 
 _HEADER = re.compile(
     r"^[^\S\n]*x *[=:][^\S\n]*(\d{1,18})[^\S\n]*[,;]?[^\S\n]*y *[=:][^\S\n]*(\d{1,18})(?![\d.])[^\S\n]*[,;]?(.*)$",
@@ -27,9 +28,11 @@ _HEADER = re.compile(
 _HEADER_START = re.compile(r"^[^\S\n]*x *=", re.I | re.M)
 _RULE = re.compile(r"\brule\s*[=:]\s*(\S.*)", re.I)
 _COMMENT = re.compile(r"^[^\S\n]*#(.*)$", re.M)
-_PROSE = ("C ", "c ", "D ", "N ", "O ")
+_PROSE = {"C": "", "c": "", "D": "", "N": "Name: ", "O": "Author: "}
+_FORUM_TAGS = re.compile(r"\[/?code\]|```\w*", re.I)
 _POSITION = re.compile(r"(?:CXRLE.*?Pos\s*=|[PR])\s*(-?\d{1,18})[\s,]+(-?\d{1,18})")
 _FAULT = re.compile(r"[^\s0-9bo.A-X$p-y]|[p-y](?!\s*[A-X])|y\s*[P-X]|[0-9]{11}|[0-9]\s*\Z")
+_PLAIN = b"0123456789bo.$ABCDEFGHIJKLMNOPQRSTUVWX"
 _LINE = re.compile(rb".{0,69}[^0-9p-y]")
 
 _MULTI_STATE = "C (multi-state)"
@@ -47,10 +50,13 @@ def recognises(data: bytes) -> bool:
 
 def read(data: bytes) -> Pattern:
     text = as_text(data)
+    text = _FORUM_TAGS.sub("", text) if "[" in text or "`" in text else text
     remarks = [remark.strip() for remark in _COMMENT.findall(text)] if "#" in text else []
     text = _COMMENT.sub("", text) if remarks else text
     width, height, rule, start = 0, 0, None, 0
-    if header := _HEADER.search(text):
+    if "=" not in text and ":" not in text:
+        header = None
+    elif header := _HEADER.search(text):
         title = text[: header.start()]
         remarks += [f"C {line.strip()}" for line in title.split("\n") if line.strip()]
         rest, start = header[3].strip(), header.end()
@@ -62,30 +68,38 @@ def read(data: bytes) -> Pattern:
         raise CalabError("the header should read like 'x = 3, y = 3, rule = life'", line=_line(text, broken.start()))
 
     body, ended, after = text[start:].partition("!")
-    if header and _HEADER.search(after):
-        raise CalabError(
-            "the file holds a second pattern. Give each its own file.", line=_line(text, len(text) - len(after))
-        )
-    if "O" in body and _MULTI_STATE not in remarks and re.fullmatch(r"[\s0-9BObo$]*", body):
+    if "O" in body and _MULTI_STATE not in remarks and _has_two_states(rule) and re.fullmatch(r"[\s0-9BObo$]*", body):
         body = body.lower()  # `BO$2BO$3O` is a glider in capitals, far more likely than states 2 and 15 with no gaps
-    if fault := _FAULT.search(body):
-        raise CalabError(_explain(fault[0]), line=_line(text, start + fault.start()))
-    cells, rows = _decode(body, width, height)
+    cells, rows = read_runs(body, width, height, _line(text, start))
     if not ended and (rows < height or not body.strip()):
         cause = "the pattern is cut short: it has no closing '!'" if text.strip() else "the file holds no pattern"
         raise CalabError(cause, line=_line(text, len(text.rstrip())))
 
     positions = [match for remark in remarks if (match := _POSITION.match(remark))]
     rule = rule or next((remark[1:].strip() for remark in remarks if remark.startswith("r ")), None)
-    comments = [remark[2:] for remark in remarks if remark[:2] in _PROSE and remark != _MULTI_STATE]
+    prose = [each for each in remarks if each[:1] in _PROSE and not each.startswith(("CXRLE", _MULTI_STATE))]
+    comments = [_PROSE[each[0]] + each[1:].strip() for each in prose] + after.strip().splitlines()
     position = (int(positions[0][1]), int(positions[0][2])) if positions else None
-    return Pattern(cells, rule, (*comments, *after.strip().splitlines()), position, numbered=True)
+    odd = any(re.match(r"CXRLE.*Gen\s*=\s*\d*[13579]\b", remark) for remark in remarks)
+    return Pattern(cells, rule, tuple(comments), position, numbered=True, odd=odd)
+
+
+def read_runs(body: str, width: int = 0, height: int = 0, first_line: int = 1) -> tuple[NDArray[np.uint8], int]:
+    """The cells of some runs, at least `width` by `height` (headers lie), and how many rows the runs have."""
+    # Searching for a fault costs more than decoding, so it is done only if there may be one.
+    runs = body.encode().translate(None, b" \t\n")
+    suspect = runs.translate(None, _PLAIN) or runs[-1:].isdigit()
+    if suspect and (fault := _FAULT.search(body)):
+        raise CalabError(_explain(fault[0]), line=first_line + body.count("\n", 0, fault.start()))
+    return _decode(np.frombuffer("".join(body.split()).encode() if suspect else runs, np.uint8), width, height)
 
 
 def write(pattern: Pattern, file: BinaryIO, suffix: str = ".rle") -> None:
     height, width = pattern.cells.shape
-    lines = [f"#CXRLE Pos={pattern.position[0]},{pattern.position[1]}"] if pattern.position else []
-    lines += [f"#C {line}" for comment in pattern.comments for line in comment.splitlines()]
+    lines = (
+        [f"#CXRLE Pos={pattern.position[0]},{pattern.position[1]}{' Gen=1' * pattern.odd}"] if pattern.position else []
+    )
+    lines += [_comment_line(line) for comment in pattern.comments for line in comment.splitlines()]
     multi_state = bool(pattern.cells.max(initial=0) > 1)
     lines += [f"#{_MULTI_STATE}"] * multi_state
     lines.append(f"x = {width}, y = {height}" + (f", rule = {' '.join(pattern.rule.split())}" if pattern.rule else ""))
@@ -100,8 +114,17 @@ def write(pattern: Pattern, file: BinaryIO, suffix: str = ".rle") -> None:
     file.write(b"\n".join([*_LINE.findall(unfinished + b"!"), b""]))
 
 
+def _comment_line(text: str) -> str:
+    tag = next((tag for tag, label in _PROSE.items() if label and text.startswith(label)), "C")
+    return f"#{tag} {text.removeprefix(_PROSE[tag])}"
+
+
 def _line(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+def _has_two_states(rule: str | None) -> bool:
+    return not rule or rule.count("/") == 1 or rule.lower() == "life"
 
 
 def _explain(fault: str) -> str:
@@ -112,9 +135,7 @@ def _explain(fault: str) -> str:
     return f"{fault!r} is not part of a pattern in RLE, where cells are b and o, or . and A to X"
 
 
-def _decode(body: str, width: int, height: int) -> tuple[NDArray[np.uint8], int]:
-    """The cells, at least `width` by `height` (headers lie), and how many rows the body itself has."""
-    chars = np.frombuffer("".join(body.split()).encode(), np.uint8)
+def _decode(chars: NDArray[np.uint8], width: int, height: int) -> tuple[NDArray[np.uint8], int]:
     is_digit, is_prefix = chars - ord("0") < 10, chars - ord("p") < 10
     tags = np.flatnonzero(~(is_digit | is_prefix))
     prefixed = is_prefix[tags - 1]  # the last character is a tag, so looking back from the first finds no prefix

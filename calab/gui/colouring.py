@@ -10,7 +10,7 @@ from calab.engine.automaton import Cells, planes_in
 from calab.formats.records import Palette
 from calab.gui.session import Session
 
-BY_STATE, BY_PLANE = "Colour by state", "Colour by plane"
+BY_STATE, BY_PLANE, STEADY = "Colour by state", "Colour by plane", "Without the strobe"
 NIGHT = "#0b0e17"
 PLANE_COLOURS = ["#5ee6b0", "#4da3ff", "#ff6b8b", "#ffc94d", "#b48cff", "#4de1e8", "#ff9350", "#c5e35a"]
 
@@ -28,8 +28,13 @@ class Colouring(QObject):
         session.changed.connect(self._follow)
 
     @property
+    def modes(self) -> list[str]:
+        facts = self._session.facts
+        return [*[STEADY] * (facts.rule.has_b0 and not facts.rule.has_s8), BY_STATE, BY_PLANE, *facts.layers]
+
+    @property
     def layer(self) -> str | None:
-        return None if self.mode in (BY_STATE, BY_PLANE) else self.mode
+        return None if self.mode in (BY_STATE, BY_PLANE, STEADY) else self.mode
 
     @property
     def by_plane(self) -> bool:
@@ -53,7 +58,8 @@ class Colouring(QObject):
         facts = self._session.facts
         if facts.rule.name != self._rule_name:
             self._rule_name, self.visible = facts.rule.name, 255
-        self.set_mode(self.mode if self.layer in (None, *facts.layers) else BY_STATE)
+            self.mode = STEADY if STEADY in self.modes else self.mode
+        self.set_mode(self.mode if self.mode in self.modes else self.modes[0])
 
 
 @cache

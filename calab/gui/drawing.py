@@ -12,7 +12,6 @@ from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
 
 from calab.engine.automaton import Cells
 from calab.engine.stepper import Window
-from calab.errors import CalabError, in_file
 from calab.formats import rle
 from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
@@ -20,7 +19,7 @@ from calab.gui.map_view import MapView
 from calab.gui.session import Session
 from calab.lab import editing
 from calab.lab.editing import Point, Turn
-from calab.rules.start import cell_bytes
+from calab.rules.golly.notation import split_grid
 from calab.saving import as_pattern
 from calab.world import World
 
@@ -43,6 +42,7 @@ class Drawing(QObject):
         self._anchor: Point | None = None
         self._cursor: Point = (0, 0)
         self._prologue = session.facts.rule.prologue
+        self._origin = session.facts.origin
         view.overlays.append(self._paint)
         view.pressed.connect(self._press)
         view.dragged.connect(self._drag)
@@ -50,6 +50,11 @@ class Drawing(QObject):
         view.hovered.connect(self._hover)
         session.changed.connect(self._follow)
         session.restarted.connect(self.deselect)
+
+    @property
+    def byte(self) -> int:
+        """What the pen's state is in a cell."""
+        return int(self._session.facts.rule.byte_of[self.state])
 
     def choose(self, **choices: Any) -> None:
         """Sets any of tool, state, planes, width and filled."""
@@ -73,7 +78,9 @@ class Drawing(QObject):
 
         def as_rle(world: World) -> str:
             pattern, text = as_pattern(world, window, numbered=True, planes=planes), BytesIO()
-            rle.write(replace(pattern, position=None, comments=()), text)
+            rle.write(
+                replace(pattern, rule=pattern.rule and split_grid(pattern.rule)[0], position=None, comments=()), text
+            )
             return text.getvalue().decode()
 
         self._session.read(as_rle, QGuiApplication.clipboard().setText)
@@ -86,15 +93,6 @@ class Drawing(QObject):
         window, planes = self.selection, self.planes
         if window:
             self._session.edit(lambda world: editing.clear(world, window, planes))
-
-    def paste(self) -> None:
-        try:
-            with in_file("the clipboard"):
-                pattern = rle.read(QGuiApplication.clipboard().text().encode(errors="replace"))
-        except CalabError as error:
-            self._session.report(error)
-        else:
-            self.hold(cell_bytes(self._session.facts.rule, pattern))
 
     def hold(self, cells: Cells) -> None:
         """Lets cells follow the mouse. The world grows first if they would not fit."""
@@ -124,7 +122,7 @@ class Drawing(QObject):
 
     def _press(self, place: QPointF) -> None:
         cell = self._cursor = _cell(place)
-        state, planes = self.state, self.planes
+        state, planes = self.byte, self.planes
         inside = Window(*cell, 1, 1).within(self._session.facts.size)
         if (cells := self.floating) is not None:
             corner, self.floating = self._floating_place(cells)[:2], None
@@ -132,7 +130,10 @@ class Drawing(QObject):
         elif self.tool == "own" and self.click:
             self.click(place)
         elif self.tool == "picker" and inside:
-            self._session.read(lambda world: int(world.read(inside)[0, 0]), lambda picked: self.choose(state=picked))
+            self._session.read(
+                lambda world: int(world.read(inside)[0, 0]),
+                lambda picked: self.choose(state=int(self._session.facts.rule.state_of[picked])),
+            )
         elif self.tool == "fill" and inside:
             looks = colouring.codes(self._colouring.colours)
             self._session.edit(lambda world: editing.paint(world, editing.region(world, cell, looks), state, planes))
@@ -166,7 +167,7 @@ class Drawing(QObject):
         return min(max(x, -width // 2 - 64), width * 3 // 2 + 64), min(max(y, -height // 2 - 64), height * 3 // 2 + 64)
 
     def _draw(self, shape: Any, start: Point, end: Point, undoable: bool) -> None:
-        state, planes, width, filled = self.state * (self.tool != "eraser"), self.planes, self.width, self.filled
+        state, planes, width, filled = self.byte * (self.tool != "eraser"), self.planes, self.width, self.filled
         self._session.edit(
             lambda world: editing.paint(world, editing.stencil(shape, start, end, width, filled), state, planes),
             undoable=undoable,
@@ -179,12 +180,16 @@ class Drawing(QObject):
     def _follow(self) -> None:
         """A new kind of rule gets a pen that draws something alive, and leaves its clockwork alone."""
         facts = self._session.facts
+        if facts.origin != self._origin:  # the world has grown
+            self._origin, self.selection = facts.origin, None
         if (prologue := facts.rule.prologue) != self._prologue:
             self._prologue = prologue
             clockwork = np.bitwise_or.reduce([prologue.planes(stem) for stem in ("rand", "texth", "textv", "temp")])
             state = next((state for state in prologue.alive if state), 1)
             # Plane 0 is all that most neighbours see, so it is drawn too if that does no harm.
-            self.choose(state=state | (state | 1 in prologue.alive), planes=255 ^ int(clockwork))
+            self.choose(
+                state=int(facts.rule.state_of[state | (state | 1 in prologue.alive)]), planes=255 ^ int(clockwork)
+            )
 
     def _paint(self, painter: QPainter) -> None:
         view, outline = self._view, self.selection

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
 
 from calab.gui import theme
+from calab.rules.golly.notation import looks_like_rulestring
 
 INDENT = "    "
 MOST_HIGHLIGHTED = 100_000
@@ -29,6 +30,8 @@ _TOKEN_COLOURS: list[tuple[Any, str]] = [
 
 def language_of(text: str) -> str:
     """The suffix that a text should have: a WebCA program pasted over a Python rule is still JavaScript."""
+    if re.match(r"\s*(#.*\s+)*@RULE\b", text) or ("\n" not in text.strip() and looks_like_rulestring(text)):
+        return ".rule"
     python = re.search(r"^[ \t]*def \w+\(.*:|^[ \t]*def \w+\($|^from calab\b|^import calab\b", text, re.M)
     return ".js" if not python and re.search(r"\bfunction\s*[\w$]*\s*\(", text) else ".py"
 

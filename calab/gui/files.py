@@ -1,29 +1,38 @@
 """Opening and saving. A file that fails shows its error, and leaves the world and the editor as they were."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QSettings
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from calab import formats
-from calab.batch.sources import rule_of
-from calab.errors import CalabError
+from calab.batch.sources import library_pattern, rule_of
+from calab.engine.automaton import Cells
+from calab.errors import CalabError, in_file
 from calab.formats import films, saved_world
 from calab.formats.files import read_source
 from calab.formats.records import Pattern
 from calab.gui import widgets
 from calab.gui.document import Document
+from calab.gui.editor import language_of
 from calab.gui.session import BLANK, Session
 from calab.rules import library, storage
-from calab.rules.generation import LANGUAGES, save_table
+from calab.rules.generation import LANGUAGES, generate, is_rulestring, save_table
+from calab.rules.golly.building import UNNAMED, on_grid
+from calab.rules.golly.notation import split_grid
 from calab.rules.record import Rule
+from calab.rules.start import cell_bytes
 from calab.saving import load
+from calab.world import palette_of
 
 MOST_RECENT = 12
 FALLBACK_RULE = "life"
-"""For a pattern that names no rule of the library, when no other rule is open."""
+"""For a picture or an array, when no other rule is open."""
 
 
 def _filter(name: str, suffixes: tuple[str, ...]) -> str:
@@ -43,10 +52,27 @@ class Files:
     def begin(self, source: str, run: bool) -> None:
         """The first thing that a window does."""
         try:
-            self.open(library.locate(library.RULES, source), run, remember=not run)
+            if not os.path.isfile(source) and (is_rulestring(source) or split_grid(source)[1]):
+                self._open_rule(source, None, lambda _: self._session.set_running(run))
+            else:
+                self.open(library_pattern(source) or library.locate(library.RULES, source), run, remember=not run)
         except CalabError as error:
             self._session.report(error)
         self._document.recover()
+
+    def paste(self, hold: Callable[[Cells], None]) -> None:
+        """A pattern for another rule opens as a new world. Any other is handed to `hold`, to be put down."""
+        facts = self._session.facts
+        try:
+            with in_file("the clipboard"):
+                pattern = formats.parse_pattern(QGuiApplication.clipboard().text().encode(errors="replace"))
+                if pattern.rule and not _runs_alike(pattern.rule, facts.rule):
+                    self._open_pattern(pattern, lambda _: None)
+                else:
+                    cells = cell_bytes(facts.rule, pattern)
+                    self._session.read(lambda world: cells ^ np.uint8(world.background), hold)
+        except CalabError as error:
+            self._session.report(error)
 
     def choose_and_open(self) -> None:
         kinds = {"Worlds": (saved_world.SUFFIX,)} | {kind.folder.capitalize(): kind.suffixes for kind in library.KINDS}
@@ -67,15 +93,19 @@ class Files:
             if run is not None:
                 session.set_running(run)
 
+        def open_pattern(pattern: Pattern) -> None:
+            with in_file(path):
+                self._open_pattern(pattern, opened)
+
         session.noticed.emit("")
         try:
             if path.suffix.lower() in library.RULES.suffixes:
                 self._open_rule(path, None, opened)
             elif path.suffix.lower() in library.PALETTES.suffixes:
-                session.set_palette(formats.read_palette(path))
+                session.set_palette(palette_of(path, session.facts.rule))
                 opened(None)
             elif path.suffix.lower() != saved_world.SUFFIX:
-                session.read(lambda world: formats.read_pattern(path), lambda read: self._open_pattern(read, opened))
+                session.read(lambda world: formats.read_pattern(path), open_pattern)
             elif self._document.may_replace():
                 self._open_world(path, False, opened)
         except CalabError as error:
@@ -83,13 +113,13 @@ class Files:
 
     def new_rule(self, source: str) -> None:
         if self._document.may_replace():
-            self._document.show(source, path := Path("untitled.py"))
+            self._document.show(source, path := UNNAMED if language_of(source) == ".rule" else Path("untitled.py"))
             self._session.generate(source, path, self._session.start)
 
     def may_generate(self) -> bool:
         """Whether the editor's text may run. If it came inside a saved world, the user is asked."""
         document = self._document
-        if document.path.suffix == ".js":
+        if document.path.suffix != ".py":
             return True
         if not document.trusted and self._ask_trust(document.path.name):
             document.trusted = True
@@ -99,7 +129,7 @@ class Files:
     def may_regenerate(self) -> bool:
         """The same for the text of the rule that is running."""
         rule = self._session.facts.rule
-        if rule.source in self._untrusted and rule.path and rule.path.suffix != ".js":
+        if rule.source in self._untrusted and rule.path and rule.path.suffix == ".py":
             if not self._ask_trust(rule.path.name):
                 return False
             self._untrusted.remove(rule.source)
@@ -124,39 +154,38 @@ class Files:
         if path := self._choose("Export the compiled rule", (".jc", ".npy")):
             self._session.read(lambda world: save_table(world.rule, path))
 
-    def _open_rule(self, path: Path, pattern: Pattern | None, then: Callable[[object], None]) -> None:
-        source = read_source(path) if path.suffix.lower() in LANGUAGES else None
+    def _open_rule(self, name: str | Path, pattern: Pattern | None, then: Callable[[object], None]) -> None:
+        """`name` is a file, or else a rulestring or library name with any suffix for its grid."""
+        source: str | None
+        bare, grid = (name, None) if isinstance(name, Path) else split_grid(name)
+        if isinstance(bare, str) and is_rulestring(bare):
+            source, path, on_disk, grid = str(name), UNNAMED, False, None
+        else:
+            path, on_disk = bare if isinstance(bare, Path) else library.find(library.RULES, bare), True
+            source = read_source(path) if path.suffix.lower() in LANGUAGES else None
         if not self._document.may_replace():
             return
 
         def start(rule: Rule) -> None:
             if source is None:
-                self._document.show(None, path, on_disk=True)
-            self._session.start(rule, pattern, then)
+                self._document.show(None, path, on_disk)
+            self._session.start(on_grid(rule, grid), pattern, then)
 
         if source is not None:  # shown at once, so that an error in it can be marked and mended
-            self._document.show(source, path, on_disk=True)
+            self._document.show(source, path, on_disk)
         self._session.generate(source, path, start)
 
     def _open_pattern(self, pattern: Pattern, then: Callable[[object], None]) -> None:
+        """Under the rule that it names, or else under the present one."""
         session, rule = self._session, self._session.facts.rule
-        path = None if (pattern.rule or "").lower() == rule.name.lower() else rule_of(pattern)
-        if path is None and rule is BLANK:
-            path = library.find(library.RULES, FALLBACK_RULE)
-        if pattern.rule and not rule_of(pattern) and pattern.rule != rule.name:
-            used = path.stem if path else rule.name
-            session.noticed.emit(
-                f"This pattern is for '{pattern.rule}', which is not in the library. It runs under {used}."
-            )
-        if path:
-            try:
-                self._open_rule(path, pattern, then)
-            except CalabError as error:
-                session.report(error)
+        name, grid = split_grid(pattern.rule or rule.name)
+        if name == rule.name and rule is not BLANK and rule.path != UNNAMED:
+            colours = session.facts.palette if pattern.palette is None else pattern.palette
+            session.start(on_grid(rule, grid), replace(pattern, palette=colours), then)
+        elif pattern.rule or rule is BLANK:
+            self._open_rule(rule_of(pattern) if pattern.rule or pattern.numbered else FALLBACK_RULE, pattern, then)
         else:
-            session.start(
-                rule, pattern if pattern.palette is not None else replace(pattern, palette=session.facts.palette), then
-            )
+            session.start(rule, pattern, then)
 
     def _open_world(self, path: Path, trust: bool, then: Callable[[object], None]) -> None:
         session = self._session
@@ -201,3 +230,15 @@ class Files:
         self._settings.setValue("recent", [str(each) for each in recent[:MOST_RECENT]])
         if path.parent.parent != library.STOCK:
             self._settings.setValue("folder", str(path.parent))
+
+
+def _runs_alike(named: str, rule: Rule) -> bool:
+    """Whether a pattern's rule is this one, or is what this one does in plane 0, as B3/S23 is for `life`."""
+    name, _ = split_grid(named)
+    if name.lower() == rule.name.lower():
+        return True
+    if not is_rulestring(name) or rule.prologue.worldtype > 1:
+        return False
+    other = generate(name)
+    same_states = len(other.prologue.states) == 2 and other.prologue.worldtype == 1
+    return same_states and bool((other.table[:512] == rule.table[:512] & 1).all()) and rule.byte_of[1] == 1

@@ -2,16 +2,20 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
 
 from calab import formats
+from calab.batch.sources import rule_of
+from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.lab.views import thumbnail
 from calab.rules import library
 from calab.rules.generation import from_source, generate
+from calab.rules.golly.notation import split_grid
 from calab.rules.record import Rule
 from calab.rules.settings import Setting, Value
 from calab.world import World
@@ -54,12 +58,23 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
             pattern = formats.read_pattern(path)
             colours = library.contents(library.PALETTES).get(path.stem.lower())
             size = pattern.cells.shape[1] + 2, pattern.cells.shape[0] + 2
-            world = World(_still, size, pattern=pattern, palette=colours)
+            world = World(_rule_for_colours(pattern), size, pattern=pattern, palette=colours)
         picture = thumbnail(world, 400)
     target = thumbnail_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     formats.write_pattern(picture, target)
     return target
+
+
+def _rule_for_colours(pattern: Pattern) -> Rule:
+    with suppress(CalabError):
+        if (
+            pattern.numbered
+            and (name := split_grid(rule_of(pattern))[0])
+            and len((rule := generate(name)).prologue.states) < 256
+        ):
+            return rule
+    return generate(_still)
 
 
 def _still(oldstate: int, *neighbours: int) -> int:

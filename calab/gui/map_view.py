@@ -28,11 +28,11 @@ class Frame(NamedTuple):
     """For a layer: the values at the two ends of the colour bar."""
 
 
-def _look(wanted: Window, shrink: int, layer: str | None, noise: bool, world: World) -> Frame | None:
+def _look(wanted: Window, shrink: int, layer: str | None, noise: bool, steady: bool, world: World) -> Frame | None:
     if not (window := wanted.within(world.size)):
         return None
     if layer is None or layer not in world.layer_names:
-        return Frame(overview(world, window, shrink, noise), world.generation)
+        return Frame(overview(world, window, shrink, noise, steady), world.generation)
     values = np.nan_to_num(world.read_layer(layer, window, shrink).astype(np.float32), posinf=0, neginf=0)
     low, high = float(values.min()), float(values.max())
     states = ((values - low) * (255 / (high - low or 1))).astype(np.uint8)
@@ -57,7 +57,7 @@ class MapView(QWidget):
         self.frames_painted = 0
         self._picture: QImage | None = None
         self._grab: QPointF | None = None
-        self._size, self._name = (0, 0), ""
+        self._size, self._origin, self._name = (0, 0), (0, 0), ""
         colours.changed.connect(self._follow)
 
     def to_cells(self, point: QPointF) -> QPointF:
@@ -105,7 +105,12 @@ class MapView(QWidget):
 
     def _follow(self) -> None:
         facts = self._session.facts
-        if (self._size, self._name) != (facts.size, facts.rule.name):
+        shift = QPointF(*np.subtract(facts.origin, self._origin).tolist())
+        if facts.grows and facts.rule.name == self._name and facts.size != self._size and not self._fitted:
+            self._size, self._origin, self.frame = facts.size, facts.origin, None
+            self._place(self.zoom, self._corner + shift * self.zoom)  # the same cells stay in sight
+        elif (self._size, self._name) != (facts.size, facts.rule.name):
+            self._origin = facts.origin
             self._size, self._name, self.frame = facts.size, facts.rule.name, None
             self.fit()
         self._ask()
@@ -117,7 +122,16 @@ class MapView(QWidget):
         x, y = int(first.x() // shrink * shrink), int(first.y() // shrink * shrink)
         window = Window(x, y, math.ceil(last.x()) - x, math.ceil(last.y()) - y)
         self._session.watch(
-            "map", partial(_look, window, shrink, self._colouring.layer, self._colouring.by_plane), self._show
+            "map",
+            partial(
+                _look,
+                window,
+                shrink,
+                self._colouring.layer,
+                self._colouring.by_plane,
+                self._colouring.mode == colouring.STEADY,
+            ),
+            self._show,
         )
 
     def _show(self, frame: Frame | None) -> None:

@@ -7,6 +7,7 @@ import random
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ from calab.lab import editing
 from calab.lab.runner import Runner
 from calab.lab.timeline import Timeline
 from calab.lab.worker import Cancelled, Worker
+from calab.rules.golly.building import UNNAMED, on_grid
+from calab.rules.golly.notation import Grid
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.rules.settings import Value
@@ -42,10 +45,12 @@ class Facts:
     seed: int
     layers: list[str]
     palette: Palette
+    origin: tuple[int, int]
+    grows: bool
 
     @classmethod
     def of(cls, world: World) -> "Facts":
-        return cls(world.rule, world.size, world.seed, world.layer_names, world.palette)
+        return cls(world.rule, world.size, world.seed, world.layer_names, world.palette, world.origin, world.grows)
 
 
 class Session(QObject):
@@ -76,6 +81,7 @@ class Session(QObject):
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=FRAME_MS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
+        self.watch("growth", Facts.of, self._follow_growth)
 
     def close(self) -> None:
         self._timer.stop()
@@ -157,7 +163,7 @@ class Session(QObject):
 
     def start(self, rule: Rule, pattern: Pattern | None = None, then: Then = None) -> None:
         """A new world in the rule's own colours, from `pattern` or else the rule's own start."""
-        size = None if rule.prologue.size else self._size
+        size = None if rule.prologue.size or (pattern and (pattern.rule or any(rule.prologue.grows))) else self._size
         if size and pattern:
             size = max(size[0], pattern.cells.shape[1]), max(size[1], pattern.cells.shape[0])
         seed = self.facts.seed
@@ -183,7 +189,11 @@ class Session(QObject):
         pattern = self._pattern
         self.adopt(
             lambda old: World(
-                old.rule, old.size, old.seed if seed is None else seed, pattern=pattern, palette=old.palette
+                old.rule,
+                None if old.grows and pattern else old.size,
+                old.seed if seed is None else seed,
+                pattern=pattern,
+                palette=old.palette,
             ),
             pattern,
         )
@@ -251,7 +261,10 @@ class Session(QObject):
             if request == self._request and not isinstance(outcome, Cancelled):
                 self.rule_failed.emit(None if isinstance(outcome, Rule) else outcome)
                 if isinstance(outcome, Rule):
-                    then(outcome)
+                    try:
+                        then(outcome)
+                    except CalabError as error:
+                        self.report(error)
                 self.read(lambda world: None, done)  # queued behind the change, so `facts` are new by then
 
         def done(result: None) -> None:
@@ -261,7 +274,12 @@ class Session(QObject):
         self.when_done(self._worker.submit(jobs.make_rule, *arguments), finish, finish)
 
     def _apply(self, rule: Rule) -> None:
-        if rule.prologue == self.facts.rule.prologue:
+        running = self.facts.rule
+        if rule.path == running.path != UNNAMED and running.prologue.bounded:  # a pattern gave that grid, not the text
+            with suppress(CalabError):
+                gridded = on_grid(rule, Grid(running.prologue.world_type.wraps, running.prologue.size or (0, 0)))
+                rule = gridded if gridded.prologue == running.prologue else rule
+        if rule.prologue == running.prologue:
             self.edit(lambda world: setattr(world, "rule", rule), undoable=False)
         else:
             self.start(rule)
@@ -274,24 +292,31 @@ class Session(QObject):
     # On the window's thread
 
     def _call(self, function: Callable[[], None]) -> None:
-        function()
+        try:
+            function()
+        except CalabError as error:
+            self.report(error)
 
     def _poll(self) -> None:
         for name, result in self._runner.collect().items():
             self._receivers[name](result)
 
     def _learn(self, facts: Facts, restarted: bool) -> None:
-        if restarted or facts.rule is not self.facts.rule:
+        if restarted or facts.rule is not self.facts.rule or facts.size != self.facts.size:
             self.facts = facts
             self.changed.emit()
         if restarted:
             self.restarted.emit()
 
+    def _follow_growth(self, facts: Facts) -> None:
+        if facts.grows and self.facts.grows and facts.rule is self.facts.rule:
+            self._learn(facts, restarted=False)
+
     def _stopped_by(self, error: Exception) -> None:
         self.set_running(False)
         self.report(error)
         self.read(lambda world: None)  # a recording may have ended
-        if isinstance(error, CalabError):
+        if isinstance(error, CalabError) and error.line:
             self.rule_failed.emit(error)
 
 

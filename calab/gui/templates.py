@@ -94,4 +94,5 @@ TEMPLATES = {
         for number, kind in WORLD_TYPES.items()
     },
     **{title: _HEAD + text for title, text in _OTHERS.items()},
+    "Type 1: a rulestring": "B36/S23\n",
 }

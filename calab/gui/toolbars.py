@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from calab.gui import theme, widgets
-from calab.gui.colouring import BY_PLANE, BY_STATE, Colouring
+from calab.gui.colouring import Colouring
 from calab.gui.drawing import Drawing
 from calab.gui.files import Files
 from calab.gui.map_view import MapView
@@ -101,8 +101,8 @@ class RunBar(QToolBar):
 
     def _follow(self) -> None:
         facts = self._session.facts
-        self._size.setText(f"{facts.size[0]} × {facts.size[1]}")
-        modes = [BY_STATE, BY_PLANE, *facts.layers]
+        self._size.setText("open plane" if facts.grows else f"{facts.size[0]} × {facts.size[1]}")
+        modes = self._colouring.modes
         if modes != [self.shown.itemData(i) for i in range(self.shown.count())]:
             self.shown.clear()
             for mode in modes:
@@ -182,11 +182,12 @@ class DrawBar(QToolBar):
         drawing = self._drawing
         for tool, action in self.tools.items():
             action.setChecked(tool == drawing.tool)
+        self.state.setMaximum(len(self._session.facts.rule.prologue.states) - 1)
         for box, value in ((self.state, drawing.state), (self.pen_width, drawing.width)):
             if box.value() != value:
                 box.setValue(value)
         swatch = QPixmap(14, 14)
-        swatch.fill(QColor(*self._colouring.colours[drawing.state].tolist()))
+        swatch.fill(QColor(*self._colouring.colours[drawing.byte].tolist()))
         self._swatch.setPixmap(swatch)
         for plane, (action, name) in enumerate(
             zip(self.plane_actions, self._session.facts.rule.plane_labels, strict=True)

@@ -131,7 +131,7 @@ class MainWindow(QMainWindow):
             None,
             action("Cut", _unless_typing("cut", drawing.cut), Key.Cut),
             action("Copy", _unless_typing("copy", drawing.copy), Key.Copy),
-            action("Paste", _unless_typing("paste", drawing.paste), Key.Paste),
+            action("Paste", _unless_typing("paste", partial(files.paste, drawing.hold)), Key.Paste),
             action("Clear selection", drawing.clear, "Del"),
             action("Select all", _unless_typing("selectAll", drawing.select_all), Key.SelectAll),
             action("Deselect", drawing.deselect, "Esc"),

@@ -5,6 +5,7 @@ from pathlib import Path
 from types import TracebackType
 
 from calab import memory
+from calab.engine.stepper import Window
 from calab.errors import CalabError, in_file
 from calab.formats import films
 from calab.formats.records import enlarged
@@ -17,6 +18,7 @@ class Recording:
 
     def __init__(self, world: World, path: Path, scale: int = 1) -> None:
         self.path, self.frames, self._size = path, 0, world.size
+        self._origin = world.origin
         self._scale = 1 if path.suffix.lower() == ".npy" else whole_number("the scale", scale, 1, 1000)
         width, height = (side * self._scale for side in world.size)
         memory.require(5 * width * height, f"a frame of {width}x{height}")
@@ -24,11 +26,13 @@ class Recording:
         self._add = self._stack.enter_context(films.writer(path, (width, height)))
 
     def capture(self, world: World) -> None:
-        if world.size != self._size:
-            raise CalabError("the world has changed its size, so the recording ends here. Give it a size.", self.path)
+        """Of a world that grows, the film keeps to the place where it began."""
+        window = Window(self._origin[0] - world.origin[0], self._origin[1] - world.origin[1], *self._size)
+        if window.within(world.size) != window:
+            raise CalabError("the world has another size now, so the recording ends here", self.path)
         with in_file(self.path):
             try:
-                self._add(enlarged(world.cells, self._scale), world.palette, world.generation)
+                self._add(enlarged(world.read(window), self._scale), world.palette, world.generation)
             except OSError as error:
                 self._stack.__exit__(type(error), error, None)
                 raise

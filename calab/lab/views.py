@@ -6,7 +6,7 @@ import numpy as np
 
 from calab.engine import reference
 from calab.engine.automaton import Cells
-from calab.engine.stepper import Window
+from calab.engine.stepper import Window, thinned
 from calab.formats.records import Pattern
 from calab.world import World
 
@@ -22,15 +22,21 @@ class Overview(NamedTuple):
     """Every bit set anywhere in the block, so that thin things can still be shown."""
 
 
-def overview(world: World, window: Window, shrink: int = 1, noise: bool = False) -> Overview:
-    """With `noise`, the noise planes show what the rule is about to see."""
+def overview(world: World, window: Window, shrink: int = 1, noise: bool = False, steady: bool = False) -> Overview:
+    """With `noise`, the noise planes show what the rule is about to see. With `steady`, empty space is always 0."""
+    flipped = steady and world.background
     sample = world.read(window, every=shrink)
+    if flipped:
+        sample ^= 1
     if noise:
         rows = range(window.y, window.y + window.height, shrink)
         sample = reference.with_noise(world.rule.automaton, sample, world.seed, world.generation, rows, window.x)
     if shrink == 1:
         return Overview(window, shrink, sample)
-    union, merged = world.read(window, every=shrink, merged=True), 1
+    union = (
+        thinned(world.read(window) ^ np.uint8(1), shrink, True) if flipped else world.read(window, shrink, merged=True)
+    )
+    merged = 1
     while merged < shrink:  # each pass doubles the columns that a cell stands for
         more = min(merged, shrink - merged)
         wider = np.empty_like(union)

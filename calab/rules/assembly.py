@@ -60,7 +60,7 @@ def with_requests(rule: Rule) -> Rule:
         requested(library.PALETTES, rule.prologue.palreq),
     )
     colours = formats.read_palette(palette or library.find(library.PALETTES, "default"))
-    return replace(rule, pattern=formats.read_pattern(pattern) if pattern else None, palette=colours)
+    return replace(rule, pattern=formats.read_pattern(pattern) if pattern else None, palette=colours[rule.state_of])
 
 
 def with_table(rule: Rule, table: bytes, lutaux: bytes = b"") -> Rule:

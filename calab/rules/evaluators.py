@@ -26,7 +26,8 @@ class Code:
 
     @property
     def sandboxed(self) -> bool:
-        return self.path.suffix.lower() == ".js"
+        """JavaScript and Golly's rules can do no harm."""
+        return self.path.suffix.lower() in (".js", ".rule")
 
     def load(self) -> Evaluator:
         return _load(self)
@@ -35,9 +36,11 @@ class Code:
 @lru_cache(maxsize=32)
 def _load(code: Code) -> Evaluator:
     if code.sandboxed:
-        from calab.rules.javascript.evaluators import evaluator  # that package imports this module
+        from calab.rules.golly import building  # these two import this module
+        from calab.rules.javascript import evaluators
 
-        return evaluator(code.source, code.path)
+        make = evaluators.evaluator if code.path.suffix.lower() == ".js" else building.evaluator
+        return make(code.source, code.path)
     found = {each.name: each for each in vars(loaded(code.source, code.path)).values() if isinstance(each, Evaluator)}
     if code.name not in found and len(found) != 1:
         raise CalabError(unknown("evaluator", code.name, found), code.path)

@@ -12,31 +12,58 @@ import numpy as np
 from calab.errors import CalabError, CalabWarning, in_file
 from calab.formats import jc
 from calab.formats.files import read_file, read_source, replacing
+from calab.formats.records import LIFE
 from calab.rules import javascript, library, python
 from calab.rules.assembly import outline, with_table
 from calab.rules.evaluators import Code
+from calab.rules.golly import building as golly
+from calab.rules.golly import notation
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.worldtypes.evaluators import Evaluator
 
 RuleSource = str | PathLike[str] | python.Definition
 
-LANGUAGES = {".py": python.from_source, ".js": javascript.from_source}
+LANGUAGES = {".py": python.from_source, ".js": javascript.from_source, ".rule": golly.from_source}
 TABLE_SUFFIXES = (".jc", ".npy", ".bin")
 
 
 def generate(source: RuleSource, /, **settings: Any) -> Rule:
-    """The rule for a library name, a path, a function or an evaluator, with some of its settings changed."""
+    """The rule for a library name, path, rulestring, function or evaluator, with some of its settings changed."""
     if callable(source) or isinstance(source, Evaluator):
         return python.tabulated(python.outline_of(source, settings), source)
     if not isinstance(source, str | PathLike):
         raise CalabError(f"a rule is given as a name, a path or a function, not as {type(source).__name__}")
+    if isinstance(source, str) and Path(source).suffix.lower() not in library.RULES.suffixes:
+        name, grid = notation.split_grid(source)
+        if is_rulestring(name):
+            return golly.from_source(source.strip(), golly.UNNAMED, settings)
+        if grid:
+            return golly.on_grid(generate(name, **settings), grid)
     path = library.locate(library.RULES, source)
     if path.suffix.lower() == ".jc":
         return _from_compiled(path, settings)
     if path.suffix.lower() not in LANGUAGES:
         raise CalabError(f"a rule file's name ends in one of {', '.join(library.RULES.suffixes)}", path)
     return from_source(read_source(path), path, settings)
+
+
+def is_rulestring(name: str) -> bool:
+    return notation.looks_like_rulestring(name) and name.lower() not in library.contents(library.RULES)
+
+
+def named_by_pattern(text: str) -> str:
+    """What `generate` should be given for the rule that a pattern file names. That is never a path of its choosing."""
+    name, grid = notation.split_grid(text)
+    suffix = f":{'T' if grid.wraps else 'P'}{grid.size[0]},{grid.size[1]}" if grid else ""
+    if name == "Life":  # Golly's, which has two states
+        name = LIFE
+    if is_rulestring(name):
+        wolfram = isinstance(notation.parse(name), notation.Wolfram)
+        return name + (suffix or ":T0,0" * wolfram)
+    if name.lower() not in library.contents(library.RULES) or Path(name).suffix:
+        raise CalabError(f"its rule, {name}, is not in the library, and there is no {name}.rule on CALAB_PATH")
+    return name + suffix
 
 
 def from_source(source: str, path: Path, settings: Mapping[str, Any]) -> Rule:

@@ -33,8 +33,8 @@ class Kind(NamedTuple):
         return self.name + "s"
 
 
-RULES = Kind("rule", (".py", ".js", ".jc"))
-PATTERNS = Kind("pattern", tuple(reversed(formats.PATTERN_SUFFIXES)), beside=(".rle", ".jcp"))
+RULES = Kind("rule", (".py", ".js", ".jc", ".rule"))
+PATTERNS = Kind("pattern", (*reversed(formats.PATTERN_SUFFIXES), ".gz"), beside=(".rle", ".cells", ".jcp"))
 PALETTES = Kind("palette", jcc.SUFFIXES, beside=jcc.SUFFIXES)
 EVALUATORS = Kind("evaluator", (".py", ".js"), beside=(".js",))
 KINDS = (RULES, PATTERNS, PALETTES)
@@ -63,9 +63,13 @@ def files(kind: Kind, beside: Path | None = None) -> Iterator[Path]:
             yield from (path for suffix in suffixes for path in paths if path.suffix.lower() == suffix)
 
 
+def _name_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).stem
+
+
 def contents(kind: Kind, beside: Path | None = None) -> dict[str, Path]:
     """Each name, in lower case, with the file that it stands for."""
-    return dict(sorted({path.stem.lower(): path for path in reversed(list(files(kind, beside)))}.items()))
+    return dict(sorted({_name_of(path): path for path in reversed(list(files(kind, beside)))}.items()))
 
 
 def find(kind: Kind, name: str, beside: Path | None = None) -> Path:
@@ -102,7 +106,9 @@ def description(kind: Kind, path: Path) -> str:
         with path.open("rb") as file:
             text = as_text(file.read(1 << 20))
         if kind is PATTERNS:
-            return next((line[3:] for line in text.split("\n", 20) if line.startswith(("#C ", "#N "))), "")
+            return comment[1] if (comment := re.search(r"^(?:#[CD] |!)(?!scale:|\(multi)(.+)", text, re.M)) else ""
+        if path.suffix.lower() == ".rule":
+            return text.partition("@RULE")[2].partition("\n")[2].partition("\n@")[0].strip()
         if path.suffix.lower() == ".js":
             return opening_comment(text)
         tree = ast.parse(text)

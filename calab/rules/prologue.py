@@ -40,6 +40,12 @@ class Prologue:
     size: tuple[int, int] | None = None
     alive: tuple[int, ...] = tuple(range(1, 256, 2))
     """The states that `population` counts."""
+    states: tuple[int, ...] = tuple(range(256))
+    """The cell byte for each state number of pattern and palette files."""
+    grows: tuple[bool, bool] = (False, False)
+    """Whether a pattern that is given no size gets a world that grows, across and down."""
+    bounded: bool = False
+    """Whether its `size` is a grid that a pattern must fit, as after `:T30,20`, rather than only a suggestion."""
 
     @classmethod
     def of(cls, requests: Mapping[str, Any]) -> Self:
@@ -61,6 +67,13 @@ class Prologue:
             "rseedp": lambda density: whole_number("rseedp", density, 0, 255),
             "size": checked_size,
             "alive": _alive_states,
+            "states": _file_states,
+            "grows": lambda grows: (
+                (bool(grows[0]), bool(grows[1]))
+                if isinstance(grows, list | tuple) and len(grows) == 2
+                else (bool(grows),) * 2
+            ),
+            "bounded": bool,
         }
         prologue = cls(**{name: checks[name](value) if name in checks else value for name, value in given.items()})
         prologue._check_whole()
@@ -136,6 +149,19 @@ def _alive_states(alive: Any) -> tuple[int, ...]:
     if not isinstance(alive, Collection):
         raise CalabError(f"alive must be Bits(plane), a list of states or a function of the state, not {alive!r}")
     return tuple(sorted({whole_number("a state in alive", state, 0, 255) for state in alive}))
+
+
+def _file_states(states: Any) -> tuple[int, ...]:
+    listed = (
+        tuple(whole_number("a byte in states", byte, 0, 255) for byte in states)
+        if isinstance(states, Collection)
+        else ()
+    )
+    if listed[:1] != (0,) or len(set(listed)) < len(listed):
+        raise CalabError(
+            f"states lists a different cell byte for each state of a file, beginning with 0, not {states!r}"
+        )
+    return listed
 
 
 class _Decorator:

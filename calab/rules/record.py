@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Automaton, planes_in
+from calab.engine.neighbourhood import Tap
 from calab.formats.records import Palette, Pattern
 from calab.rules.evaluators import Code
 from calab.rules.metrics import Metric
@@ -28,8 +29,6 @@ class Rule:
     """What each setting accepts."""
     description: str = field(default="", repr=False)
     plane_names: tuple[str, ...] = ("",) * 8
-    file_states: bytes = field(default=bytes(range(256)), repr=False)
-    """The cell byte for each state number of a pattern file."""
     source: str | None = field(default=None, repr=False)
     path: Path | None = None
     aux_entries: bytes = field(default=b"", repr=False)
@@ -45,6 +44,38 @@ class Rule:
     def alive(self) -> bytes:
         """For each state, 1 if `population` counts it."""
         return np.isin(np.arange(256), self.prologue.alive).astype(np.uint8).tobytes()
+
+    @cached_property
+    def byte_of(self) -> NDArray[np.uint8]:
+        """The cell byte for each state number. The bytes that are no state of the rule follow the ones that are."""
+        states = self.prologue.states
+        return np.array([*states, *sorted(set(range(256)) - set(states))], np.uint8)
+
+    @cached_property
+    def state_of(self) -> NDArray[np.uint8]:
+        """The state number for each cell byte."""
+        return np.argsort(self.byte_of).astype(np.uint8)
+
+    @property
+    def has_b0(self) -> bool:
+        """Whether it has two states, and empty space comes alive."""
+        return len(self.prologue.states) == 2 and self.prologue.worldtype < 2 and self.entries[0] == 1
+
+    @property
+    def has_s8(self) -> bool:
+        """For such a rule: whether full space then stays alive."""
+        return self.entries[0x1FF] == 1
+
+    @property
+    def reach(self) -> int | None:
+        """How far a change can travel in a generation, if a world of this rule can grow at all."""
+        prologue, kind = self.prologue, self.prologue.world_type
+        if kind.scrolls or kind.block != (1, 1) or any(map(prologue.planes, ROLES)):
+            return None
+        if self.evaluator:
+            return self.evaluator.reach
+        quiet = self.automaton.table[0] == 0 and all(isinstance(leaf, Tap) for leaf in kind.neighbourhood.leaves)
+        return max(1, *kind.neighbourhood.reach) if quiet or self.has_b0 else None
 
     @property
     def metrics(self) -> list[Metric]:

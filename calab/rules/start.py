@@ -12,7 +12,9 @@ from calab.engine.noise import START_STREAMS, random_bits
 from calab.engine.stepper import Window
 from calab.errors import CalabError, CalabWarning
 from calab.formats.records import Pattern
-from calab.rules.prologue import Prologue
+from calab.rules.golly.notation import looks_like_rulestring
+from calab.rules.plane import Plane, centred
+from calab.rules.prologue import Prologue, checked_size
 from calab.rules.record import Rule
 
 DEFAULT_SIZE = (320, 200)
@@ -30,21 +32,37 @@ class Start:
     picture: Cells | None = None
     place: Window = Window(0, 0, 0, 0)  # noqa: RUF009
     """Where the picture goes. It is scaled to this."""
+    plane: Plane = Plane((0, 0))  # noqa: RUF009
 
     @classmethod
     def plan(cls, rule: Rule, size: tuple[int, int] | None, seed: int, pattern: Pattern | None) -> "Start":
         """The start for the user's `pattern` or else the rule's own, in the user's `size` or else a good one."""
-        prologue, scale = rule.prologue, None
+        prologue, scale, grows = rule.prologue, None, (False, False)
         if pattern is None and (pattern := rule.pattern):
             scale = next((match[1].lower() for line in pattern.comments if (match := _SCALE.match(line))), None)
-        elif pattern and (lost := planes_used(cell_bytes(rule, pattern)) & prologue.planes("rseed")):
-            numbers = ", ".join(map(str, planes_in(lost)))
-            warnings.warn(CalabWarning(f"{rule.name} seeds plane {numbers} at random, over your pattern"), stacklevel=3)
+        elif pattern:
+            if lost := planes_used(cell_bytes(rule, pattern)) & prologue.planes("rseed"):
+                message = f"{rule.name} seeds plane {', '.join(map(str, planes_in(lost)))} at random, over your pattern"
+                warnings.warn(CalabWarning(message), stacklevel=3)
+            grows = grows if size else _growth(rule, pattern)
         if pattern is None:
-            return cls(prologue, world_size(rule, size), seed)
+            size = world_size(rule, size)
+            return cls(prologue, size, seed, plane=Plane(centred(size)))
+        if prologue.bounded and prologue.size and not size:
+            sides = zip(prologue.size, pattern.cells.shape[::-1], grows, strict=True)
+            size = checked_size([max(side, least) if endless else side for side, least, endless in sides])
         height, width = pattern.cells.shape
         size = world_size(rule, size, (1, 1) if scale else (width, height))
-        return cls(prologue, size, seed, cell_bytes(rule, pattern), _place(prologue, pattern, size, scale))
+        place = _place(prologue, pattern, size, scale)
+        x, y = (
+            corner - at if endless else middle
+            for corner, at, endless, middle in zip(
+                pattern.position or (0, 0), place, grows, centred(size), strict=False
+            )
+        )
+        # Golly stores whatever differs from the background, which under B0 may be alive.
+        background = int(pattern.numbered and rule.has_b0 and (rule.has_s8 or pattern.odd))
+        return cls(prologue, size, seed, cell_bytes(rule, pattern, background), place, Plane((x, y), grows, background))
 
     @property
     def planes(self) -> int:
@@ -54,7 +72,7 @@ class Start:
 
     def cells(self, strip: Window) -> Cells:
         """Some whole rows."""
-        prologue, cells = self.prologue, np.zeros((strip.height, strip.width), np.uint8)
+        prologue, cells = self.prologue, np.full((strip.height, strip.width), self.plane.first_background, np.uint8)
         densities = {0: 0.5} if self.picture is None else {}
         densities |= dict.fromkeys(planes_in(prologue.planes("rseed")), prologue.rseedp / 510)
         if self.picture is not None and self.picture.size:
@@ -83,10 +101,28 @@ def with_textures(prologue: Prologue, cells: Cells, x: int, y: int) -> Cells:
     return cells & np.uint8(255 ^ across ^ down) | columns | rows[:, None]
 
 
-def cell_bytes(rule: Rule, pattern: Pattern) -> Cells:
-    if not pattern.numbered or rule.file_states == bytes(range(256)):
+def cell_bytes(rule: Rule, pattern: Pattern, background: int = 0) -> Cells:
+    states = rule.prologue.states
+    if not pattern.numbered or states == Prologue.states:
         return pattern.cells
-    return np.frombuffer(rule.file_states, np.uint8)[pattern.cells]
+    if (highest := pattern.cells.max(initial=0)) >= len(states):
+        raise CalabError(f"the pattern has cells in state {highest}, but {rule.name} has only {len(states)} states")
+    if states == Prologue.states[: len(states)]:
+        return pattern.cells ^ np.uint8(1) if background else pattern.cells
+    return rule.byte_of[pattern.cells]
+
+
+def _growth(rule: Rule, pattern: Pattern) -> tuple[bool, bool]:
+    """A world grows if its rule says so, or if the pattern was made for the plane and the rule can bear it."""
+    name = pattern.rule or ""
+    # calab writes its own rules' names in lower case and with their grid. Golly's have capitals, or are rulestrings.
+    for_the_plane = ":" not in name and (name != name.lower() or looks_like_rulestring(name))
+    grows = rule.prologue.grows if rule.prologue.bounded or not for_the_plane else (True, True)
+    if rule.reach is None:
+        if any(rule.prologue.grows):
+            raise CalabError(f"{rule.name} does not leave empty space alone, so it needs a size")
+        return False, False
+    return grows
 
 
 def world_size(rule: Rule, given: tuple[int, int] | None, least: tuple[int, int] = (1, 1)) -> tuple[int, int]:
@@ -115,11 +151,15 @@ def _place(prologue: Prologue, pattern: Pattern, size: tuple[int, int], scale: s
     if scale and pattern.cells.size:
         factor = min(across / width, down / height, 1 if scale == "shrink" else np.inf)
         width, height = max(1, round(width * factor)), max(1, round(height * factor))
-    x, y = (across - width) // 2, (down - height) // 2
+    x, y = (
+        ((across - width) // 2, (down - height) // 2) if scale else (across // 2 - width // 2, down // 2 - height // 2)
+    )
     if pattern.position:
         wanted = across // 2 + pattern.position[0], down // 2 + pattern.position[1]
-        if 0 <= wanted[0] <= across - width and 0 <= wanted[1] <= down - height:
-            x, y = wanted
+        x, y = (
+            (wanted[0] if 0 <= wanted[0] <= across - width else x),
+            (wanted[1] if 0 <= wanted[1] <= down - height else y),
+        )
     return Window(x, 0 if prologue.world_type.scrolls else y, width, height)
 
 

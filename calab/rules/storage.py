@@ -40,7 +40,7 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
         "metric_names": rule.metric_names,
         "evaluator": None,
     }
-    parts = {"table": rule.entries, "lutaux": rule.aux_entries, "file_states": rule.file_states}
+    parts = {"table": rule.entries, "lutaux": rule.aux_entries}
     if rule.source is not None:
         parts["source"] = rule.source.encode()
     if isinstance(code := rule.code, Code):
@@ -66,9 +66,9 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         )
         for each in header["controls"]
     )
-    if len(parts["table"]) != 65536 or len(parts["file_states"]) != 256 or len(header["plane_names"]) != 8:
+    if len(parts["table"]) != 65536 or len(header["plane_names"]) != 8:
         raise ValueError("a table has the wrong length")
-    if "source" in parts and Path(header["file"]).suffix.lower() not in (".py", ".js"):
+    if "source" in parts and Path(header["file"]).suffix.lower() not in (".py", ".js", ".rule"):
         raise ValueError("the rule's language is unknown")
     rule = Rule(
         name=str(header["name"]),
@@ -78,7 +78,6 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         controls=controls,
         description=str(header["description"]),
         plane_names=tuple(map(str, header["plane_names"])),
-        file_states=parts["file_states"],
         source=parts["source"].decode() if "source" in parts else None,
         path=Path(Path(header["file"]).name) if header["file"] else None,
     )

@@ -41,8 +41,14 @@ class Evaluator:
     """Made by `per_cell` and `per_grid`. Its methods are decorators that add the optional functions."""
 
     def __init__(
-        self, step: Function, layers: Mapping[str, Any] | None = None, written: Function | None = None
+        self,
+        step: Function,
+        layers: Mapping[str, Any] | None = None,
+        written: Function | None = None,
+        reach: int | None = None,
     ) -> None:
+        self.reach = reach
+        """How far a cell sees, if that is known and empty space stays empty. A world can grow only then."""
         self.written = written or step
         """The function as the user wrote it, which gives the evaluator its name, description and settings."""
         self.name: str = self.written.__name__

@@ -110,7 +110,8 @@ def test_metrics_on_request():
 
 
 def test_a_rule_files_own_metric_and_its_errors():
-    source = "import calab\ndef f(*seen): return 2\n@calab.metric\ndef mean(cells):\n    return 1 / (2 - float(cells.mean()))\n"
+    source = "import calab\ndef f(*seen): return 2\n"
+    source += "@calab.metric\ndef mean(cells):\n    return 1 / (2 - float(cells.mean()))\n"
     world = World(write("mine.py", source), (2, 1), pattern=[0, 0])
     assert world.metrics["mean"] == 0.5
     with pytest.raises(CalabError, match="line 5: ZeroDivisionError"):

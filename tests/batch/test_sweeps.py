@@ -25,7 +25,20 @@ def rows(path="s.csv"):
 def test_rows_are_the_same_for_any_workers_and_each_can_be_repeated(cli):
     for workers in (1, 3):
         cli(
-            *["sweep", "brain", "--vary", "threshold=1..2", "--seeds", "3", "--steps", "9", "--size", "24x16", "--metric", "entropy"],
+            *[
+                "sweep",
+                "brain",
+                "--vary",
+                "threshold=1..2",
+                "--seeds",
+                "3",
+                "--steps",
+                "9",
+                "--size",
+                "24x16",
+                "--metric",
+                "entropy",
+            ],
             *f"--workers {workers} --out s{workers}.csv".split(),
         )
     assert Path("s1.csv").read_text() == Path("s3.csv").read_text()

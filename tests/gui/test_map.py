@@ -199,3 +199,44 @@ def test_a_layer_is_shown_with_its_range(user):
         user.bot.keyClick(user.window.run_bar.shown, Qt.Key.Key_Down)
     user.until(lambda: user.window.map.frame.levels == (0, 0.5))
     assert user.window.colouring.layer == "v" and not user.window.map.grab().isNull()
+
+
+def test_a_pattern_pasted_from_a_forum_opens_under_its_rule_on_the_open_plane(user):
+    user.open("brain")
+    QApplication.clipboard().setText("Look at this!\n[code]x = 3, y = 3, rule = B3/S23\nbo$2bo$3o![/code]\nNice?")
+    user.press("Ctrl+V", "+")
+    assert user.window.editor.source() == "B3/S23" and user.session.facts.grows
+    zero = user.window.map.to_screen(*np.negative(user.session.facts.origin).tolist())
+    user.session.do(lambda timeline: timeline.step(2000))
+    user.settle()
+    assert user.session.facts.size[0] > 660 and user.look().sum() == 5
+    assert user.window.map.to_screen(*np.negative(user.session.facts.origin).tolist()) == zero
+    user.press(",")
+    assert user.look(lambda world: (world.generation, world.population)) == (1999, 5)
+    user.press("Ctrl+R")
+    assert user.session.facts.size == (320, 200) and user.session.facts.grows
+    user.open("life")
+    user.press("Ctrl+V")
+    assert user.window.drawing.floating.shape == (3, 3)
+
+
+def test_drawing_is_in_the_rules_own_state_numbers(user):
+    user.window.files.begin("345/2/4:T4,1", run=False)
+    user.settle()
+    user.choose("Clear", user.window.planes.cards[0])
+    user.window.draw_bar.state.setValue(3)
+    user.drag((1, 0))
+    user.window.map.setFocus()
+    user.press("Ctrl+C")
+    assert user.look().tolist() == [[0, 4, 0, 0]] and QApplication.clipboard().text().endswith("345/2/4\n.C!\n")
+
+
+def test_a_b0_rule_can_be_seen_without_its_strobe(user):
+    user.window.files.begin("B0/S:T4,4", run=False)
+    user.settle()
+    user.choose("Clear", user.window.planes.cards[0])
+    dark = user.colour_at(1, 1)
+    user.choose("Step")
+    assert user.look().all() and user.colour_at(1, 1) == dark
+    user.bot.keyClick(user.window.run_bar.shown, Qt.Key.Key_Down)
+    assert user.colour_at(1, 1) != dark

@@ -38,7 +38,9 @@ def _count(world: World) -> Count:
     width, height = world.size
     cells = world.read((0, 0, width, height), every=(width * height - 1) // MOST_COUNTED | 1)
     return Count(
-        world.generation, world.metrics, np.bincount(cells.ravel(), minlength=256) * (width * height / cells.size)
+        world.generation,
+        world.metrics,
+        np.bincount(cells.ravel(), minlength=256)[world.rule.byte_of] * (width * height / cells.size),
     )
 
 
@@ -140,7 +142,9 @@ class CensusPanel(Panel):
         )
 
     def _colour(self, state: Any) -> str:
-        return theme.legible(QColor(*self.session.facts.palette[state].tolist()).name())
+        return theme.legible(
+            QColor(*self.session.facts.palette[self.session.facts.rule.byte_of[state]].tolist()).name()
+        )
 
     def _search_or_stop(self) -> None:
         if self._searching == SEARCH:

@@ -48,10 +48,11 @@ class InspectorPanel(Panel):
 
     def _show(self, cell: Inspection) -> None:
         self.inspection = cell
-        outcome = "" if cell.next_state is None else f", and becomes {cell.next_state}"
+        number = self.session.facts.rule.state_of
+        outcome = "" if cell.next_state is None else f", and becomes {number[cell.next_state]}"
         noisy = cell.around[len(cell.around) // 2, cell.around.shape[1] // 2]
         noise = f" ({noisy} with its noise)" * bool(noisy != cell.state)
-        self.heading.setText(f"Cell ({cell.x}, {cell.y}) is in state {cell.state}{noise}{outcome}")
+        self.heading.setText(f"Cell ({cell.x}, {cell.y}) is in state {number[cell.state]}{noise}{outcome}")
         lines = ["  ".join(f"{name}={value:.6g}" for name, value in cell.seen.items())] * bool(cell.seen)
         if cell.table_index is not None:
             lines.append(f"table index {cell.table_index} (0x{cell.table_index:04X})")
@@ -79,7 +80,7 @@ class InspectorPanel(Panel):
                 painter.drawRoundedRect(box, 3, 3)
                 if side > 24:
                     painter.setPen("black" if colour.lightness() > 128 else "white")
-                    painter.drawText(box, CENTRE, str(state))
+                    painter.drawText(box, CENTRE, str(self.session.facts.rule.state_of[state]))
 
     def _paint_bits(self, painter: QPainter, area: QRectF) -> None:
         """Plane 7 on the left, as a byte is written."""

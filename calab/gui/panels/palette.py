@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QColorDialog, QComboBox, QWidget
 
+from calab.formats.records import Palette
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.rules import library
@@ -38,19 +39,22 @@ class PalettePanel(Panel):
             for name, path in library.contents(library.PALETTES).items():
                 self.chooser.addItem(name, path)
 
+    def _by_state(self) -> Palette:
+        return self.session.facts.palette.take(self.session.facts.rule.byte_of, axis=0)
+
     def edit_colour(self) -> None:
-        palette, chosen = self.session.facts.palette.copy(), self.swatches.chosen
+        palette, chosen = self._by_state(), self.swatches.chosen
         colour = QColorDialog.getColor(QColor(*palette[chosen.start].tolist()), self, f"State {chosen.start}")
         if colour.isValid():
             palette[chosen] = colouring.rgb(colour)
-            self.session.set_palette(palette)
+            self.session.set_palette(palette[self.session.facts.rule.state_of])
 
     def blend(self) -> None:
-        palette, chosen = self.session.facts.palette.copy(), self.swatches.chosen
+        palette, chosen = self._by_state(), self.swatches.chosen
         palette[chosen] = np.linspace(
             palette[chosen.start], palette[chosen.stop - 1], chosen.stop - chosen.start
         ).round()
-        self.session.set_palette(palette)
+        self.session.set_palette(palette[self.session.facts.rule.state_of])
 
     def save(self) -> None:
         folder = library.user_folder() / library.PALETTES.folder
@@ -95,8 +99,11 @@ class _Swatches(QWidget):
         self._edit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        facts = self._desk.session.facts
         with QPainter(self) as painter:
-            for state, colour in enumerate(self._desk.session.facts.palette.tolist()):
+            for state, colour in enumerate(
+                facts.palette[facts.rule.byte_of][: len(facts.rule.prologue.states)].tolist()
+            ):
                 painter.fillRect(self.box(state).toRect().adjusted(0, 0, -1, -1), QColor(*colour))
             for colour, inset in ((theme.current.text, 0), (theme.current.base, 1)):
                 painter.setPen(QPen(QColor(colour), 1))

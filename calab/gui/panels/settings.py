@@ -46,7 +46,7 @@ class SettingsPanel(Panel):
 
     def _follow(self) -> None:
         facts = self.session.facts
-        for name, text in describe_modes(facts.rule, facts.seed).items():
+        for name, text in describe_modes(facts.rule, facts.seed, facts.grows).items():
             self.modes[name].setText(text)
         if facts.rule.controls != self._controls:
             self._controls, self._waiting, self.inputs, self._shows = facts.rule.controls, {}, {}, {}
@@ -132,7 +132,7 @@ def _number(control: Setting, change: Callable[[Any], None]) -> tuple[Any, QWidg
     return widgets.holding(widgets.row((slider, 1), field)), slider, show
 
 
-def describe_modes(rule: Rule, seed: int) -> dict[str, str]:
+def describe_modes(rule: Rule, seed: int, grows: bool) -> dict[str, str]:
     prologue, kind = rule.prologue, rule.prologue.world_type
 
     def planes(stem: str, text: str) -> list[str]:
@@ -141,11 +141,12 @@ def describe_modes(rule: Rule, seed: int) -> dict[str, str]:
         return [text.format(span)] * bool(numbers)
 
     textures = planes("texth", "columns in {}") + planes("textv", "rows in {}") + planes("temp", "phase in {}")
+    edges = "it grows before anything reaches an edge" if grows else "wrapped edges" if kind.wraps else "open edges"
     start = (
         f"pattern {prologue.patreq}" if prologue.patreq else "its evaluator's" if kind.layered else "a soup in plane 0"
     )
     return {
-        "World": f"type {prologue.worldtype}: {kind.summary}; {'wrapped' if kind.wraps else 'open'} edges",
+        "World": f"type {prologue.worldtype}: {kind.summary}; {edges}",
         "Noise": "".join(planes("rand", "fresh in {} every generation")) or "none",
         "Textures": ", ".join(textures) or "none",
         "Start": "; ".join([start, *planes("rseed", f"{{}} random at {prologue.rseedp / 510:.0%}"), f"seed {seed}"]),

@@ -1,0 +1,68 @@
+"""Sweeps beside a bare loop and with more workers, and what a census and a film cost."""
+
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import psutil
+from measure import best, machine, row, table
+
+import calab
+
+
+def sweeps(folder):
+    names = (folder / f"{number}.csv" for number in count())
+    table("sweep", "takes")
+
+    def bare_loop():
+        rule = calab.generate("life")
+        for seed in range(10_000):
+            world = calab.World(rule, (64, 64), seed)
+            world.step(200)
+            yield world.digest, world.metrics
+
+    bare = best(lambda: list(bare_loop()), 2)
+    row("10,000 runs of 64² for 200 generations: a bare loop", f"{bare:.2f} s")
+    for workers in (1, 2):
+        memory = []
+        options = dict(seeds=10_000, steps=200, size=(64, 64), workers=workers)
+
+        def note(done, total, memory=memory):
+            if done in (1000, total):
+                memory.append(psutil.Process().memory_info().rss / 1e6)
+
+        taken = best(
+            lambda options=options, note=note: calab.sweep("life", out=next(names), progress=note, **options), 2
+        )
+        row(
+            f"the same, {workers} worker(s)",
+            f"{taken:.2f} s, {taken / bare:.2f}× the loop; {memory[-2]:.0f} → {memory[-1]:.0f} MB",
+        )
+    options = dict(vary={"threshold": [1, 2]}, seeds=20, steps=50_000, size=(1024, 1024))
+    one, two = (best(lambda n=n: calab.sweep("brain", out=next(names), workers=n, **options), 1) for n in (1, 2))
+    row("40 runs of 1024² for 50,000 generations: one worker, two", f"{one:.2f} s, {two:.2f} s: {one / two:.2f}×")
+
+
+def censuses(folder):
+    table("1024², a row every generation", "time, with the census to without")
+    for name, steps in (("mylife", 50_000), ("brain", 50_000), ("sublime", 10_000), ("heat", 5000)):
+        world = calab.World(name, (1024, 1024))
+        plain = best(lambda world=world, steps=steps: world.step(steps))
+        counted = best(lambda world=world, steps=steps: calab.run(world, steps, census=folder / "census.csv"))
+        row(name, f"{counted / plain:.2f}×")
+
+
+def films(folder):
+    table("film of brain, 320×200 at scale 2", "frames a second")
+    for name in ("film.gif", "film.mp4", "film.npy", "frames/{}.png"):
+        row(
+            name,
+            f"{300 / best(lambda name=name: calab.run(calab.World('brain'), 299, record=folder / name, scale=2), 2):,.0f}",
+        )
+
+
+if __name__ == "__main__":
+    machine()
+    with tempfile.TemporaryDirectory() as temporary:
+        for part in (censuses, sweeps, films):
+            part(Path(temporary))

@@ -1,0 +1,57 @@
+"""Life 1.05 (pictures, each after a `#P x y`) and Life 1.06 (a line `x y` for each cell)."""
+
+import re
+
+import numpy as np
+
+from calab.errors import CalabError
+from calab.formats import plaintext
+from calab.formats.files import as_text
+from calab.formats.records import LIFE, Pattern, check_size
+
+SUFFIXES = (".lif", ".life")
+
+_PAIR = re.compile(r"([-+]?[0-9]{1,15})[\s,]+([-+]?[0-9]{1,15})")
+
+
+def recognises(data: bytes) -> bool:
+    return bool(re.search(rb"(?i)(?:^|[\r\n\xbf])\s*#\s*Life\s+1\.0[56]", data[:1024]))
+
+
+def read(data: bytes) -> Pattern:
+    comments, rule, begun = [], LIFE, False
+    points: list[tuple[int, int]] = []
+    blocks: list[tuple[tuple[int, int], list[tuple[int, str]]]] = [((0, 0), [])]
+    for number, line in enumerate(as_text(data).split("\n"), 1):
+        line = line.strip().rstrip("\x1a")
+        tag, rest = line[:2].upper(), line[2:].strip()
+        if not begun:
+            begun = bool(re.match(r"#\s*life", line, re.I))
+            comments += [line] * bool(line and not begun)
+        elif tag == "#P":
+            if rest and not _PAIR.fullmatch(rest):
+                raise CalabError("#P is followed by two whole numbers", line=number)
+            blocks.append((_pair(rest) if rest else (0, 0), []))
+        elif tag == "#R":
+            rule = rest
+        elif tag in ("#D", "#C", "#O") or (tag == "#N" and rest):
+            comments.append(rest)
+        elif _PAIR.fullmatch(line):
+            points.append(_pair(line))
+        elif line[:1].isdigit() or line[:1] == "-":
+            raise CalabError("a cell is two whole numbers, x and y", line=number)
+        elif line and not line.startswith("#"):
+            blocks[-1][1].append((number, line))
+    pictures = (np.argwhere(plaintext.picture(rows))[:, ::-1] + corner for corner, rows in blocks if rows)
+    places = np.vstack([np.array(points, np.int64).reshape(-1, 2), *pictures])
+    low, high = (places.min(axis=0), places.max(axis=0) + 1) if len(places) else np.zeros((2, 2), np.int64)
+    width, height = (high - low).tolist()
+    check_size(width, height)
+    cells = np.zeros((height, width), np.uint8)
+    cells[tuple((places - low).T[::-1])] = 1
+    return Pattern(cells, rule, tuple(comments), (int(low[0]), int(low[1])), numbered=True)
+
+
+def _pair(text: str) -> tuple[int, int]:
+    x, y = re.split(r"[\s,]+", text)
+    return int(x), int(y)

@@ -1,0 +1,174 @@
+"""Rulestrings: B/S and S/B with Hensel's letters, MAP, Generations, Wolfram numbers and Larger than Life.
+
+A cell's surroundings are numbered as MAP does it: nw n ne w self e sw s se, most significant bit first.
+"""
+
+import base64
+import re
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.errors import CalabError
+
+ORDER = ("nw", "n", "ne", "w", "self", "e", "sw", "s", "se")
+BIT = {name: 1 << place for place, name in enumerate(reversed(ORDER))}
+RING = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
+NEIGHBOURS = {"": RING, "H": ("n", "e", "se", "s", "w", "nw"), "V": ("n", "e", "s", "w")}
+MOST_RANGE = 500
+
+# One way of placing the neighbours for each of Hensel's letters. Counts above 4 are the complements.
+_HENSEL = {
+    1: dict(c="ne", e="n"),
+    2: dict(c="ne se", e="n e", k="n se", a="n ne", i="n s", n="ne sw"),
+    3: dict(
+        c="ne se sw", e="n e s", k="n e sw", a="n ne e", i="n ne nw", n="n ne se", y="n se sw", q="n ne sw",
+        j="n ne w", r="n ne s",
+    ),
+    4: dict(
+        c="ne se sw nw", e="n e s w", k="n ne se w", a="n ne e se", i="n ne se s", n="n ne se nw", y="n ne se sw",
+        q="n ne e sw", j="n ne s w", r="n ne e s", t="n ne s nw", w="n ne sw w", z="n ne s sw",
+    ),
+}  # fmt: skip
+
+_COUNTS = r"(?:\d[a-z-]*?)*"
+_LOOKS_LIKE = re.compile(
+    r"map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]\d|[bs]?(\d[a-z-]*)*[/_][bs]?(\d|[/_vh]|$)", re.I
+)
+_FORMS = [
+    re.compile(form + r"(?:[/_]?[cg](?=\d)|[/_]|(?=[vh]?$))(?P<states>\d{1,3})?(?P<shape>[vh]?)")
+    for form in (
+        rf"b(?P<birth>{_COUNTS})(?:[/_]?s(?P<survival>{_COUNTS}))?",
+        rf"s(?P<survival>{_COUNTS})(?:[/_]?b(?P<birth>{_COUNTS}))?",
+        rf"(?P<survival>{_COUNTS})[/_](?P<birth>{_COUNTS})",
+    )
+]
+_LARGER = re.compile(r"r(\d+),c(\d+),m([01]),s(\d+)\.\.(\d+),b(\d+)\.\.(\d+),n([mnc])")
+_TOPOLOGIES = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
+
+
+class LifeLike(NamedTuple):
+    name: str
+    fires: NDArray[np.bool_]
+    """For each of the 512 surroundings, in which only state 1 counts: whether the cell is in state 1 next."""
+    states: int = 2
+
+
+class Wolfram(NamedTuple):
+    name: str
+    number: int
+
+
+class Larger(NamedTuple):
+    name: str
+    reach: int
+    states: int
+    counts_itself: bool
+    survival: tuple[int, int]
+    birth: tuple[int, int]
+    shape: str
+
+
+class Grid(NamedTuple):
+    """A bounded grid. A side of 0 has no end."""
+
+    wraps: bool
+    size: tuple[int, int]
+
+
+def looks_like_rulestring(text: str) -> bool:
+    """Rather than like a name or a path, though it may still be wrong."""
+    name = "".join(text.partition(":")[0].split())
+    return bool(_LOOKS_LIKE.match(name)) and not re.search(r"\.[a-z]+\d?$", name, re.I)
+
+
+def split_grid(text: str) -> tuple[str, Grid | None]:
+    """A rule's name, and what its suffix such as `:T30,20` says."""
+    if not (suffix := re.fullmatch(r"(.+):\s*([A-Za-z])(\d[\d\s,*+-]*)", text.strip())):
+        return text.strip(), None
+    name, kind, sides = suffix[1].strip(), suffix[2].upper(), "".join(suffix[3].split())
+    if kind not in "TP" or not (match := re.fullmatch(r"(\d{1,12})(?:,(\d{1,12}))?", sides)):
+        what = _TOPOLOGIES.get(kind, "a shifted torus" if kind == "T" and re.search("[+-]", sides) else "no known grid")
+        raise CalabError(f":{kind}{sides} is {what}. calab has the torus (:T30,20) and the bounded plane (:P30,20).")
+    return name, Grid(kind == "T", (int(match[1]), int(match[2] or match[1])))
+
+
+def parse(text: str) -> LifeLike | Wolfram | Larger:
+    exact = "".join(text.split())
+    if len(lower := exact.lower()) > 500:
+        raise CalabError("this is too long for a rulestring")
+    if lower.startswith("map"):
+        return _map(exact[3:])
+    if re.fullmatch(r"w\d+", lower):
+        if int(lower[1:]) > 255:
+            raise CalabError(f"Wolfram's rules go from W0 to W255, not {exact}")
+        return Wolfram(f"W{int(lower[1:])}", int(lower[1:]))
+    if "," in lower:
+        return _larger(lower)
+    for form in _FORMS:
+        if match := form.fullmatch(lower):
+            return _life_like(match["birth"] or "", match["survival"] or "", match["states"], match["shape"].upper())
+    raise CalabError(f"'{text}' is not a rulestring such as B3/S23, B2-a/S12, 345/2/4 or W30")
+
+
+def _states(text: str | None) -> int:
+    if not 2 <= (states := int(text or 2)) <= 256:
+        raise CalabError(f"a rule has 2 to 256 states, not {states}")
+    return states
+
+
+def _life_like(birth: str, survival: str, states: str | None, shape: str) -> LifeLike:
+    surroundings = np.arange(512)
+    seen = surroundings & sum(BIT[name] for name in NEIGHBOURS[shape])
+    fires = np.where(surroundings & BIT["self"], _allowed(survival, shape)[seen], _allowed(birth, shape)[seen])
+    count = _states(states)
+    return LifeLike(
+        f"B{birth}/S{survival}{shape}" if count == 2 else f"{survival}/{birth}/{count}{shape}", fires, count
+    )
+
+
+def _allowed(counts: str, shape: str) -> NDArray[np.bool_]:
+    allowed = np.zeros(512, bool)
+    for digit, minus, letters, rest in re.findall(r"(\d)(-?)([a-z]*)(\D*)", counts):
+        if (count := int(digit)) > len(NEIGHBOURS[shape]):
+            raise CalabError(f"a cell has {len(NEIGHBOURS[shape])} neighbours here, so it cannot count {count}")
+        known = {} if shape else _HENSEL.get(min(count, 8 - count), {})
+        if wrong := [letter for letter in letters + rest if letter not in known]:
+            choice = f"its letters are {', '.join(known)}" if known else "it takes no letters here"
+            raise CalabError(f"there is no {count}{wrong[0]} in Hensel's notation: {choice}")
+        named = np.isin(np.arange(512), [each for letter in letters for each in _arrangements(count, letter)])
+        allowed |= named if letters and not minus else (np.bitwise_count(np.arange(512)) == count) & ~named
+    return allowed
+
+
+@cache
+def _arrangements(count: int, letter: str) -> list[int]:
+    """Its turns and mirror images."""
+    places = {RING.index(name) for name in _HENSEL[min(count, 8 - count)][letter].split()}
+    places = set(range(8)) - places if count > 4 else places
+    return [sum(BIT[RING[(way * place + turn) % 8]] for place in places) for way in (1, -1) for turn in (0, 2, 4, 6)]
+
+
+def _map(text: str) -> LifeLike:
+    for shape, length in (("", 86), ("H", 22), ("V", 6)):
+        if match := re.fullmatch(rf"([A-Za-z0-9+/]{{{length}}})(?:==)?(?:/(\d{{1,3}}))?", text):
+            bits = np.unpackbits(np.frombuffer(base64.b64decode(match[1] + "=="), np.uint8))
+            index = np.zeros(512, int)
+            for name in (name for name in ORDER if name in (*NEIGHBOURS[shape], "self")):
+                index = 2 * index + (np.arange(512) & BIT[name] > 0)
+            return LifeLike(f"MAP{match[1]}" + f"/{match[2]}" * bool(match[2]), bits[index] > 0, _states(match[2]))
+    raise CalabError("MAP is followed by 86, 22 or 6 characters of base 64")
+
+
+def _larger(text: str) -> Larger:
+    if evans := re.fullmatch(r"(\d+),(\d+),(\d+),(\d+),(\d+)", text):
+        text = "r{0},c0,m1,s{3}..{4},b{1}..{2},nm".format(*evans.groups())
+    if not (match := _LARGER.fullmatch(text)):
+        raise CalabError("a Larger than Life rule is written like R5,C0,M1,S34..58,B34..45,NM, with N one of M, N, C")
+    reach, states, middle, *limits = map(int, match.groups()[:-1])
+    if not 1 <= reach <= MOST_RANGE or max(limits) > (2 * reach + 1) ** 2:
+        raise CalabError(f"the range goes from 1 to {MOST_RANGE}, and the limits up to the neighbourhood's size")
+    survival, birth = (limits[0], limits[1]), (limits[2], limits[3])
+    return Larger(text.upper(), reach, _states(str(max(states, 2))), bool(middle), survival, birth, match[8])

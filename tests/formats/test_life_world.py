@@ -1,0 +1,82 @@
+import gzip
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import picture
+
+from calab import CalabError
+from calab.formats import parse_pattern
+
+GLIDERS = [
+    "!Name: Glider\n!\n.O\n..O\nOOO\n",
+    "#Life 1.05\n#D A glider\n#N\n#P -1 -1\n.*\n..*\n***\n",
+    "#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n",
+    "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#L .A$..\n#L A$3A\n",
+    "[M2] (golly 3.3)\n#R B3/S23\n$$..*$...*$.***$\n4 0 1 0 0\n",
+    "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4\n",
+    "x = 3, y = 3\nbo$2bo$3o!\n",
+]
+
+
+@pytest.mark.parametrize("text", GLIDERS)
+def test_a_glider_in_every_format_as_people_save_it(text):
+    for data in (
+        text.encode(),
+        b"\xef\xbb\xbf" + text.replace("\n", " \r\n").encode(),
+        gzip.compress(b"My glider\n\n" + text.encode()),
+    ):
+        pattern = parse_pattern(data)
+        np.testing.assert_array_equal(pattern.cells, picture(".1. ..1 111"))
+        assert pattern.rule in ("B3/S23", "23/3", None)
+
+
+def test_life_105_blocks():
+    pattern = parse_pattern(b"#Life 1.05\n#R 23/36\n#P -1 -1\n.*\n#P 3 0\n**")
+    assert (pattern.rule, pattern.position) == ("23/36", (0, -1)) and (pattern.cells == picture("1.... ...11")).all()
+
+
+def test_mcell_rules_boards_and_states():
+    pattern = parse_pattern(
+        b"#MCell 4.00\n#GAME Generations\n#RULE 345/\n#RULE 2/4\n#BOARD 20x10\n#WRAP 1\n#L 2A\n#L B$C"
+    )
+    assert pattern.rule == "345/2/4:T20,10" and pattern.cells.tolist() == [[1, 1, 2], [3, 0, 0]]
+    assert parse_pattern(b"#MCell 4.00\n#L .AaAjO").cells.tolist() == [[0, 1, 25, 255]]
+
+
+def test_a_blank_line_in_a_picture_is_an_empty_row():
+    assert parse_pattern(b"!x\nO\n\nO\n\n").cells.tolist() == [[1], [0], [1]]
+
+
+@pytest.mark.parametrize(
+    "data, words",
+    [
+        (b"!x\n.O\n.X\n", "line 3"),
+        (b"#Life 1.06\n0 0\n1\n", "line 3"),
+        (b"#Life 1.06\n0 0\n999999999 999999999\n", "past the limit"),
+        (b"[M2]\n*$\n4 1 2 0 0\n", "line 3"),
+        (
+            b"[M2]\n*$\n" + b"".join(b"%d %d 0 0 %d\n" % (level, level - 3, level - 3) for level in range(4, 99)),
+            "past the limit",
+        ),
+        (b"#MCell\n#L 2A?\n", "line 2"),
+        (gzip.compress(b"3o!")[:-9], "gzip"),
+    ],
+)
+def test_bad_files(data, words):
+    with pytest.raises(CalabError, match=words):
+        parse_pattern(data)
+
+
+@given(
+    st.sampled_from(GLIDERS),
+    st.lists(st.tuples(st.integers(0, 60), st.text("019-.*$#PL \nOé", max_size=2)), min_size=1, max_size=3),
+)
+def test_a_damaged_file_is_read_or_refused(text, changes):
+    for place, junk in changes:
+        text = text[:place] + junk + text[place + 1 :]
+    try:
+        assert parse_pattern(text.encode()).cells.ndim == 2
+    except CalabError as error:
+        assert error.cause

@@ -1,0 +1,274 @@
+"""Rulestrings, .rule files and the open plane. Where Golly's `bgolly` is installed, it is the oracle."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+from support import picture, soup, write
+
+import calab
+from calab import CalabError, World, formats
+from calab.batch.sources import open_world
+from calab.formats.records import Pattern
+from calab.lab.period import find_cycle
+
+BOUND = "@RULE Bound\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\nvar a={0,1}\n0,a,a,0,0,a\n"
+
+
+def opened(text, name="p.rle", **options):
+    return open_world(str(write(name, text)), {}, **options)
+
+
+def live(world):
+    return {(x + world.origin[0], y + world.origin[1]) for y, x in np.argwhere(world.cells).tolist()}
+
+
+def trimmed(cells):
+    return cells[ndimage.find_objects(np.minimum(cells, 1))[0]] if cells.any() else cells[:0, :0]
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["mylife", "23/3", "B3/S23", "b3s23", "S23/B3", "B3_S23", " B3 / S23 ", "23/3/2", "B3/S2cekain3"],
+        ["B2-a/S12", "B2cekin/S12"],
+        ["345/2/4", "B2/S345/C4", "b2s345g4", "B2/S345/4"],
+        ["MAPAP8A/w", "MAPAP8A/w=="],
+    ],
+)
+def test_one_table_however_it_is_spelt(spellings):
+    assert len({calab.generate(each).entries[:512] for each in spellings}) == 1
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("B1a/S", "no 1a"), ("B9/S", "cannot count 9"), ("B5/S2V", "cannot count 5"), ("B3/S23/C300", "2 to 256"),
+        ("W256", "W255"), ("MAPabcdefg", "base 64"), ("R0,C0,M0,S1..1,B1..1,NM", "range"), ("R2,C0", "written like"),
+        ("B3/S23:K40*,20", "Klein bottle"), ("B3/S23:T30+7,20", "shifted torus"), ("life:S30", "sphere"),
+        ("B0/S:P9,9", "bounded plane"), ("heat:P9,9", "cannot be changed"),
+    ],
+)  # fmt: skip
+def test_bad_rulestrings(text, words):
+    with pytest.raises(CalabError, match=words):
+        calab.generate(text)
+
+
+@given(st.text("BSbsWR0123489/_-aceVHC,.:TP M", min_size=1, max_size=12))
+def test_any_rulestring_is_read_or_refused(text):
+    try:
+        assert len(calab.generate(text).table) == 65536
+    except CalabError as error:
+        assert error.cause
+
+
+def test_small_cases():
+    seeds = opened("#CXRLE Pos=2,2\nx = 2, y = 1, rule = B2/S\n2o!")
+    east, aged = opened("x = 2, y = 1, rule = MAPAP8A/w\n2o!"), opened("x = 2, y = 1, rule = 345/2/4\n2C!")
+    torus = opened("#CXRLE Pos=-2,-2\nx = 3, y = 1, rule = B3/S23:T5,5\n3o!")
+    assert torus.cells[0].sum() == 3
+    for world in (seeds, east, aged, torus):
+        world.step()
+    assert live(seeds) == {(2, 1), (3, 1), (2, 3), (3, 3)} and live(east) == {(1, 0), (2, 0)} and not live(aged)
+    assert np.argwhere(torus.cells).tolist() == [[0, 1], [1, 1], [4, 1]]
+    assert opened("x = 4, y = 1, rule = LifeHistory\nABCD!").population == 2
+    assert opened("#R -1 -1\n#r 23/36\nx = 3, y = 1\n3o!").rule.name == "B36/S23"
+
+
+@pytest.mark.parametrize("rule, populations", [("B0/S", [16, 0, 16]), ("B0/S8", [16, 16, 16])])
+def test_b0_cells_are_true(rule, populations):
+    assert World(rule, (4, 4), pattern=np.zeros((4, 4))).tally(3)[:, 0].tolist() == populations
+
+
+def test_b0_files_are_as_golly_has_them():
+    world = opened("x = 3, y = 1, rule = B0123478/S01234678\n3o!")
+    assert world.population == 320 * 200 - 3
+    world.step()
+    world.save("out.rle")
+    assert formats.read_pattern(Path("out.rle")).cells.tolist() == [[1], [1], [1]]
+    strobe = opened("x = 3, y = 2, rule = B013568/S01\n3o$o!")
+    strobe.step(3)
+    strobe.save("odd.rle")
+    again = open_world("odd.rle", {})
+    for each in (strobe, again):
+        each.step(3)
+    assert live(strobe) == live(again) and 0 < strobe.population < 999
+
+
+def test_a_wolfram_number_alone_is_a_line():
+    world = World("W90", (7, 3), pattern=[1])
+    world.step(2)
+    assert (world.cells == picture(".1...1. ..1.1.. ...1...")).all()
+
+
+def test_variables_are_bound_and_no_match_keeps_the_state():
+    rule = calab.generate(write("Bound.rule", BOUND))
+    world = World(rule, (7, 3), pattern=picture(".1...1. ..1.1.1 ......."))
+    world.step()
+    assert (world.cells == picture(".1...1. .11.1.1 .......")).all()
+    assert "circuit" in world.kernel
+
+
+@pytest.mark.parametrize(
+    "change, words",
+    [
+        (("0,a,a,0,0,a", "0,b,a,0,0,a"), "line 7: there is no variable 'b'"),
+        (("0,a,a,0,0,a", "0,2,0,0,0,1"), "line 7: there is no state 2"),
+        (("0,a,a,0,0,a", "0,0,0,0,1,a"), "line 7: the result a"),
+        (("0,a,a,0,0,a", "0,a,a"), "line 7: a transition has 6"),
+        (("vonNeumann", "vonNeuman"), "line 4: .*Did you mean"),
+        (("none", "rotate8"), "line 5: there is no symmetry"),
+        (("n_states:2\n", ""), "n_states"),
+        (("@TABLE", "@TREE"), "num_states"),
+    ],
+)
+def test_bad_rule_files(change, words):
+    with pytest.raises(CalabError, match=f"Bound.rule.*{words}"):
+        calab.generate(write("Bound.rule", BOUND.replace(*change)))
+
+
+TREE = "@RULE Left\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=8\n"
+TREE += "1 0 0\n1 1 1\n2 0 0\n2 1 1\n3 2 2\n3 3 3\n4 4 5\n5 6 6\n"
+
+
+@given(st.sampled_from([BOUND, TREE]), st.integers(0, 110), st.text("0129,a{}=: \n@", max_size=2))
+def test_a_damaged_rule_file_is_read_or_refused(text, place, junk):
+    try:
+        World(write("R.rule", text[:place] + junk + text[place + 1 :]), (4, 4)).step()
+    except CalabError as error:
+        assert error.cause
+
+
+def test_a_tree_and_its_colours():
+    world = World(write("Left.rule", TREE + "@COLORS\n1 9 8 7 mine\n"), (4, 1), pattern=picture("1..."))
+    world.step()
+    assert world.cells.tolist() == [[0, 1, 0, 0]] and world.palette[1].tolist() == [9, 8, 7]
+
+
+@pytest.mark.parametrize("shape", "MNC")
+def test_larger_than_life_against_a_convolution(shape):
+    y, x = np.abs(np.mgrid[-4:5, -4:5])
+    mask = {"M": x >= 0, "N": x + y <= 4, "C": x * x + y * y < 4.5**2}[shape]
+    cells, half = soup((30, 20)), int(mask.sum()) // 2
+    count = ndimage.convolve(cells.astype(int), mask.astype(int), mode="wrap") - cells
+    world = World(f"R4,C3,M0,S{half}..{half + 5},B{half - 4}..{half},N{shape}", (30, 20), pattern=cells)
+    world.step()
+    assert (world.cells == np.where(cells, 2 - (abs(count - half - 2.5) < 3), abs(count - half + 2) < 3)).all()
+
+
+def test_generations_past_a_table_agree_with_one():
+    worlds = [World(f"12/34/{states}", (30, 20)) for states in (128, 200)]
+    for world in worlds:
+        world.step(60)
+    assert "circuit" in worlds[0].kernel and "evaluator" in worlds[1].kernel
+    assert (worlds[0].rule.state_of[worlds[0].cells] == worlds[1].cells).all() and worlds[1].cells.max() > 50
+
+
+@pytest.mark.skipif(not shutil.which("bgolly"), reason="Golly is not installed")
+@pytest.mark.parametrize(
+    "rule, algorithm",
+    [
+        *((rule, "QuickLife") for rule in ["B36/S23:T30,20", "B3/S23:P30,0", "B245/S3H", "B13/S012V"]),
+        ("W110", "QuickLife"), ("B03/S23", "QuickLife"),
+        *((f"B2{letter}3-{letter}5{letter}/S3{letter}4-{letter}6{letter}", "QuickLife") for letter in "cekain"),
+        *((f"B1e3{letter}4-{letter}7c/S1c4{letter}5{letter}", "QuickLife") for letter in "yqjr"),
+        *((f"B24{letter}/S4-{letter}", "QuickLife") for letter in "twz"),
+        ("MAPFgFoF2gXgH5oF4B+gH4A6A", "QuickLife"), ("3458/37/4", "Generations"), ("2-a/2i34/200", "Generations"),
+        ("R3,C4,M1,S8..20,B9..14,NC", "Larger than Life"), ("WireWorld", "RuleLoader"), ("LifeHistory", "RuleLoader"),
+    ],
+)  # fmt: skip
+def test_against_golly(rule, algorithm):
+    states = {"WireWorld": 4, "LifeHistory": 7}.get(rule, 2)
+    cells = soup((30, 20), 255) % states * (soup((30, 20), 3, seed=1) > 0)
+    formats.write_pattern(Pattern(cells.astype(np.uint8), rule), Path("in.rle"))
+    command = [
+        "bgolly",
+        "-q",
+        "-a",
+        algorithm,
+        "-s",
+        "/usr/share/golly/Rules/",
+        "-m",
+        "5",
+        "-o",
+        "theirs.rle",
+        "in.rle",
+    ]
+    subprocess.run(command, check=True, capture_output=True)
+    world = open_world("in.rle", {})
+    world.step(5)
+    world.save("ours.rle")
+    ours, theirs = (trimmed(formats.read_pattern(Path(name)).cells) for name in ("ours.rle", "theirs.rle"))
+    assert ours.any() and np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize(
+    "name, steps, population",
+    [
+        ("acorn", 5206, 633),
+        ("r_pentomino", 1103, 116),
+        ("diehard", 130, 0),
+        ("gosper_gun", 3000, 536),
+        ("replicator", 12, 24),
+    ],
+)
+def test_classic_patterns_on_the_open_plane(cli, name, steps, population):
+    assert json.loads(cli("run", name, "--steps", steps, "--json").stdout)["population"] == population
+
+
+@pytest.mark.parametrize(
+    "name, period",
+    [("glider", 256), ("lwss", 128), ("mwss", 128), ("hwss", 128), ("pulsar", 3), ("pentadecathlon", 15)],
+)
+def test_classic_periods(name, period):
+    assert find_cycle(World("B3/S23", (64, 64), pattern=name), 2000).period == period
+
+
+def test_the_other_classics():
+    gun, diodes = World("B3/S23", pattern="simkin_gun"), open_world("wire_diodes", {})
+    assert np.diff(gun.tally(4, 120)[:, 0]).tolist() == [5, 5, 5]
+    diodes.step(12)
+    assert [y for x, y in live(diodes) if diodes.cells[y - diodes.origin[1], x - diodes.origin[0]] & 1] == [1]
+
+
+@given(st.lists(st.integers(0, 400), max_size=5), st.sampled_from(["B3/S23", "life", "LifeHistory"]))
+def test_growth_is_the_same_however_the_steps_are_sliced_or_saved(slices, rule):
+    whole, sliced = World(rule, pattern="lwss"), World(rule, pattern="lwss")
+    whole.step(sum(slices))
+    for count in slices:
+        sliced.step(count)
+        if count % 2:
+            sliced.save("w.calab")
+            sliced = calab.load("w.calab")
+    assert (sliced.digest, sliced.origin) == (whole.digest, whole.origin) and whole.population in (9, 12)
+
+
+def test_at_the_memory_limit_it_stops_with_its_state_saved(cli, monkeypatch):
+    monkeypatch.setenv("CALAB_MEMORY_MB", "3")
+    assert "outgrown memory" in cli("run", "glider", "--steps", 10**9, status=1).stderr
+    monkeypatch.delenv("CALAB_MEMORY_MB")
+    saved = calab.load("stopped-1.calab")
+    saved.step(4000 - saved.generation % 4)
+    assert saved.population == 5 and min(live(saved))[0] == saved.generation // 4
+
+
+def test_a_pattern_for_an_unknown_rule_never_runs_as_life():
+    for name, text in [
+        ("a.mcl", "#MCell 4.00\n#GAME Cyclic CA\n#RULE 23/3\n#L 3A"),
+        ("b.rle", "x = 1, y = 1, rule = JvN29\no!"),
+    ]:
+        with pytest.raises(CalabError, match=r"Cyclic CA|JvN29"):
+            opened(text, name)
+
+
+def test_comments_and_credit_are_kept(cli):
+    cli("run", "acorn", "--steps", 3, "--out", "a.calab")
+    cli("run", "a.calab", "--steps", 3, "--out", "a.cells", "--out", "a.rle")
+    assert "#O Charles Corderman" in Path("a.rle").read_text() and "!Name: Acorn" in Path("a.cells").read_text()
+    assert (formats.read_pattern(Path("a.cells")).cells == formats.read_pattern(Path("a.rle")).cells).all()

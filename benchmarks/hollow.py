@@ -17,8 +17,8 @@ from measure import best, command, machine, row, table
 import calab
 from calab.worldtypes.hollow import YEAR, Genome, Hollow, arena
 
-FRESH_SEEDS = range(1001, 1011)
-"""The defaults were tuned on seeds 100 to 105."""
+FRESH_SEEDS = range(2001, 2011)
+"""The defaults were chosen on seeds 100 to 105 and 1001 to 1010."""
 LEVELS = ("browsers", "scavengers", "hunters")
 
 
@@ -109,10 +109,13 @@ def start():
 
 def memory():
     world = calab.World("hollow", threads=1)
-    table("year", "creatures", "deaths", "snapshot, MB", "process, MB", "drift")
+    table("year", "creatures", "deaths", "records, MB", "process, MB", "drift")
     for year in (10, 25, 50, 100, 200):
         world.step(year * YEAR - world.generation)
-        metrics, sizes = world.metrics, (world.snapshot().nbytes, psutil.Process().memory_info().rss)
+        metrics, sizes = (
+            world.metrics,
+            (sum(each.nbytes for each in world.records.values()), psutil.Process().memory_info().rss),
+        )
         alive = sum(metrics[level] for level in LEVELS)
         row(year, alive, metrics["deaths"], *(f"{size / 1e6:.1f}" for size in sizes), f"{metrics['grams_drift']:.1e}")
 

@@ -57,7 +57,7 @@ def ecology(
     driver: Driver = "wiring",
     scavenger_driver: Driver = "rule",
     hunter_driver: Driver = "rule",
-    room: Annotated[int, Between(0, 200)] = 10,
+    room: Annotated[int, Between(0, 200)] = 8,
     breeding: bool = True,
     learning: bool = False,
     mutation: Chance = 0.05,

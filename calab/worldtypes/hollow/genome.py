@@ -14,6 +14,8 @@ LOOK = ("coat hue", "marking hue", "coverage", "part variant")
 MIND, TAIL = len(BODY), len(TEMPER) + len(LOOK)
 """Where MIND begins, and how many genes follow it."""
 FLAT_GENES = MIND + NETWORK_WEIGHTS + TAIL
+MOST_NEW_GENES = 2
+"""In one birth: a link, and a split."""
 BILLED_ORGANS = 7
 """Of the eight extra inputs, age is free."""
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from calab import memory
 from calab.worldtypes.hollow.drivers import Program
-from calab.worldtypes.hollow.genome import FLAT_GENES, MIND, TAIL, Genome
+from calab.worldtypes.hollow.genome import FLAT_GENES, MIND, MOST_NEW_GENES, TAIL, Genome
 from calab.worldtypes.hollow.layout import (
     BOOKS,
     BULK,
@@ -45,7 +45,7 @@ class Valley:
         self.setup = setup
         self.state = State(
             width, height, setup.laws(seed), np.zeros(1, BOOKS)[0], setup.rows(), np.zeros((len(LAYERS), cells)),
-            splits=np.zeros(0, SPLIT), graves=np.zeros(setup.graves, GRAVE), **_roster(0, FLAT_GENES),
+            splits=np.zeros(0, SPLIT), graves=np.zeros(setup.graves, GRAVE), **_roster(0, FLAT_GENES + MOST_NEW_GENES),
             starts=np.zeros(cells + 1, np.int32), marks=np.zeros(bordered, np.uint8),
             clearance=np.zeros(bordered, np.uint8),
             gates=np.zeros((2, 2, cells), np.uint8), flows=np.zeros((3, width + cells)), demand=np.zeros((2, cells)),
@@ -94,8 +94,9 @@ class Valley:
         return digest_of(self.state.ground, *map(self.column, ("x", "y", "heading", "store", "intake")))
 
     def make_room(self, creatures: int, genes: int) -> None:
-        """Grows the arrays, if need be, to hold so many creatures of so many genes."""
+        """Grows the arrays, if need be, to hold so many creatures of so many genes, and a child of each."""
         v = self.state
+        creatures, genes = creatures * (1 + v.laws.breeding), genes + MOST_NEW_GENES
         slots, width = v.genes.shape
         if creatures > slots or genes > width:
             fresh = _roster(max(slots, creatures + creatures // 4), width if genes <= width else genes + 16)
@@ -117,7 +118,7 @@ class Valley:
         tick, books, began = _tick(), self.books, int(self.books.tick)
         until = min(began + ticks, began + 1 + (MIDSUMMER - began - 1) % YEAR)
         while books.tick < until and not books.failed:
-            self.make_room(books.alive * (1 + self.state.laws.breeding), books.widest + tick.MOST_NEW_GENES)
+            self.make_room(books.alive, books.widest)
             tick.run(self.state, tick.TO_SEAM if seam else tick.WHOLE, until, threads)
             if seam and not books.failed:
                 try:

@@ -41,7 +41,7 @@ class Species:
     sight: float = 12
     top: float = 0.45
     swing: float = 1 / 12
-    room: int = 10
+    room: int = 8
     """It breeds only with at most this many others of its row within six cells."""
     driver: Driver | DriverFunction = Wiring()  # noqa: RUF009
     founded: int = 901

@@ -9,6 +9,7 @@ from numba.core import event
 from calab.engine.bands import available_threads
 from calab.engine.compiling import compiled
 from calab.worldtypes.hollow.breeding import enrol_newborn, reproduce
+from calab.worldtypes.hollow.genome import MOST_NEW_GENES
 from calab.worldtypes.hollow.ground import climate, decompose, regrow
 from calab.worldtypes.hollow.layout import State
 from calab.worldtypes.hollow.living import contact, ingest, learn, metabolise, mortality, move, phenotype, recover
@@ -18,8 +19,6 @@ from calab.worldtypes.hollow.thinking import DISMISSED, YIELD, assist, sense_and
 ASSIST, TO_SEAM, FROM_SEAM, WHOLE = range(4)
 """What a thread is asked for. A seam in Python runs between the two parts of a tick."""
 CREATURES_PER_THREAD = 500
-MOST_NEW_GENES = 2
-"""In one birth: a link, and a split."""
 _MILESTONES = {
     "assist": "the Hollow, which is needed only once", "sense": "senses", "choose": "actions", "move": "bodies",
     "reproduce": "breeding", "decompose": "the ground",

@@ -55,10 +55,8 @@ def censuses(folder):
 def films(folder):
     table("film of brain, 320×200 at scale 2", "frames a second")
     for name in ("film.gif", "film.mp4", "film.npy", "frames/{}.png"):
-        row(
-            name,
-            f"{300 / best(lambda name=name: calab.run(calab.World('brain'), 299, record=folder / name, scale=2), 2):,.0f}",
-        )
+        seconds = best(lambda name=name: calab.run(calab.World("brain"), 299, record=folder / name, scale=2), 2)
+        row(name, f"{300 / seconds:,.0f}")
 
 
 if __name__ == "__main__":

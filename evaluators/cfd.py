@@ -1,7 +1,9 @@
 """A wind tunnel by the lattice Boltzmann method (D2Q9). State 255 is a barrier; the others picture the flow.
 
-Each cell holds nine amounts of fluid, one for each way it can move in a step. They relax towards their equilibrium,
-move on, and bounce back from barriers. The set-up follows Daniel V. Schroeder's simulation, which WebCA adapted.
+Each cell holds nine amounts of fluid, one for each way it can move in a
+step. They relax towards their equilibrium, move on, and bounce back from
+barriers. The set-up follows Daniel V. Schroeder's simulation, which WebCA
+adapted.
 """
 
 from typing import Annotated, Literal

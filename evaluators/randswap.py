@@ -1,6 +1,7 @@
 """Each cell in turn meets a random neighbour, and the two change places, each changed by the meeting.
 
-The table says what a cell becomes: its index is 256 × the other cell + the cell itself.
+The table says what a cell becomes: its index is 256 × the other cell +
+the cell itself.
 """
 
 from calab import compiled, neighbour_of, per_grid

@@ -1,6 +1,7 @@
 """Water as a slightly compressible fluid: it falls, levels out, and rises again under pressure.
 
-States are 0 air, 1 ground and 2 water. How much water a cell holds is in the layer `mass`.
+States are 0 air, 1 ground and 2 water. How much water a cell holds is in
+the layer `mass`.
 """
 
 import numpy as np

@@ -1,8 +1,9 @@
 """Aging: cells are born, stay fertile for a while, grow old and die on a fixed timetable.
 
-An empty cell is born beside three to five fertile ones. It is fertile up to the age of seven, takes up room until it
-is ten, and then is gone, whatever its neighbours do. Watch neighbours fall into step, so that births sweep across
-the world in waves. From Rucker and Walker's CelLab.
+An empty cell is born beside three to five fertile ones. It is fertile up
+to the age of seven, takes up room until it is ten, and then is gone,
+whatever its neighbours do. Watch neighbours fall into step, so that
+births sweep across the world in waves. From Rucker and Walker's CelLab.
 """
 
 from typing import Annotated

@@ -1,7 +1,9 @@
 """Aurora: a line of sixteen-state cells that hangs down the screen in curtains.
 
-Each cell takes the average of itself and its two neighbours, plus one. Smooth stretches climb together until they
-roll over to 0, and the tears that this leaves wander down the picture: the present is at the top. By Rudy Rucker.
+Each cell takes the average of itself and its two neighbours, plus one.
+Smooth stretches climb together until they roll over to 0, and the tears
+that this leaves wander down the picture: the present is at the top. By
+Rudy Rucker.
 """
 
 from calab import Bits, rule

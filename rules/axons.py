@@ -1,8 +1,9 @@
 """Axons: a reversible line of cells whose history hangs down the screen in tangled fibres.
 
-A cell notes whether exactly one of itself and its two neighbours is on, and flips the answer if it was on a
-generation ago. Every cell also counts to 32, and one marked as a pacemaker then switches itself on, which is the only
-thing here that cannot be undone. From Rucker and Walker's CelLab.
+A cell notes whether exactly one of itself and its two neighbours is on,
+and flips the answer if it was on a generation ago. Every cell also counts
+to 32, and one marked as a pacemaker then switches itself on, which is the
+only thing here that cannot be undone. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

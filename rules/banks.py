@@ -1,8 +1,10 @@
 """Banks's computer: fill the pockets and cut the corners, and that is enough to build any circuit.
 
-A cell with three or four of its nearest neighbours on turns on, and one with just two, at right angles, turns off.
-A wire is a bar three cells thick, and a signal is a slanting notch that runs along it. Watch the clocks send notches
-down the wires, and the junctions copy them. The upper planes are only paint. By Edwin Roger Banks (1971).
+A cell with three or four of its nearest neighbours on turns on, and one
+with just two, at right angles, turns off. A wire is a bar three cells
+thick, and a signal is a slanting notch that runs along it. Watch the
+clocks send notches down the wires, and the junctions copy them. The upper
+planes are only paint. By Edwin Roger Banks (1971).
 """
 
 from calab import Bits, rule

@@ -1,8 +1,10 @@
 """The billiard-ball machine: balls bounce off mirrors and off each other, and lose nothing.
 
-In each 2×2 block a lone particle crosses to the far corner, two on a diagonal switch to the other diagonal, and all
-else stands still. A ball is two particles in file. Where two balls may meet, the path that they leave by says whether
-both came: an AND gate. By Norman Margolus (1984), after Fredkin and Toffoli's billiard-ball computer.
+In each 2×2 block a lone particle crosses to the far corner, two on a
+diagonal switch to the other diagonal, and all else stands still. A ball
+is two particles in file. Where two balls may meet, the path that they
+leave by says whether both came: an AND gate. By Norman Margolus (1984),
+after Fredkin and Toffoli's billiard-ball computer.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,9 @@
 """Bob: a fever spreads over a face, and dissolves it into ripples.
 
-A well cell catches the fever from any sick neighbour. The fever climbs, faster among the sick, until it breaks at 64
-and the cell is well again for a moment. This is a cousin of Hodge that sees only whether its neighbours are sick,
-not how badly. From Rucker and Walker's CelLab.
+A well cell catches the fever from any sick neighbour. The fever climbs,
+faster among the sick, until it breaks at 64 and the cell is well again
+for a moment. This is a cousin of Hodge that sees only whether its
+neighbours are sick, not how badly. From Rucker and Walker's CelLab.
 """
 
 from typing import Annotated

@@ -1,8 +1,9 @@
 """Bootstrap percolation: a cell with four infected neighbours is infected too, and none recovers.
 
-About one cell in twelve starts infected. Most clusters fill their hollows and stop, but a large one keeps meeting
-stray cells that let it add another row, and it may swallow the world. New cases glow, and cool as they age.
-The model is by Chalupa, Leath and Reich (1979).
+About one cell in twelve starts infected. Most clusters fill their hollows
+and stop, but a large one keeps meeting stray cells that let it add
+another row, and it may swallow the world. New cases glow, and cool as
+they age. The model is by Chalupa, Leath and Reich (1979).
 """
 
 from typing import Annotated

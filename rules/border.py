@@ -1,8 +1,10 @@
 """Border: figures swell and are hollowed out by turns, so that outlines breed outlines.
 
-In one generation everything grows by a cell. In the next, each cell that is wholly surrounded is erased. Every cell
-flips plane 7 to know whose turn it is, which is how one rule can do two jobs. A square becomes a nest of frames.
-From Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines (1987).
+In one generation everything grows by a cell. In the next, each cell that
+is wholly surrounded is erased. Every cell flips plane 7 to know whose
+turn it is, which is how one rule can do two jobs. A square becomes a nest
+of frames. From Tommaso Toffoli and Norman Margolus's book Cellular
+Automata Machines (1987).
 """
 
 from calab import Bits, rule

@@ -1,8 +1,9 @@
 """BraiLife: Life and Brian's Brain share one world, and touch each other only inside a marked disc.
 
-The two rules take turns, each in planes of its own. Within the disc, a firing Brain cell brings a Life cell to life,
-and a live Life cell stops Brain from firing. Watch Brain's ships strike the disc and set off a blaze of Life.
-From Rucker and Walker's CelLab.
+The two rules take turns, each in planes of its own. Within the disc, a
+firing Brain cell brings a Life cell to life, and a live Life cell stops
+Brain from firing. Watch Brain's ships strike the disc and set off a blaze
+of Life. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

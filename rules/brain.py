@@ -1,7 +1,8 @@
 """Brian's Brain: a ready cell fires beside exactly two firing cells.
 
-A cell that has fired must rest for a generation, so nothing can stand still and nearly everything glides.
-Watch for the haulers that lay trails of smaller ships. By Brian Silverman.
+A cell that has fired must rest for a generation, so nothing can stand
+still and nearly everything glides. Watch for the haulers that lay trails
+of smaller ships. By Brian Silverman.
 """
 
 from typing import Annotated

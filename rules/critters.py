@@ -1,8 +1,10 @@
 """Critters: a reversible world in which little gliders crawl out of a random blob.
 
-A 2×2 block with exactly two cells on is left alone. Any other is inverted, and one that had three on is also turned
-half way round. So empty space flashes on and off, which the palette undoes with the help of planes 1 and 2. Gliders
-that collide can never simply vanish. By Norman Margolus.
+A 2×2 block with exactly two cells on is left alone. Any other is
+inverted, and one that had three on is also turned half way round. So
+empty space flashes on and off, which the palette undoes with the help of
+planes 1 and 2. Gliders that collide can never simply vanish. By Norman
+Margolus.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,10 @@
 """Dendrite: vapour drifts about at random and freezes onto a cold teapot in whiskers of frost.
 
-Generations alternate. In one, each cell copies the vapour of a neighbour picked by chance; in the next, vapour that
-touches ice becomes ice. Copying keeps the amount of vapour only on average, so it gathers into wisps.
-From Rucker and Walker's CelLab, after Witten and Sander's diffusion-limited aggregation.
+Generations alternate. In one, each cell copies the vapour of a neighbour
+picked by chance; in the next, vapour that touches ice becomes ice.
+Copying keeps the amount of vapour only on average, so it gathers into
+wisps. From Rucker and Walker's CelLab, after Witten and Sander's
+diffusion-limited aggregation.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,10 @@
 """EcoLiBra: Brian's Brain swims in the sea, Life grows on the land, and each wears the other's shore.
 
-Neighbours see only plane 0, which is set for a firing cell at sea and for bare land. So Life runs in negative: it
-counts the neighbours that show nothing. Sea that is nearly enclosed silts up, and land that is nearly alone washes
-away. Watch the coast, where each world seeds the other. From Rucker and Walker's CelLab.
+Neighbours see only plane 0, which is set for a firing cell at sea and for
+bare land. So Life runs in negative: it counts the neighbours that show
+nothing. Sea that is nearly enclosed silts up, and land that is nearly
+alone washes away. Watch the coast, where each world seeds the other. From
+Rucker and Walker's CelLab.
 """
 
 from calab import rule

@@ -1,8 +1,9 @@
 """Flick: Time Tunnel let loose on the carpet of a house, while the walls and furniture stay put.
 
-Only cells with plane 7 set take part. The others keep their state for ever, so a rule can run inside any shape that
-you draw. Watch the flicker bounce off the walls and pass from room to room through the doors.
-From Rucker and Walker's CelLab.
+Only cells with plane 7 set take part. The others keep their state for
+ever, so a rule can run inside any shape that you draw. Watch the flicker
+bounce off the walls and pass from room to room through the doors. From
+Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """Forest fire: trees grow slowly, lightning is rare, and fire is fast.
 
-Nobody tunes it, yet the forest settles at a density where a strike may burn one tree or half the map. Watch the
-mosaic of old burns steer each new fire. The model is Barbara Drossel and Franz Schwabl's (1992).
+Nobody tunes it, yet the forest settles at a density where a strike may
+burn one tree or half the map. Watch the mosaic of old burns steer each
+new fire. The model is Barbara Drossel and Franz Schwabl's (1992).
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """A thin gas drifts from left to right, and piles up against barriers.
 
-Each particle wanders at random with a push from the wind. Watch it fill the cups that face upwind, and leave
-shadows behind every obstacle. From Rucker and Walker's CelLab.
+Each particle wanders at random with a push from the wind. Watch it fill
+the cups that face upwind, and leave shadows behind every obstacle. From
+Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """Gray–Scott: two chemicals react and diffuse, and grow into coral, spots or mazes.
 
-This is a layered world. The state is in two layers of real numbers, and the table only says how they look.
-Drawing drops in the second chemical. After Peter Gray and Stephen Scott, and John Pearson's patterns (1993).
+This is a layered world. The state is in two layers of real numbers, and
+the table only says how they look. Drawing drops in the second chemical.
+After Peter Gray and Stephen Scott, and John Pearson's patterns (1993).
 """
 
 from typing import Annotated

@@ -1,8 +1,9 @@
 """Griff: eleven colours in a ring, each eaten by the next, chase one another round in spirals.
 
-A cell looks at one neighbour, picked by chance, and takes its colour if that is the next in the ring. Wherever all
-the colours meet in order round a point, the chase can never end, and that point winds out a spiral.
-David Griffeath's cyclic automaton, in its random form.
+A cell looks at one neighbour, picked by chance, and takes its colour if
+that is the next in the ring. Wherever all the colours meet in order round
+a point, the chase can never end, and that point winds out a spiral. David
+Griffeath's cyclic automaton, in its random form.
 """
 
 from typing import Annotated

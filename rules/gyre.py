@@ -1,8 +1,10 @@
 """Gyre: four steady currents carry a picture round and round the middle of the world.
 
-Each cell holds the direction of its own current, and copies the dye from the diagonal neighbour upstream. The four
-quarters of the map make a whirlpool, in which inner laps are shorter, so a figure is wound into a spiral. Rocks soak
-up whatever reaches them. From Rucker and Walker's CelLab.
+Each cell holds the direction of its own current, and copies the dye from
+the diagonal neighbour upstream. The four quarters of the map make a
+whirlpool, in which inner laps are shorter, so a figure is wound into a
+spiral. Rocks soak up whatever reaches them. From Rucker and Walker's
+CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """Heat: warmth spreads through a plate from hot bodies, and drains into cold ones.
 
-A cell of the plate takes the average of its eight neighbours. Odd states are bodies that hold their temperature:
-cold from 1 to 15, hot from 145 to 159. Averages round down, so the plate also slowly loses heat to the air.
+A cell of the plate takes the average of its eight neighbours. Odd states
+are bodies that hold their temperature: cold from 1 to 15, hot from 145 to
+159. Averages round down, so the plate also slowly loses heat to the air.
 By Rudy Rucker.
 """
 

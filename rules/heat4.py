@@ -1,7 +1,8 @@
 """Heat4: heat flow with four neighbours, the textbook way to relax towards Laplace's equation.
 
-A cell of the plate takes the average of the cells above, below and beside it. Odd states are bodies that hold their
-temperature: cold from 1 to 15, hot from 241 to 255. Averages round down, so the glow reaches only so far.
+A cell of the plate takes the average of the cells above, below and beside
+it. Odd states are bodies that hold their temperature: cold from 1 to 15,
+hot from 241 to 255. Averages round down, so the glow reaches only so far.
 From Rucker and Walker's CelLab.
 """
 

@@ -1,8 +1,9 @@
 """HeatWave: Heat on a plate that also warms itself, until it boils over in waves.
 
-A cell takes the average of its eight neighbours and adds a little, and past 254 it rolls over to 0. Odd states are
-bodies that hold their temperature: cold from 1 to 15, hot from 241 to 255. Watch the ripples that they pin in place.
-From Rucker and Walker's CelLab.
+A cell takes the average of its eight neighbours and adds a little, and
+past 254 it rolls over to 0. Odd states are bodies that hold their
+temperature: cold from 1 to 15, hot from 241 to 255. Watch the ripples
+that they pin in place. From Rucker and Walker's CelLab.
 """
 
 from typing import Annotated

@@ -1,8 +1,10 @@
 """HGlass: nine arrangements of five cells, picked from the 32, that trickle like sand in an hourglass.
 
-Most rules count their neighbours. This one is a bare list of the arrangements that turn a cell on, and it treats
-each direction differently, so the world has an up and a down. Watch the solid figures drain away in threads.
-From Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines (1987).
+Most rules count their neighbours. This one is a bare list of the
+arrangements that turn a cell on, and it treats each direction
+differently, so the world has an up and a down. Watch the solid figures
+drain away in threads. From Tommaso Toffoli and Norman Margolus's book
+Cellular Automata Machines (1987).
 """
 
 from calab import rule

@@ -1,8 +1,10 @@
 """Hodge: an epidemic that curls into the scrolls of the Belousov–Zhabotinsky reaction.
 
-A healthy cell catches the illness from its neighbours. A sick one takes their average and gets worse by a fixed step,
-until it reaches 31 and is suddenly cured. Broken wave fronts wind into pairs of spirals, which take over the world.
-After the hodgepodge machine of Martin Gerhardt and Heike Schuster.
+A healthy cell catches the illness from its neighbours. A sick one takes
+their average and gets worse by a fixed step, until it reaches 31 and is
+suddenly cured. Broken wave fronts wind into pairs of spirals, which take
+over the world. After the hodgepodge machine of Martin Gerhardt and Heike
+Schuster.
 """
 
 from typing import Annotated

@@ -1,31 +1,20 @@
 """The Hollow: a valley where plants grow, and browsers, scavengers and hunters live and evolve.
 
-Browsers (yellow) arrive in the first summer, at tick 901, with random brains; scavengers (violet) a year later, and
-hunters (red) a year after that. A year is 3,600 ticks. Nobody is ever restocked. Draw green to plant, or a
-creature's colour to add one.
+Browsers (yellow) arrive in the first summer, at tick 901, with random
+brains; scavengers (violet) a year later, and hunters (red) a year after
+that. A year is 3,600 ticks. Nobody is ever restocked. Draw green to
+plant, or a creature's colour to add one.
 
-To make it your own, write a driver like `skittish`, or add a row like GRAZER.
+To make it your own, write a driver like `skittish`, or add a row like
+GRAZER.
 """
 
 from typing import Annotated, Literal
 
 from calab import Between, rule
 from calab.worldtypes.hollow import (
-    BROWSER,
-    HUNTER,
-    LEFT,
-    RIGHT,
-    RULE,
-    SCAVENGER,
-    SENSES,
-    SPRINT,
-    Cell,
-    Network,
-    Setup,
-    Species,
-    Wiring,
-    forage,
-    valley,
+    BROWSER, HUNTER, LEFT, RIGHT, RULE, SCAVENGER, SENSES, SPRINT,
+    Cell, Network, Setup, Species, Wiring, forage, valley,
 )  # fmt: skip
 
 THREAT, BEARING = SENSES.index("threat"), SENSES.index("threat bearing")

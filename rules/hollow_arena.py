@@ -1,7 +1,8 @@
 """The Hollow's arena: 64 random brains, each alone in four pens with ten heaps of food.
 
-The reference run is --steps 600. The metrics arena_best, arena_median and arena_mean are the grams that a brain
-ate in its four pens, and arena_unfed counts those that ate nothing.
+The reference run is --steps 600. The metrics arena_best, arena_median and
+arena_mean are the grams that a brain ate in its four pens, and
+arena_unfed counts those that ate nothing.
 """
 
 from calab import generate, rule

@@ -1,6 +1,7 @@
 """A herd in the Hollow: 24 placement draws of browsers with frozen, random brains, and no births.
 
-They first act in tick 901. The reference run follows them for 6,750 ticks: --steps 7650.
+They first act in tick 901. The reference run follows them for 6,750
+ticks: --steps 7650.
 """
 
 from calab import generate, rule

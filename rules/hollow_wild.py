@@ -1,6 +1,7 @@
 """The Hollow's wild run: 25 browsers with wired brains, left to breed in a small valley.
 
-They first act in tick 901. The reference run follows them for 57,150 ticks: --steps 58050.
+They first act in tick 901. The reference run follows them for 57,150
+ticks: --steps 58050.
 """
 
 from calab import generate, rule

@@ -1,8 +1,9 @@
 """HPP gas: particles fly diagonally, and two that meet head on leave at right angles.
 
-This is SwapDiag with collisions. They keep the number of particles and their momentum, and that is enough for the
-crowd to behave like a fluid and carry sound. Watch the ants burst and thin out into a gas.
-By Hardy, de Pazzis and Pomeau (1973), in Norman Margolus's 2×2 blocks.
+This is SwapDiag with collisions. They keep the number of particles and
+their momentum, and that is enough for the crowd to behave like a fluid
+and carry sound. Watch the ants burst and thin out into a gas. By Hardy,
+de Pazzis and Pomeau (1973), in Norman Margolus's 2×2 blocks.
 """
 
 from calab import Bits, rule

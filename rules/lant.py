@@ -1,8 +1,9 @@
 """Langton's ant: it turns right on a bare cell and left on a painted one, and flips each as it leaves.
 
-For some ten thousand steps it makes a shapeless blot. Then, with no warning, it falls into a cycle of 104 steps that
-builds a straight diagonal highway, so let it run. No cell can move the ant: one drops it, and the next sees it coming.
-By Christopher Langton (1986).
+For some ten thousand steps it makes a shapeless blot. Then, with no
+warning, it falls into a cycle of 104 steps that builds a straight
+diagonal highway, so let it run. No cell can move the ant: one drops it,
+and the next sees it coming. By Christopher Langton (1986).
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """Conway's Life, with a memory of the last generation for colour.
 
-Plane 1 echoes plane 0, so newborn, lasting and dying cells each have a colour of their own, and the places where
-something is still happening stand out from the ash. Life is by John Conway (1970).
+Plane 1 echoes plane 0, so newborn, lasting and dying cells each have a
+colour of their own, and the places where something is still happening
+stand out from the ash. Life is by John Conway (1970).
 """
 
 from calab import Bits, rule

@@ -1,8 +1,10 @@
 """Logic: digital circuits drawn in wires one cell wide, with gates wherever the wires meet.
 
-What a 2×2 block does depends on how many of its cells are wire: one is an end, two pass a signal along, three make a
-junction, and four a crossing. A signal left beside the wire stays there as a mark, which makes an end a source, a
-wire a NOT gate and a junction an AND gate. Watch the loops clock each gate. From Rucker and Walker's CelLab.
+What a 2×2 block does depends on how many of its cells are wire: one is an
+end, two pass a signal along, three make a junction, and four a crossing.
+A signal left beside the wire stays there as a mark, which makes an end a
+source, a wire a NOT gate and a junction an AND gate. Watch the loops
+clock each gate. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """Majority: each cell sides with most of its block of nine, and a random start sets into patches.
 
-Within a few dozen generations nearly every cell has enough allies to hold out, and the map freezes with its
-borders still ragged. Vote and SRAneal show two ways to shake it loose. From Rucker and Walker's CelLab.
+Within a few dozen generations nearly every cell has enough allies to hold
+out, and the map freezes with its borders still ragged. Vote and SRAneal
+show two ways to shake it loose. From Rucker and Walker's CelLab.
 """
 
 from typing import Annotated

@@ -1,8 +1,10 @@
 """Mite: predatory mites chase their prey across a leaf, and neither side ever quite wins.
 
-Prey build up in a cell in three stages, and spread to an empty cell beside three full ones. Predators arrive from a
-neighbour picked by chance, eat the prey down, and starve. Generations alternate between the two species, since a
-cell can show only one. Watch fronts of prey flee into the cleared ground. From Rucker and Walker's CelLab.
+Prey build up in a cell in three stages, and spread to an empty cell
+beside three full ones. Predators arrive from a neighbour picked by
+chance, eat the prey down, and starve. Generations alternate between the
+two species, since a cell can show only one. Watch fronts of prey flee
+into the cleared ground. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """Conway's Life, as plainly as it can be written: a good file to copy for a first rule.
 
-A cell is born with exactly three live neighbours, and survives with two or three. Watch the soup thin out into
-blocks, blinkers and the odd glider. By John Conway (1970).
+A cell is born with exactly three live neighbours, and survives with two
+or three. Watch the soup thin out into blocks, blinkers and the odd
+glider. By John Conway (1970).
 """
 
 

@@ -1,8 +1,10 @@
 """One of Eight: a cell turns on for good beside exactly one live cell, and a dot grows into lace.
 
-Two neighbours are one too many, so the branches shun each other and leave gaps that never fill. At each power of
-two the figure closes into a square, and then it sprouts again from its four corners alone.
-From Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines (1987).
+Two neighbours are one too many, so the branches shun each other and leave
+gaps that never fill. At each power of two the figure closes into a
+square, and then it sprouts again from its four corners alone. From
+Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines
+(1987).
 """
 
 from typing import Annotated

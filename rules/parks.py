@@ -1,8 +1,9 @@
 """Parks: a one-dimensional glider gun, from a rule that only counts seven cells in a row.
 
-A cell is on if three, four or six of the seven cells centred on it are on. The start, 1111111111011, churns in one
-place and every 238 generations throws one glider left and one right. They show as slanting lines: the present is at
-the top. The gun was found by James K. Park.
+A cell is on if three, four or six of the seven cells centred on it are
+on. The start, 1111111111011, churns in one place and every 238
+generations throws one glider left and one right. They show as slanting
+lines: the present is at the top. The gun was found by James K. Park.
 """
 
 from typing import Annotated

@@ -1,8 +1,10 @@
 """PerfumeM: an HPP gas escapes from an open bottle, while a stoppered one holds its scent for ever.
 
-Particles fly diagonally through 2×2 blocks, and two that meet head on leave at right angles. A block with any wall in
-it stands still, which sends a particle back the way it came. The rule is reversible, yet the scent only seems to
-spread: the second law of thermodynamics in a bottle. From Rucker and Walker's CelLab.
+Particles fly diagonally through 2×2 blocks, and two that meet head on
+leave at right angles. A block with any wall in it stands still, which
+sends a particle back the way it came. The rule is reversible, yet the
+scent only seems to spread: the second law of thermodynamics in a bottle.
+From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,9 @@
 """Perfume escapes from two bottles by pure chance.
 
-Cells swap places with random neighbours, and walls stay put. The wide bottle empties much sooner than the one with
-the narrow neck, and no scent is ever lost. Compare the block rule `perfumem`. From Rucker and Walker's CelLab.
+Cells swap places with random neighbours, and walls stay put. The wide
+bottle empties much sooner than the one with the narrow neck, and no scent
+is ever lost. Compare the block rule `perfumem`. From Rucker and Walker's
+CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """RainZha: an excitable medium, in which random sparks organise themselves into spirals.
 
-A ready cell fires beside two or three firing cells, and goes on firing while it has exactly two. Then it rests for
-eight generations, so a wave cannot turn back, and a wave with a loose end curls up round it, as in the
+A ready cell fires beside two or three firing cells, and goes on firing
+while it has exactly two. Then it rests for eight generations, so a wave
+cannot turn back, and a wave with a loose end curls up round it, as in the
 Belousov–Zhabotinsky reaction. From Rucker and Walker's CelLab.
 """
 

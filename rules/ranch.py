@@ -1,8 +1,9 @@
 """Ranch: Vote draws a map of land and sea, Life settles the land, and Brian's Brain takes the sea.
 
-Generations alternate between the map and its creatures, and each leaves in plane 0 what the next must count. Land
-that has just risen has a fertile rule of its own, so the shifting coasts keep both populations supplied.
-By Rudy Rucker.
+Generations alternate between the map and its creatures, and each leaves
+in plane 0 what the next must count. Land that has just risen has a
+fertile rule of its own, so the shifting coasts keep both populations
+supplied. By Rudy Rucker.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,9 @@
 """RugF: Rug with four neighbours in place of eight, which gives it a finer, chequered weave.
 
-Every cell takes the average of the cells above, below and beside it, plus one, and rolls over from 255 to 0. The
-edge is held at 0. The two colours of a chequerboard see only each other, so two carpets are woven through one
-another. From Rucker and Walker's CelLab.
+Every cell takes the average of the cells above, below and beside it, plus
+one, and rolls over from 255 to 0. The edge is held at 0. The two colours
+of a chequerboard see only each other, so two carpets are woven through
+one another. From Rucker and Walker's CelLab.
 """
 
 from typing import Annotated

@@ -1,7 +1,8 @@
 """Ruglap: the Rug rule with a weighted average, so that its rings are round.
 
-A cell takes four parts of each side neighbour and one of each corner, and adds one. That needs more than a plain
-sum, so an evaluator does it. Compare the shapes with `rug`. From Rucker and Walker's CelLab.
+A cell takes four parts of each side neighbour and one of each corner, and
+adds one. That needs more than a plain sum, so an evaluator does it.
+Compare the shapes with `rug`. From Rucker and Walker's CelLab.
 """
 
 from calab import rule

@@ -1,7 +1,9 @@
 """The sandpile: grains fall on the middle, and any cell with four topples onto its neighbours.
 
-Most grains do nothing, and a few start avalanches that cross the whole pile: watch the layer `topplings`. The pile
-grows into the same fractal in whatever order cells topple. By Per Bak, Chao Tang and Kurt Wiesenfeld (1987).
+Most grains do nothing, and a few start avalanches that cross the whole
+pile: watch the layer `topplings`. The pile grows into the same fractal in
+whatever order cells topple. By Per Bak, Chao Tang and Kurt Wiesenfeld
+(1987).
 """
 
 from calab import rule

@@ -1,8 +1,9 @@
 """ShortPi: a line of four-state cells whose whole law is a string of ten digits.
 
-Add a cell to its two neighbours, and the total, from 0 to 9, picks the digit that is its next state. There are over
-a million such strings: change a digit and see how little of the picture survives. The present is at the top.
-From Rucker and Walker's CelLab.
+Add a cell to its two neighbours, and the total, from 0 to 9, picks the
+digit that is its next state. There are over a million such strings:
+change a digit and see how little of the picture survives. The present is
+at the top. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,7 +1,8 @@
 """Snowflake: ice grows on a hexagonal grid, wherever a cell touches exactly one frozen cell.
 
-Freezing gives off heat, so a cell with more ice about it stays liquid, and the flake is by turns a plate and a star.
-The colours show the age of the ice. This file also shows how to declare a neighbourhood of your own.
+Freezing gives off heat, so a cell with more ice about it stays liquid,
+and the flake is by turns a plate and a star. The colours show the age of
+the ice. This file also shows how to declare a neighbourhood of your own.
 By Norman Packard (1984).
 """
 

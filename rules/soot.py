@@ -1,8 +1,10 @@
 """Soot: particles of a gas stick where they touch a solid, and build it out into feathery branches.
 
-Tips catch more particles than hollows do, so the branches outgrow the gaps between them. The gas moves in 2×2
-blocks that turn one way, shift, and turn the other. A cell can show only plane 0, so generations alternate: one looks
-at the solid and sticks, the next looks at the gas and moves. From Rucker and Walker's CelLab.
+Tips catch more particles than hollows do, so the branches outgrow the
+gaps between them. The gas moves in 2×2 blocks that turn one way, shift,
+and turn the other. A cell can show only plane 0, so generations
+alternate: one looks at the solid and sticks, the next looks at the gas
+and moves. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, position, rule

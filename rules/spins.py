@@ -1,8 +1,10 @@
 """Spins: an Ising magnet that keeps its energy exactly, with no random numbers at all.
 
-Each pair of unlike neighbours holds one unit of energy. A spin with two neighbours up and two down can flip for
-nothing, and so it does. The two colours of a chequerboard take turns, so that neighbours never flip together. Watch
-the domains fray and wander. This is Gérard Vichniac's Q2R.
+Each pair of unlike neighbours holds one unit of energy. A spin with two
+neighbours up and two down can flip for nothing, and so it does. The two
+colours of a chequerboard take turns, so that neighbours never flip
+together. Watch the domains fray and wander. This is Gérard Vichniac's
+Q2R.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,9 @@
 """SRAneal: a majority vote with a little chance in it, which anneals noise into broad domains.
 
-A cell polls itself and its four nearest neighbours. A clear result stands, but one time in eight a result of three
-to two is overturned. Like heat in a metal, this keeps the borders moving, so they shorten and the grains grow.
-From Rucker and Walker's CelLab.
+A cell polls itself and its four nearest neighbours. A clear result
+stands, but one time in eight a result of three to two is overturned. Like
+heat in a metal, this keeps the borders moving, so they shorten and the
+grains grow. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,10 @@
 """Sublime: a solid figure evaporates into a gas, and not one particle is lost.
 
-The grid is cut into 2×2 blocks, and each block turns a quarter, clockwise or not by the toss of a coin. Then the
-cuts shift diagonally and it happens again. A turn takes two generations, because a cell can show its neighbours
-only plane 0: first it shows its coin, then its gas. Norman Margolus's diffusion, as Rudy Rucker set it for CelLab.
+The grid is cut into 2×2 blocks, and each block turns a quarter, clockwise
+or not by the toss of a coin. Then the cuts shift diagonally and it
+happens again. A turn takes two generations, because a cell can show its
+neighbours only plane 0: first it shows its coin, then its gas. Norman
+Margolus's diffusion, as Rudy Rucker set it for CelLab.
 """
 
 from calab import Bits, position, rule

@@ -1,8 +1,10 @@
 """Time Tunnel: a reversible rule whose waves cross and recross, and can be run back to their start.
 
-A cell asks whether it and its four nearest neighbours disagree. If so it becomes the opposite of what it was a
-generation ago, and if not, the same. Exchange planes 0 and 1 at any time, and history plays backwards.
-From Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines (1987).
+A cell asks whether it and its four nearest neighbours disagree. If so it
+becomes the opposite of what it was a generation ago, and if not, the
+same. Exchange planes 0 and 1 at any time, and history plays backwards.
+From Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines
+(1987).
 """
 
 from calab import Bits, rule

@@ -1,8 +1,9 @@
 """TM gas with walls: scent leaves a bottle along the rows and columns, not along the diagonals.
 
-Each 2×2 block turns a quarter, one way on even generations and the other way on odd ones, which moves a lone particle
-in a straight line. A block with a collision or a wall in it does not turn. Compare the jet with PerfumeM's.
-The gas is by Tommaso Toffoli and Norman Margolus.
+Each 2×2 block turns a quarter, one way on even generations and the other
+way on odd ones, which moves a lone particle in a straight line. A block
+with a collision or a wall in it does not turn. Compare the jet with
+PerfumeM's. The gas is by Tommaso Toffoli and Norman Margolus.
 """
 
 from calab import Bits, rule

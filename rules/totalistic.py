@@ -1,8 +1,9 @@
 """Totalistic: any of the 1,024 two-state rules that depend only on the count in a block of nine.
 
-Write the code in binary: digit k, from the right, is the new state of a cell whose block holds k live cells. The
-default, 976 or 1111010000, is Vote. Try 992 for Majority, or 682 for Fredkin's parity rule.
-The numbering is Stephen Wolfram's.
+Write the code in binary: digit k, from the right, is the new state of a
+cell whose block holds k live cells. The default, 976 or 1111010000, is
+Vote. Try 992 for Majority, or 682 for Fredkin's parity rule. The
+numbering is Stephen Wolfram's.
 """
 
 from typing import Annotated

@@ -1,8 +1,10 @@
 """Tron: a 2×2 block flips if its four cells agree, and a few squares become a maze of circuits.
 
-Any other block is left alone. The blocks shift every generation, so edges send out ripples that cross and interlock.
-The rule is reversible. Empty space flashes on and off, which the palette undoes with the help of planes 1 and 2.
-From Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines (1987).
+Any other block is left alone. The blocks shift every generation, so edges
+send out ripples that cross and interlock. The rule is reversible. Empty
+space flashes on and off, which the palette undoes with the help of planes
+1 and 2. From Tommaso Toffoli and Norman Margolus's book Cellular Automata
+Machines (1987).
 """
 
 from calab import Bits, rule

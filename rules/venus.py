@@ -1,8 +1,9 @@
 """Venus: each cell's state says which way it faces, and the three cells that it sees set its next state.
 
-The four states face west, north, east and south. The cell straight ahead gives the low bit of the new state, and
-the high bit says whether the two cells on either side of that one differ. Out of a random start come mats of
-tangled, vegetable growth. From Rucker and Walker's CelLab.
+The four states face west, north, east and south. The cell straight ahead
+gives the low bit of the new state, and the high bit says whether the two
+cells on either side of that one differ. Out of a random start come mats
+of tangled, vegetable growth. From Rucker and Walker's CelLab.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,9 @@
 """Vote: each cell joins the majority of its block of nine, except that a narrow win counts as a loss.
 
-That twist keeps the borders trembling, so they never lock as they do in Majority. They straighten as if under
-surface tension, and small islands melt away. Plane 1 remembers the last vote, which outlines the moving coasts.
-By Gérard Vichniac.
+That twist keeps the borders trembling, so they never lock as they do in
+Majority. They straighten as if under surface tension, and small islands
+melt away. Plane 1 remembers the last vote, which outlines the moving
+coasts. By Gérard Vichniac.
 """
 
 from calab import Bits, rule

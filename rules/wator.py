@@ -1,7 +1,8 @@
 """Wa-Tor: shrimp, fish and sharks wander an ocean, breeding, eating and starving.
 
-The evaluator has each cell meet a random neighbour, and this table says what becomes of it. Watch waves of shrimp
-chased by fish, chased by sharks. After A. K. Dewdney's Wa-Tor (1984), with CelLab's third species.
+The evaluator has each cell meet a random neighbour, and this table says
+what becomes of it. Watch waves of shrimp chased by fish, chased by
+sharks. After A. K. Dewdney's Wa-Tor (1984), with CelLab's third species.
 """
 
 from calab import Bits, rule

@@ -1,8 +1,9 @@
 """Wireworld: electrons run along copper wires, through diodes and logic gates.
 
-An electron is a head followed by a tail. Copper becomes a head beside one or two heads, but not three, and every gate
-is built on that refusal. The loops are clocks: watch one diode pass their pulses and the other block them, and
-compare what comes out of OR and XOR. By Brian Silverman (1987).
+An electron is a head followed by a tail. Copper becomes a head beside one
+or two heads, but not three, and every gate is built on that refusal. The
+loops are clocks: watch one diode pass their pulses and the other block
+them, and compare what comes out of OR and XOR. By Brian Silverman (1987).
 """
 
 from calab import Bits, rule

@@ -1,8 +1,10 @@
 """Zhabo: a reef of shy tube worms, whose waves of hiding wind up like the Zhabotinsky reaction.
 
-A worm that is out takes fright when two of its neighbours are out, or more than three, and hides while a timer
-runs down. Being calm at exactly three is the twist that lets the fronts bend smoothly into spirals.
-From Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines (1987).
+A worm that is out takes fright when two of its neighbours are out, or
+more than three, and hides while a timer runs down. Being calm at exactly
+three is the twist that lets the fronts bend smoothly into spirals. From
+Tommaso Toffoli and Norman Margolus's book Cellular Automata Machines
+(1987).
 """
 
 from calab import Bits, rule

@@ -1,8 +1,10 @@
 """ZhaboFF: Zhabo's tube worms with a plain threshold, which makes tight, square-cornered spirals.
 
-A worm that is out takes fright when at least two of its neighbours are out, and hides while a timer runs down. Each
-pinwheel of the start winds up, and its spiral slowly takes over. With a threshold of 3 this is CelLab's ZhaboF.
-After the tube worms of Tommaso Toffoli and Norman Margolus.
+A worm that is out takes fright when at least two of its neighbours are
+out, and hides while a timer runs down. Each pinwheel of the start winds
+up, and its spiral slowly takes over. With a threshold of 3 this is
+CelLab's ZhaboF. After the tube worms of Tommaso Toffoli and Norman
+Margolus.
 """
 
 from typing import Annotated

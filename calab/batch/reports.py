@@ -39,7 +39,7 @@ class Comparison:
     def __str__(self) -> str:
         rows = [[self.setting, "verdict", "n", *READS]]
         for each in self.candidates:
-            gains = [f"{gain.mean:+.4g} ± {gain.error:.2g} (p {gain.p:.2g})" for gain in each.gains]
+            gains = [f"{gain.mean:+.4g} ± {gain.error:.3g} (p {gain.p:.2g})" for gain in each.gains]
             rows.append([str(each.value), each.verdict, str(each.gains[0].n) if gains else "", *(gains + [""] * 3)[:3]])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [f"{self.title}: mean paired difference ± standard error", ""]

@@ -14,7 +14,7 @@ from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial, update_wrapper
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -27,6 +27,10 @@ _LIBRARIES = {"numpy", "numba", "scipy", *sys.stdlib_module_names}
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S[^\n]*) \((\d+)\)')
 
 
+@overload
+def compiled(function: Callable[..., Any], /, *, checked: bool = True, bare: bool = False) -> "_Compiled": ...
+@overload
+def compiled(*, checked: bool = True, bare: bool = False) -> Callable[[Callable[..., Any]], "_Compiled"]: ...
 def compiled(function: Callable[..., Any] | None = None, /, *, checked: bool = True, bare: bool = False) -> Any:
     """Decorates a function of numbers and arrays that should run as machine code.
 

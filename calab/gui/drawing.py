@@ -57,7 +57,7 @@ class Drawing(QObject):
         return int(self._session.facts.rule.byte_of[self.state])
 
     def choose(self, **choices: Any) -> None:
-        """Sets any of tool, state, planes, width and filled."""
+        """Sets any of tool, state, planes, width, filled and click."""
         for name, value in choices.items():
             setattr(self, name, value)
         self._view.panning = self.tool == "pan"

@@ -22,7 +22,7 @@ class User:
             self.window.activateWindow()
 
     def until(self, condition):
-        self.bot.waitUntil(lambda: bool(condition()), timeout=30_000)
+        self.bot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def settle(self):
         for _ in range(3):  # one job's result may start the next

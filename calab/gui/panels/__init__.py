@@ -5,6 +5,7 @@ from calab.gui.panels.inspector import InspectorPanel
 from calab.gui.panels.palette import PalettePanel
 from calab.gui.panels.panel import Panel
 from calab.gui.panels.settings import SettingsPanel
+from calab.gui.panels.valley import ValleyPanel
 
-TABS: list[type[Panel]] = [SettingsPanel, InspectorPanel, CensusPanel, PalettePanel]
+TABS: list[type[Panel]] = [SettingsPanel, InspectorPanel, CensusPanel, PalettePanel, ValleyPanel]
 """Those under the editor, in order."""

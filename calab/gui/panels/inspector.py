@@ -1,12 +1,10 @@
 """One cell: its bits, what the rule sees there, the table index and the next state."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from calab.engine.stepper import Window
 from calab.gui import colouring, theme, widgets
@@ -28,7 +26,7 @@ class InspectorPanel(Panel):
         super().__init__(desk)
         self.inspection: Inspection | None = None
         self._cell = (0, 0)
-        self._around, self._bits = _Canvas(self._paint_around), _Canvas(self._paint_bits)
+        self._around, self._bits = widgets.Canvas(self._paint_around), widgets.Canvas(self._paint_bits)
         self._around.setFixedWidth(140)
         self._bits.setFixedHeight(74)
         self.heading, self.seen = widgets.label(squeezable=True), widgets.label(wrap=True, squeezable=True)
@@ -99,14 +97,3 @@ class InspectorPanel(Panel):
                     painter.drawRoundedRect(box, 4, 4)
                 painter.setPen(colouring.NIGHT if bit else theme.current.faint)
                 painter.drawText(box, CENTRE, str(plane if state is None else bit))
-
-
-class _Canvas(QWidget):
-    def __init__(self, paint: Callable[[QPainter, QRectF], None]) -> None:
-        super().__init__()
-        self._paint = paint
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint(painter, QRectF(self.rect()))

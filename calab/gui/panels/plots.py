@@ -38,7 +38,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         )
         self.legend.setText(" &nbsp;".join(keys))
         for name, (colour, values) in series.items():
-            self.curves[name].setData(x, values, pen=colour)
+            self.curves[name].setData(x, values, pen=colour, connect="finite")
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -1,6 +1,5 @@
 """Larger than Life. A neighbourhood is a few stacked rectangles, each counted from a summed-area table."""
 
-from functools import partial
 from itertools import groupby
 from math import isqrt
 from typing import Any
@@ -33,7 +32,7 @@ def as_evaluator(rule: Larger) -> Evaluator:
     return Evaluator(larger_than_life, reach=reach if rule.birth[0] else None)
 
 
-@partial(compiled, checked=False)
+@compiled(checked=False)
 def _advance(
     cells: Cells, living: Cells, sums: Any, boxes: Any, b_low: int, b_high: int, s_low: int, s_high: int, states: int
 ) -> None:

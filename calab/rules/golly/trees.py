@@ -1,7 +1,6 @@
 """Decision trees: a rule of many states, as one lookup for each cell that it sees."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,7 +127,7 @@ def as_evaluator(tree: Tree) -> Evaluator:
     return Evaluator(decision_tree, reach=None if tree.outcome([0] * len(tree.order)) else 1)
 
 
-@partial(compiled, checked=False)
+@compiled(checked=False)
 def _walk(padded: Cells, cells: Cells, flat: Any, corners: Any) -> None:
     """A row goes down the tree together, so that its loads do not wait for each other."""
     height, width = cells.shape

@@ -1,0 +1,208 @@
+"""Populations and gene means over time, one creature close up, and planting and dropping in."""
+
+import math
+from collections import deque
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QTimer
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QComboBox, QStackedLayout
+
+from calab.engine.stepper import Window
+from calab.gui import colouring, theme, widgets
+from calab.gui.panels.panel import Desk, Panel
+from calab.gui.panels.valley import landscape, portrait
+from calab.gui.session import Facts
+from calab.world import World
+from calab.worldtypes.hollow import LAYERS, YEAR, Hollow, Portrait
+from calab.worldtypes.hollow.layout import BODY
+
+if TYPE_CHECKING:
+    from calab.gui.panels.plots import Plot
+
+MOST_POINTS = 1500
+SEASONS = ("spring", "summer", "autumn", "winter")
+FOLLOW, PLANT = "Click follows a creature", "Click plants"
+CLOSE_UPS = {"Senses and choice": portrait.paint_choice, "Genome": portrait.paint_genome, "Brain": portrait.paint_brain}
+VIEWS = ("Populations", "Gene means", *CLOSE_UPS)
+GENE_COLOURS = [*colouring.PLANE_COLOURS, "#9aa3b8", "#ff8ae2"]
+
+
+class Reading(NamedTuple):
+    tick: int
+    species: dict[str, float]
+    genes: dict[str, float]
+    awaited: str
+
+
+def _read(world: World) -> Reading | None:
+    if not Hollow.runs_in(world):
+        return None
+    hollow, metrics = Hollow(world), world.metrics
+    rows = np.bincount(hollow.roster().species, minlength=len(hollow.species))
+    coming = [row for row in hollow.species if row.draws and row.founded > hollow.tick]
+    awaited = "".join(
+        f"; {row.name}s at tick {row.founded:,}" for row in sorted(coming, key=lambda row: row.founded)[:1]
+    )
+    genes = {name: metrics[f"mean_{name}"] or math.nan for name in BODY}
+    return Reading(
+        hollow.tick, {row.name: int(count) for row, count in zip(hollow.species, rows, strict=True)}, genes, awaited
+    )
+
+
+class ValleyPanel(Panel):
+    title = "Valley"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.readings: deque[Reading] = deque()
+        self.followed: int | None = None
+        self.creature: Portrait | None = None
+        self.scene: landscape.Scene | None = None
+        self.plot: Plot | None = None
+        self._landscape, self._active = landscape.Landscape(), False
+        self.view, self.tool = QComboBox(), QComboBox()
+        self.view.addItems(VIEWS)
+        self.tool.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.view.currentIndexChanged.connect(lambda index: self._draw())
+        self.tool.activated.connect(lambda index: self._take_up_tool())
+        self.date, self.summary = widgets.label(faint=True, squeezable=True), widgets.label(squeezable=True)
+        self.close_up = widgets.Canvas(self._paint_close_up)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(widgets.holding(widgets.column(self.summary, (self.close_up, 1), spacing=4)))
+        self.setLayout(widgets.column(widgets.row(self.view, self.tool, (self.date, 1)), (self._pages, 1), margin=8))
+        self._redraw = QTimer(self, singleShot=True, interval=150)
+        self._redraw.timeout.connect(self._draw)
+        desk.map.overlays.insert(0, self._paint_on_map)
+        desk.map.zoomed.connect(self._watch_scene)
+        self.session.restarted.connect(self._begin)
+
+    def suits(self, facts: Facts) -> bool:
+        return facts.layers == list(LAYERS)
+
+    def follow(self, identity: int | None) -> None:
+        self.followed, self.creature = identity, None
+
+        def look(world: World) -> Portrait | None:
+            return Hollow(world).creature(identity) if identity and Hollow.runs_in(world) else None
+
+        self.session.watch("creature", look if identity else None, self._show_creature, 0.03)
+        if identity and self.view.currentText() not in CLOSE_UPS:
+            self.view.setCurrentIndex(2)
+        self._draw()
+        self.desk.map.update()
+
+    def _begin(self) -> None:
+        """The history is kept even while another tab is in front."""
+        self._active, self.scene = self.suits(self.session.facts), None
+        self.readings.clear()
+        self.session.watch("valley", _read if self._active else None, self._add, 0.03)
+        self._watch_scene()
+        if self._active:
+            self.follow(None)
+            self._take_up_tool()
+        elif self.desk.drawing.tool == "own":
+            self.desk.drawing.choose(tool="brush")
+
+    def _take_up_tool(self) -> None:
+        self.desk.drawing.choose(tool="own", click=self._click)
+
+    def _click(self, place: QPointF) -> None:
+        x, y, tool = place.x(), place.y(), self.tool.currentText() or FOLLOW
+        if tool == FOLLOW:
+            self.session.read(partial(_nearest, x, y), self.follow)
+        elif tool == PLANT:
+            around = np.mgrid[-1:2, -1:2]
+            self.session.edit(
+                lambda world: Hollow(world).paint(around[0] + math.floor(x), around[1] + math.floor(y), 150)
+            )
+        else:
+            row = self.tool.currentIndex() - 2
+            self.session.edit(lambda world: Hollow(world).drop(row, x, y), self.follow)
+
+    def _watch_scene(self) -> None:
+        view = self.desk.map
+        first, last = view.to_cells(QPointF()), view.to_cells(QPointF(view.width(), view.height()))
+        x, y = (
+            int(first.x() // 8 - 1) * 8,
+            int(first.y() // 8 - 1) * 8,
+        )  # in steps, so that panning seldom lays new ground
+        window = Window(x, y, int(last.x() // 8 + 2) * 8 - x, int(last.y() // 8 + 2) * 8 - y)
+        close = self._active and view.zoom >= landscape.LEAST_ZOOM
+        self.scene = self.scene if close else None
+        self.session.watch("landscape", partial(landscape.look, window) if close else None, self._show_scene)
+
+    def _show_scene(self, scene: landscape.Scene | None) -> None:
+        self.scene = scene
+        self.desk.map.update()
+
+    def _paint_on_map(self, painter: QPainter) -> None:
+        view, colours = self.desk.map, self.desk.colouring
+        if self.scene and view.zoom >= landscape.LEAST_ZOOM and not colours.by_plane:
+            if not colours.layer:
+                self._landscape.paint(painter, view, self.scene)
+            landscape.paint_creatures(painter, view, self.scene, self.followed)
+
+    def _show_creature(self, creature: Portrait | None) -> None:
+        if creature:
+            self.creature = creature
+            self.desk.map.centre_on(creature.x, creature.y)
+        self.summary.setText(portrait.summary(creature) if creature else f"Creature {self.followed} has died.\n")
+        self.close_up.update()
+
+    def _paint_close_up(self, painter: QPainter, area: QRectF) -> None:
+        if self.creature and (paint := CLOSE_UPS.get(self.view.currentText())):
+            paint(painter, area, self.creature)
+
+    def _add(self, reading: Reading | None) -> None:
+        if not reading:
+            return
+        while self.readings and self.readings[-1].tick >= reading.tick:
+            self.readings.pop()
+        if len(self.readings) >= MOST_POINTS:  # thinned, so that the whole run stays in view
+            ticks = np.array([each.tick for each in self.readings])
+            kept = np.unique(np.searchsorted(ticks, np.linspace(ticks[0], ticks[-1], MOST_POINTS // 2)))
+            self.readings = deque(self.readings[i] for i in kept)
+        self.readings.append(reading)
+        year, into = divmod(reading.tick, YEAR)
+        self.date.setText(f" Year {year + 1}, {SEASONS[4 * into // YEAR]}{reading.awaited}")
+        tools = [FOLLOW, PLANT, *(f"Click drops a {name}" for name in reading.species)]
+        if tools != [self.tool.itemText(i) for i in range(self.tool.count())]:
+            self.tool.clear()
+            self.tool.addItems(tools)
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _draw(self) -> None:
+        if (view := self.view.currentText()) in CLOSE_UPS:
+            self._pages.setCurrentIndex(0)
+            if not self.followed:
+                self.summary.setText("Click a creature on the map to follow it.\n")
+            self.close_up.update()
+        elif self.readings and self.isVisible():
+            self._draw_plot(genes=view == VIEWS[1])
+
+    def _draw_plot(self, genes: bool) -> None:
+        if not self.plot:
+            from calab.gui.panels.plots import Plot
+
+            self.plot = Plot()
+            self._pages.addWidget(widgets.holding(widgets.column((self.plot, 1), self.plot.legend, spacing=0)))
+        self._pages.setCurrentIndex(1)
+        tables = [each.genes if genes else each.species for each in self.readings]
+        series = {
+            name: (
+                theme.legible(GENE_COLOURS[i] if genes else landscape.species_colour(i)),
+                [each.get(name, 0) for each in tables],
+            )
+            for i, name in enumerate(tables[-1])
+        }
+        self.plot.show_curves([each.tick / YEAR + 1 for each in self.readings], series)
+
+
+def _nearest(x: float, y: float, world: World) -> int | None:
+    them = Hollow(world).roster()
+    distances = np.hypot(them.x - x, them.y - y)
+    return int(them.identity[distances.argmin()]) if len(distances) and distances.min() < 2 else None

@@ -20,11 +20,11 @@ RULES = [
     ("Hensel", "B2-a/S12", "QuickLife", 2, 300),
     ("Hensel", "B3-ej6e/S234i", "QuickLife", 2, 300),
     ("Hensel", "B2ein3cijn4cnrwy5cnq6e/S1c2-ai3acny4anqy5c6e7", "QuickLife", 2, 300),
-    (".rule, as a table", "WireWorld", "RuleLoader", 4, 20),
-    (".rule, as a table", "Langtons-Loops", "RuleLoader", 8, 20),
-    (".rule, as a tree", "LifeHistory", "RuleLoader", 2, 20),
-    (".rule, as a tree", "Codd2", "RuleLoader", 8, 20),
-    (".rule, as a tree", "Perrier", "RuleLoader", 64, 10),
+    (".rule", "WireWorld", "RuleLoader", 4, 20),
+    (".rule", "Langtons-Loops", "RuleLoader", 8, 20),
+    (".rule", "LifeHistory", "RuleLoader", 2, 20),
+    (".rule", "Codd2", "RuleLoader", 8, 20),
+    (".rule", "Perrier", "RuleLoader", 64, 10),
     ("Larger than Life", "R5,C0,M1,S34..58,B34..45,NM", "Larger than Life", 2, 50),
     ("Larger than Life", "R7,C0,M1,S40..80,B40..60,NN", "Larger than Life", 2, 50),
     ("Larger than Life", "R10,C0,M1,S120..210,B120..170,NC", "Larger than Life", 2, 50),
@@ -32,14 +32,15 @@ RULES = [
 
 
 def rules(folder):
-    table(f"{SIDE}² soup, one thread", "rule", "calab", "bgolly", "calab is")
+    table(f"{SIDE}² soup, one thread", "rule", "kernel", "calab", "bgolly", "calab is")
     for kind, rule, algorithm, states, steps in RULES:
         cells, times = np.random.default_rng(0).integers(0, states, (SIDE, SIDE), np.uint8), []
         for grid in ("", f":T{SIDE},{SIDE}"):
             formats.write_pattern(Pattern(cells, rule + grid), path := folder / "soup.rle")
             times.append(peers.golly(path, steps, algorithm))
-        ours, theirs = rate(calab.World(rule, (SIDE, SIDE), threads=1, pattern=path)), cells.size * steps / min(times)
-        row(kind, f"`{rule[:32]}`", giga(ours), giga(theirs), f"{ours / theirs:,.1f}×")
+        world = calab.World(rule, (SIDE, SIDE), threads=1, pattern=path)
+        ours, theirs = rate(world), cells.size * steps / min(times)
+        row(kind, f"`{rule[:32]}`", world.kernel.split(";")[0], giga(ours), giga(theirs), f"{ours / theirs:,.1f}×")
 
 
 def files(folder):

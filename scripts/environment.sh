@@ -34,6 +34,7 @@ if [ "$pins" != "$(cat "$venv/pins" 2>/dev/null)" ]; then
     fi
     "$venv/bin/python" -m pip install -q -r "$root/requirements.txt" >&2
     "$venv/bin/python" -m pip install -q --no-deps --no-build-isolation -e "$root" >&2
+    "$venv/bin/python" -m compileall -q "$root/calab" >&2
     missing=$("$venv/bin/python" -P -c 'from calab.gui.system import missing_packages; print(*missing_packages())')
     # Only the window needs these, so a headless run goes on without them.
     [ -z "$missing" ] || install_packages $missing || true

@@ -1,5 +1,6 @@
 """The `calab` command. Each command imports what it needs only when it runs, so that `--help` is quick."""
 
+import gc
 import logging
 import sys
 import warnings
@@ -42,6 +43,8 @@ def main() -> None:
     except MemoryError:
         print("calab: out of memory. Try a smaller --size.", file=sys.stderr)
         sys.exit(RUN_FAILED)
+    finally:
+        gc.freeze()  # the collections at exit would take longer than many a run
 
 
 def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:

@@ -52,12 +52,12 @@ class Bands:
             if self._worth_threads(self._most_generations):
                 break
         self._bands = [range(height * i // count, height * (i + 1) // count) for i in range(count)]
-        self._scratch: list[dict[int, Frames]] = [{} for _ in range(self.threads)]
+        self._scratch: list[Frames] = []
         self._slice = max(1, int(SLICE_NS / (kernel.cost * height)))
 
     def advance(self, count: int, seed: int) -> None:
         while count:
-            generations = min(count, self._most_generations)
+            generations = -(-count // max(1, round(count / self._most_generations)))  # rounds of equal length
             if self.pay(generations):
                 self._round(generations, seed)
             else:
@@ -79,8 +79,10 @@ class Bands:
     def _round(self, generations: int, seed: int) -> None:
         """Fills the spare frame band by band, and only then makes it current: an interrupt loses nothing."""
         waiting = deque(self._bands)
+        rows = max(map(len, waiting)) + 2 * self._down * (self._most_generations * 3 // 2 + 1)
+        self._scratch = self._scratch or [Frames(self.world.kernel, rows) for _ in range(self.threads)]
 
-        def work(scratch: dict[int, Frames]) -> None:
+        def work(scratch: Frames) -> None:
             with suppress(IndexError):
                 while True:
                     self._run_band(waiting.popleft(), generations, seed, scratch)
@@ -95,16 +97,12 @@ class Bands:
             helper.result()
         self.world.clock[:] = 1 - self.world.clock[0], self.world.generation + generations
 
-    def _run_band(self, own: range, generations: int, seed: int, scratch: dict[int, Frames]) -> None:
+    def _run_band(self, own: range, generations: int, seed: int, band: Frames) -> None:
         world, extra = self.world, generations * self._down
         top, bottom = own.start - extra, own.stop + extra
         if not world.kernel.automaton.wraps:
             top, bottom = max(top, 0), min(bottom, world.rows)
-        if bottom - top not in scratch:
-            if len(scratch) > 4:
-                scratch.clear()
-            scratch[bottom - top] = Frames(world.kernel, bottom - top)
-        band = scratch[bottom - top]
+        band.shorten(bottom - top)
         band.clock[1] = world.generation
         for place, rows in wrapped_runs(world.frame(), top, bottom - top):
             band.frame()[place] = rows

@@ -23,7 +23,8 @@ class Frames:
         memory.require(size, f"a world of {kernel.width}x{height} cells")
         block = np.zeros(size + 2 * _SLACK + _ALIGNMENT, np.uint8)
         start = _SLACK + -block.ctypes.data % _ALIGNMENT
-        self._ring = block[start : start + size].reshape(self.depth, -1, kernel.row_bytes)
+        self._memory = block[start : start + size]
+        self._ring = self._memory.reshape(self.depth, -1, kernel.row_bytes)
         self.clock = np.array([0, generation], np.int64)
         """The current frame and its generation."""
         self._run = kernel.run
@@ -32,6 +33,11 @@ class Frames:
     @property
     def generation(self) -> int:
         return int(self.clock[1])
+
+    def shorten(self, rows: int) -> None:
+        """For a band: uses the same memory for frames of no more rows than it was made with."""
+        self.rows, row_bytes = rows, self.kernel.row_bytes
+        self._ring = self._memory[: 2 * (rows + 2 * self._down) * row_bytes].reshape(2, -1, row_bytes)
 
     def frame(self, ahead: int = 0) -> Rows:
         """The rows of the current frame, or of the one that `ahead` generations from now will be written to."""

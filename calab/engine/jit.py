@@ -203,16 +203,24 @@ class Function:
         with self._builder.if_then(condition.raw):
             yield
 
-    def compile(self, target: Target | None = None) -> Callable[..., None]:
+    def compile(self) -> Callable[..., None]:
         """The finished function. Calls take addresses as ints, and release the GIL."""
         with _LLVM_LOCK:
-            module, machine = self._optimised(target or host())
+            module, machine = self._optimised(host())
             engine = llvm.create_mcjit_compiler(module, machine)
             engine.finalize_object()
             types = [ctypes.c_void_p] * len(self.addresses) + [ctypes.c_uint64] * len(self.numbers)
             function = ctypes.CFUNCTYPE(None, *types)(engine.get_function_address("main"))
         function.engine = engine  # type: ignore[attr-defined]  # the code is freed with its engine
         return function
+
+    def assembly(self, target: Target) -> str:
+        """The finished function as text, for any processor."""
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        with _LLVM_LOCK:
+            module, machine = self._optimised(target)
+            return str(machine.emit_assembly(module))
 
     def _optimised(self, target: Target) -> tuple[Any, Any]:
         self._builder.ret_void()

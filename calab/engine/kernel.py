@@ -30,8 +30,8 @@ from calab.engine.neighbourhood import Coin
 Rows = NDArray[np.uint8]
 """Consecutive rows in a kernel's own layout: uint8[rows, row_bytes]."""
 
-STRIP_ROWS = 16
-"""Rows are readied and stepped this many at a time, while they are still in the first-level cache."""
+STRIP_ROWS = 32
+"""Rows are readied and stepped this many at a time, while they are still in the cache."""
 
 
 @dataclass

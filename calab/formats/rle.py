@@ -42,6 +42,9 @@ _END_OF_ROW = 256
 _STATES = np.zeros(256, np.int16)
 _STATES[[ord("o"), ord("$")]] = 1, _END_OF_ROW
 _STATES[ord("A") : ord("X") + 1] = range(1, 25)
+_ONE_DIGIT = np.ones(256, np.int64)
+"""The count that a character before a tag gives."""
+_ONE_DIGIT[ord("0") : ord("9") + 1] = range(10)
 
 
 def recognises(data: bytes) -> bool:
@@ -137,25 +140,28 @@ def _explain(fault: str) -> str:
 
 def _decode(chars: NDArray[np.uint8], width: int, height: int) -> tuple[NDArray[np.uint8], int]:
     is_digit, is_prefix = chars - ord("0") < 10, chars - ord("p") < 10
-    tags = np.flatnonzero(~(is_digit | is_prefix))
-    prefixed = is_prefix[tags - 1]  # the last character is a tag, so looking back from the first finds no prefix
-    states = _STATES[chars[tags]] + prefixed * (chars[tags - 1] - np.int16(ord("o"))) * np.int16(24)
+    at = np.flatnonzero(~(is_digit | is_prefix))
+    states = _STATES.take(chars.take(at))
+    at -= 1  # the last character is a tag, so looking back from the first finds neither a prefix nor a digit
+    if is_prefix.any():
+        prefixed = is_prefix[at]
+        states += prefixed * (chars[at] - np.int16(ord("o"))) * np.int16(24)
+        at -= prefixed
 
-    counts = np.ones(len(tags), np.int64)
-    at = tags - 1 - prefixed
-    counted = np.flatnonzero(is_digit[at])
-    counts[counted], at, scale = 0, at[counted], 1
-    while len(counted):
-        if scale > 10**10:
+    counts = _ONE_DIGIT.take(chars.take(at))
+    longer = np.flatnonzero((is_digit & np.roll(is_digit, 1)).take(at))
+    at, scale = at[longer] - 1, 10
+    while len(longer):
+        if scale > 10**9:
             raise CalabError(_explain("9" * 11))
-        counts[counted] += (chars[at] - ord("0")).astype(np.int64) * scale
+        counts[longer] += _ONE_DIGIT[chars[at]] * scale
         more = is_digit[at - 1]
-        counted, at, scale = counted[more], at[more] - 1, scale * 10
+        longer, at, scale = longer[more], at[more] - 1, scale * 10
 
     # Each end of row becomes a run of zeros that reaches the start of the row it leads to.
     ends = np.flatnonzero(states == _END_OF_ROW)
     skipped, counts[ends], states[ends] = counts[ends], 0, 0
-    lengths = np.diff(np.cumsum(counts)[ends], prepend=0, append=counts.sum())
+    lengths = np.add.reduceat(np.append(counts, 0), np.append(0, ends + 1))
     width, rows = max(width, int(lengths.max())), int(skipped.sum()) + bool(lengths[-1])
     check_size(width, height := max(height, rows))
     counts[ends] = np.maximum(skipped, 1) * width - lengths[:-1]

@@ -16,9 +16,9 @@ from calab.lab.timeline import Timeline
 from calab.world import World
 
 UNLIMITED = math.inf
-SHORTEST_SLICE, LONGEST_SLICE = 0.005, 0.022
+SHORTEST_SLICE, LONGEST_SLICE = 0.005, 0.025
 """Seconds of stepping between looks at jobs and probes. Costly probes get the longer slices."""
-PROBE_SHARE = 0.02
+PROBE_SHARE = 0.01
 """The most of its time that a running world gives to any one probe that has an interval."""
 
 
@@ -130,6 +130,6 @@ class Runner:
                 result = probe.look(self._timeline.world)
                 probe.cost = perf_counter() - began
                 if probe.interval is not None:
-                    probe.not_before = began + max(probe.interval, min(probe.cost / PROBE_SHARE, 2))
+                    probe.not_before = began + max(probe.interval, min(probe.cost / PROBE_SHARE, 1))
                 with self._lock:
                     self._results[name] = result

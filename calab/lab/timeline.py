@@ -40,7 +40,7 @@ class Timeline:
         if self._credit <= 0:
             began = perf_counter()
             self._checkpoint()
-            self._credit = max(CHECKPOINT_SECONDS, 40 * (perf_counter() - began))
+            self._credit = max(CHECKPOINT_SECONDS, 100 * (perf_counter() - began))
         began, end = perf_counter(), self.world.generation + count
         while (
             self.recording and (due := self._every - self.world.generation % self._every) <= end - self.world.generation

@@ -6,7 +6,7 @@ import numpy as np
 
 from calab.engine import reference
 from calab.engine.automaton import Cells
-from calab.engine.stepper import Window, thinned
+from calab.engine.stepper import STRIP_CELLS, Window, thinned
 from calab.formats.records import Pattern
 from calab.world import World
 
@@ -24,26 +24,32 @@ class Overview(NamedTuple):
 
 def overview(world: World, window: Window, shrink: int = 1, noise: bool = False, steady: bool = False) -> Overview:
     """With `noise`, the noise planes show what the rule is about to see. With `steady`, empty space is always 0."""
-    flipped = steady and world.background
-    sample = world.read(window, every=shrink)
-    if flipped:
-        sample ^= 1
-    if noise:
-        rows = range(window.y, window.y + window.height, shrink)
-        sample = reference.with_noise(world.rule.automaton, sample, world.seed, world.generation, rows, window.x)
-    if shrink == 1:
-        return Overview(window, shrink, sample)
-    union = (
-        thinned(world.read(window) ^ np.uint8(1), shrink, True) if flipped else world.read(window, shrink, merged=True)
-    )
-    merged = 1
+    flipped, samples, unions = bool(steady and world.background), [], []
+    rows = shrink * max(1, STRIP_CELLS // 2 // window.width)  # a strip at a time stays in the cache
+    for y in range(window.y, window.y + window.height, rows):
+        strip = Window(window.x, y, window.width, min(rows, window.y + window.height - y))
+        sample = world.read(strip, every=shrink)
+        if noise and world.rule.automaton.noise:
+            numbers = range(y, y + strip.height, shrink)
+            sample = reference.with_noise(world.rule.automaton, sample, world.seed, world.generation, numbers, strip.x)
+        samples.append(sample[:, ::shrink])
+        if shrink > 1:
+            merged = (
+                thinned(world.read(strip) ^ np.uint8(1), shrink, True) if flipped else world.read(strip, shrink, True)
+            )
+            unions.append(_merged_columns(merged, shrink))
+    sample = np.vstack(samples)
+    return Overview(window, shrink, sample ^ np.uint8(1) if flipped else sample, np.vstack(unions) if unions else None)
+
+
+def _merged_columns(cells: Cells, shrink: int) -> Cells:
+    spare, merged = np.empty_like(cells), 1
     while merged < shrink:  # each pass doubles the columns that a cell stands for
         more = min(merged, shrink - merged)
-        wider = np.empty_like(union)
-        np.bitwise_or(union[:, :-more], union[:, more:], out=wider[:, :-more])
-        wider[:, -more:] = union[:, -more:]
-        union, merged = wider, merged + more
-    return Overview(window, shrink, np.ascontiguousarray(sample[:, ::shrink]), np.ascontiguousarray(union[:, ::shrink]))
+        np.bitwise_or(cells[:, :-more], cells[:, more:], out=spare[:, :-more])
+        spare[:, -more:] = cells[:, -more:]
+        cells, spare, merged = spare, cells, merged + more
+    return cells[:, ::shrink]
 
 
 def thumbnail(world: World, side: int) -> Pattern:

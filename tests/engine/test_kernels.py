@@ -1,17 +1,21 @@
 """Every kernel, thread count and slicing of steps gives what the reference stepper gives."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import soup
 
+import calab
 from calab.engine import bands, jit, reference, table_stepper
 from calab.engine.automaton import Automaton
 from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.lookup_kernel import LookupKernel
 from calab.engine.neighbourhood import Coin, Field, Neighbourhood, Parity, Pick, Sum, Tap
 from calab.engine.stepper import Window
+from calab.engine.synthesis import synthesize
 from calab.engine.table_stepper import TableStepper
 from calab.worldtypes import WORLD_TYPES, WorldType, world_type
 from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
@@ -167,3 +171,18 @@ def test_a_tally_counts_what_stepping_would(number, make):
         stepped.advance(3)
         assert counts.tolist() == counts_of(stepped.read(Window(0, 0, 530, 9)))
     assert tallied.generation == 24
+
+
+@pytest.mark.parametrize(
+    "target, vector_instruction",
+    [
+        (jit.Target("aarch64-unknown-linux-gnu", "generic", "+neon"), r"eor\s+v\d+\.16b"),
+        (jit.Target("x86_64-unknown-linux-gnu", "x86-64", "+sse2"), "xmm"),
+    ],
+)
+def test_the_code_compiles_for_other_processors(target, vector_instruction):
+    automaton = calab.generate("sublime").automaton
+    circuit = CircuitKernel(automaton, 255, 700, synthesize(automaton, 255, 300), target.lanes)
+    for kernel in (circuit, LookupKernel(automaton, 255, 700)):
+        text = kernel.source().assembly(target)
+        assert not re.search("ymm|zmm", text) and (kernel is not circuit or re.search(vector_instruction, text))

@@ -31,6 +31,7 @@ def reaction(u, v, *, feed: Rate = 0.055, kill: Rate = 0.062):
 @reaction.on_start
 def drops(u, v, rng):
     sites = rng.random((u.shape[0] // 6 + 1, u.shape[1] // 6 + 1)) < 0.015
+    sites[len(sites) // 2, 0] = True  # so that even a tiny world has one
     v[:] = 0.5 * np.kron(sites, np.ones((6, 6)))[: u.shape[0], : u.shape[1]]
     u[:] = 1 - v
 

@@ -27,17 +27,20 @@ from calab.world import MOST_GENERATIONS, MOST_SEED, Contents, World
 _OTHER_SUFFIXES = (saved_world.SUFFIX, *jcc.SUFFIXES)
 
 
-def check_saving(world: World, path: Path, scale: int = 1) -> None:
+def check_saving(world: World, path: Path, scale: int = 1, form: str | None = None) -> None:
     """Raises what `save` would, so that a long run need not find out at its end."""
     if path.suffix.lower() not in _OTHER_SUFFIXES:
         width, height = (side * _scale_for(path, scale) for side in world.size)
         formats.pattern_format(path, (width, height), also=_OTHER_SUFFIXES)
         memory.require(2 * width * height, f"saving {width}x{height} cells")
+    formats.check_form(path, form)
     check_writable(path)
 
 
-def save(world: World, path: Path, scale: int = 1, notes: Mapping[str, Any] | None = None) -> None:
-    """`scale` is for pictures, and `notes` are kept in a `.calab` file."""
+def save(
+    world: World, path: Path, scale: int = 1, form: str | None = None, notes: Mapping[str, Any] | None = None
+) -> None:
+    """`scale` is for pictures, `form` for CelLab's files, and `notes` are kept in a `.calab` file."""
     check_saving(world, path, scale)
     if path.suffix.lower() == saved_world.SUFFIX:
         rule, parts = storage.pack(world.rule)
@@ -48,12 +51,12 @@ def save(world: World, path: Path, scale: int = 1, notes: Mapping[str, Any] | No
         header |= dict(where=world.where._asdict(), comments=world.comments)
         saved_world.write(saved_world.SavedWorld(header, parts, dict(world.arrays())), path)
     elif path.suffix.lower() in jcc.SUFFIXES:
-        formats.write_palette(world.palette[world.rule.byte_of], path)
+        formats.write_palette(world.palette[world.rule.byte_of], path, form=form)
     else:
         numbered = hasattr(formats.PATTERN_SUFFIXES[path.suffix.lower()], "NUMBERED")
         with in_file(path):
             pattern = as_pattern(world, _extent(world) if numbered else None, numbered)
-        formats.write_pattern(replace(pattern, cells=enlarged(pattern.cells, _scale_for(path, scale))), path)
+        formats.write_pattern(replace(pattern, cells=enlarged(pattern.cells, _scale_for(path, scale))), path, form)
 
 
 def as_pattern(world: World, window: Window | None = None, numbered: bool = False, planes: int = 255) -> Pattern:

@@ -18,8 +18,8 @@ from calab.engine.stepper import Arrays, Stepper, Window
 from calab.engine.table_stepper import TableStepper
 from calab.errors import CalabError, OutOfRoom
 from calab.formats.records import Palette, Pattern, as_states, enlarged
-from calab.rules import library
 from calab.rules.generation import RuleSource, generate
+from calab.rules.inputs import palette_of, pattern_of
 from calab.rules.metrics import measure
 from calab.rules.plane import Plane, survey, widened
 from calab.rules.prologue import checked_size, whole_number
@@ -323,10 +323,7 @@ class World:
     @property
     def metrics(self) -> dict[str, float]:
         """The `counts` by name, and whatever the rule's evaluator and its file measure."""
-        own = {
-            name: measure(function, self)
-            for name, function in zip(self.rule.metric_names, self.rule.metrics, strict=True)
-        }
+        own = {name: measure(function, self) for name, function in self.rule.metrics.items()}
         return {**dict(zip(COUNT_NAMES, self.counts, strict=True)), **self._stepper.metrics(), **own}
 
     def arrays(self) -> Arrays:
@@ -343,11 +340,11 @@ class World:
             state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]
 
-    def save(self, path: str | PathLike[str], scale: int = 1) -> None:
+    def save(self, path: str | PathLike[str], scale: int = 1, form: str | None = None) -> None:
         """Writes the whole world (`.calab`), its palette (`.jcc`), or its cells in the format that the suffix names."""
         from calab.saving import save  # which imports this module
 
-        save(self, Path(path), scale)
+        save(self, Path(path), scale, form)
 
     def _strips(self) -> Iterator[Cells]:
         return map(self._stepper.read, self._all.strips())
@@ -362,22 +359,3 @@ class World:
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     array.flags.writeable = False
     return array
-
-
-def pattern_of(given: str | PathLike[str] | Pattern | ArrayLike) -> Pattern:
-    if isinstance(given, Pattern):
-        return given
-    if isinstance(given, str | PathLike):
-        return formats.read_pattern(library.locate(library.PATTERNS, given))
-    if np.ndim(given) not in (1, 2):
-        raise CalabError(f"a pattern is an array of rows and columns, not one of shape {np.shape(given)}")
-    return Pattern(np.atleast_2d(as_states(given)))
-
-
-def palette_of(given: str | PathLike[str] | ArrayLike, rule: Rule) -> Palette:
-    """Colours for each cell byte. A file gives them by state number, and an array by byte."""
-    if isinstance(given, str | PathLike):
-        return formats.read_palette(library.locate(library.PALETTES, given)).take(rule.state_of, axis=0)
-    if np.shape(given) != (256, 3):
-        raise CalabError(f"a palette has shape (256, 3), not {np.shape(given)}")
-    return as_states(given).copy()

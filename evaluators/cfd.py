@@ -67,6 +67,12 @@ def still_air(cells, records, density, ux, *, speed: Speed = 0.1):
     density[:], ux[:] = 1, speed
 
 
+@cfd.on_load
+def check(cells, records):
+    if records["fluid"].shape != (9, *cells.shape):  # the loops below do not check their indices
+        raise CalabError("the saved fluid does not fit this world")
+
+
 def collide_and_stream(old, new, relaxation, density, ux, uy):
     """One row at a time and one way at a time, so that every loop runs on vectors."""
     _, height, width = old.shape

@@ -21,8 +21,8 @@ from calab.batch.verdicts import ERROR, PASS, READS, TOURNAMENT, UNDER, Candidat
 from calab.errors import CalabError, unknown
 from calab.formats.files import check_writable, replacing
 from calab.rules import python
+from calab.rules.inputs import pattern_of
 from calab.rules.prologue import whole_number
-from calab.world import pattern_of
 
 MOST_VERSIONS = 8
 DEFAULTS = object()

@@ -111,7 +111,7 @@ class Meter:
     @property
     def plain(self) -> bool:
         """Whether nothing is wanted but the counts, which the engine can take as it goes."""
-        return not (self._metrics or self._stop or self.world.rule.code or self.world.rule.metric_names)
+        return not (self._metrics or self._stop or self.world.rule.code or self.world.rule.has_metrics)
 
     @property
     def state(self) -> dict[str, Any]:

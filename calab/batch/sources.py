@@ -11,8 +11,9 @@ from calab.formats import saved_world
 from calab.formats.records import LIFE, Pattern
 from calab.rules import library, storage
 from calab.rules.generation import from_source, generate, named_by_pattern
+from calab.rules.inputs import palette_of
 from calab.saving import load
-from calab.world import World, palette_of
+from calab.world import World
 
 
 def open_world(source: str, settings: Mapping[str, Any], rule: str | None = None, **options: Any) -> World:

@@ -16,9 +16,10 @@ from calab.batch.tables import cell
 from calab.batch.trials import Job, Scenario, Subject, Trial
 from calab.batch.variation import MOST_RUNS, rule_names, setting_of, values_of
 from calab.errors import CalabError
+from calab.rules.inputs import pattern_of
 from calab.rules.metrics import Metric
 from calab.rules.prologue import whole_number
-from calab.world import COUNT_NAMES, MOST_SEED, pattern_of
+from calab.world import COUNT_NAMES, MOST_SEED
 
 MOST_PICTURES = 256
 

@@ -1,6 +1,7 @@
 """The `calab` command. Each command imports what it needs only when it runs, so that `--help` is quick."""
 
 import gc
+import io
 import logging
 import sys
 import warnings
@@ -31,6 +32,8 @@ app.command("compare")(compare.command)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter must not end the run
     warnings.showwarning = _show_warning
     notices = logging.getLogger("calab")
     notices.setLevel(logging.INFO)

@@ -40,6 +40,7 @@ def command(
     ] = None,
     record: Annotated[list[Path] | None, option("FILE", "Write a film. Here .npy is a stack of frames.")] = None,
     scale: Annotated[int, option("N", "Pixels to a cell, in pictures and films.")] = 1,
+    form: Annotated[str | None, option("F", "For .jcp: binary, pairs or hex. For .jcc: 2 to 6.")] = None,
     census: Annotated[Path | None, option("FILE.csv", "Write the metrics as the run goes.")] = None,
     every: Annotated[int, option("K", "Generations between frames, and between rows of the census.")] = 1,
     metrics: options.Metrics = None,
@@ -63,7 +64,7 @@ def command(
             pattern=pattern, size=options.parse_size(size), seed=seed, threads=threads, palette=palette,
         )  # fmt: skip
         for path in stills:
-            check_saving(world, path, scale)
+            check_saving(world, path, scale, form)
         first = world.generation
         try:
             with progress_bar("Running") as progress:
@@ -80,7 +81,7 @@ def command(
             print(f"calab: interrupted at generation {world.generation:,}")
             raise typer.Exit(INTERRUPTED) from None
     for path in stills:
-        world.save(path, scale)
+        world.save(path, scale, form)
     if as_json:
         result["metrics"] = {name: value if math.isfinite(value) else None for name, value in result["metrics"].items()}
         print(json.dumps(result))

@@ -9,8 +9,9 @@ import zlib
 from io import BytesIO
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from calab.errors import CalabError, in_file
+from calab.errors import CalabError, in_file, unknown
 from calab.formats import image, jcc, jcp, life, macrocell, mcell, npy, plaintext, rle
 from calab.formats.files import read_file, replacing
 from calab.formats.records import Palette, Pattern
@@ -53,10 +54,26 @@ def pattern_format(path: Path, size: tuple[int, int], also: tuple[str, ...] = ()
     return module
 
 
-def write_pattern(pattern: Pattern, path: Path) -> None:
+def write_pattern(pattern: Pattern, path: Path, form: str | None = None) -> None:
     module = pattern_format(path, (pattern.cells.shape[1], pattern.cells.shape[0]))
     with replacing(path) as file:
-        module.write(pattern, file, path.suffix.lower())
+        module.write(pattern, file, path.suffix.lower(), **_form(path, form))
+
+
+def forms_of(path: Path) -> tuple[str, ...]:
+    """The forms in which a file of this suffix can be written, if there are several. The first is the default."""
+    suffix = path.suffix.lower()
+    return getattr(jcc if suffix in jcc.SUFFIXES else _WRITERS.get(suffix), "FORMS", ())
+
+
+def check_form(path: Path, form: str | None) -> None:
+    if form and (forms := forms_of(path)) and form not in forms:
+        raise CalabError(unknown("form", form, forms), path)
+
+
+def _form(path: Path, form: str | None) -> dict[str, Any]:
+    check_form(path, form)
+    return {"form": form} if form and forms_of(path) else {}
 
 
 def read_palette(path: Path) -> Palette:
@@ -64,6 +81,6 @@ def read_palette(path: Path) -> Palette:
         return jcc.read(read_file(path))
 
 
-def write_palette(palette: Palette, path: Path, description: str = "") -> None:
+def write_palette(palette: Palette, path: Path, description: str = "", form: str | None = None) -> None:
     with replacing(path) as file:
-        jcc.write(palette, file, description)
+        jcc.write(palette, file, description, **_form(path, form))

@@ -1,6 +1,7 @@
 """Moving pictures, written a frame at a time. Each writer takes its file's place only when it is closed."""
 
 import re
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -56,21 +57,43 @@ def mp4(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
         raise CalabError("MP4 needs the `video` extra. In calab's folder: pip install '.[video]'", path) from None
     even = size[0] + size[0] % 2, size[1] + size[1] % 2  # as players require. Padded, never stretched.
     with replacing_path(path) as draft:
-        options = ["-f", "mp4", "-crf", "12", "-preset", "veryfast"]
-        writer = imageio_ffmpeg.write_frames(
-            str(draft), even, fps=FRAMES_A_SECOND, quality=None, macro_block_size=1, output_params=options
-        )
-        writer.send(None)
+        raw = [
+            "-f",
+            "rawvideo",
+            "-pix_fmt",
+            "rgb24",
+            "-s",
+            f"{even[0]}x{even[1]}",
+            "-r",
+            str(FRAMES_A_SECOND),
+            "-i",
+            "-",
+        ]
+        video = [
+            "-vcodec",
+            "libx264",
+            "-pix_fmt",
+            "yuv420p",
+            "-crf",
+            "12",
+            "-preset",
+            "veryfast",
+            "-f",
+            "mp4",
+            str(draft),
+        ]
+        # Not through imageio's writer, which never looks at how ffmpeg ended. Its own session keeps Ctrl-C from it.
+        command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *raw, *video]
+        with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, start_new_session=True) as ffmpeg:
 
-        def add(cells: NDArray[np.uint8], palette: Palette, generation: int) -> None:
-            writer.send(palette.take(np.pad(cells, ((0, size[1] % 2), (0, size[0] % 2))), axis=0))
+            def add(cells: NDArray[np.uint8], palette: Palette, generation: int) -> None:
+                frame = palette.take(np.pad(cells, ((0, size[1] % 2), (0, size[0] % 2))), axis=0).ravel().data
+                while frame and ffmpeg.stdin:
+                    frame = frame[ffmpeg.stdin.write(frame) :]
 
-        try:
             yield add
-        finally:
-            writer.close()
-        if not draft.exists() or not draft.stat().st_size:
-            raise CalabError(f"ffmpeg could not make a video of {even[0]}x{even[1]}")
+        if ffmpeg.returncode:
+            raise CalabError(f"ffmpeg could not write this video of {even[0]}x{even[1]} (status {ffmpeg.returncode})")
 
 
 @contextmanager

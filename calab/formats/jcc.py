@@ -17,6 +17,7 @@ from calab.formats.files import as_text
 from calab.formats.records import Palette
 
 SUFFIXES = (".jcc",)
+FORMS = ("5", "2", "3", "4", "6")
 
 _BRIGHTEST = {"2": 63, "3": 63, "4": 63, "5": 255, "6": 255}
 _COLOUR = re.compile(r"(\d{1,9})[\s,]+(\d{1,9})[\s,]+(\d{1,9})(?![\d.])", re.ASCII)
@@ -35,13 +36,13 @@ def description(data: bytes) -> str:
     return data.split(b"\n", 1)[0].decode("utf-8-sig", "replace")[1:].strip(" ;\t\r")
 
 
-def write(palette: Palette, file: BinaryIO, description: str = "", form: int = 5) -> None:
-    levels = palette.astype(int) * _BRIGHTEST[str(form)] // 255
-    if form in (4, 6):
+def write(palette: Palette, file: BinaryIO, description: str = "", form: str = "5") -> None:
+    levels = palette.astype(int) * _BRIGHTEST[form] // 255
+    if form in ("4", "6"):
         file.write(f"{form}\r\n".encode() + levels.astype(np.uint8).tobytes())
     else:
         lines = [f"{r} {g} {b} ; {state}\n" for state, (r, g, b) in enumerate(levels)]
-        file.write((" ".join([str(form), *description.split()]) + "\n" + "".join(lines)).encode())
+        file.write((" ".join([form, *description.split()]) + "\n" + "".join(lines)).encode())
 
 
 def _binary(data: bytes) -> tuple[str, list[list[int]]]:

@@ -6,7 +6,7 @@ The three forms are hex states as text, `*` and then `count,state` pairs as text
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from calab.formats.files import as_text
 from calab.formats.records import Pattern
 
 SUFFIXES = (".jcp",)
+FORMS = ("binary", "pairs", "hex")
 LARGEST = WIDTH, HEIGHT = 320, 200
 
 _VALUES = (WIDTH + 2) * HEIGHT
@@ -38,9 +39,7 @@ def read(data: bytes) -> Pattern:
     return Pattern(values.reshape(HEIGHT, -1)[:, 1:-1].copy())
 
 
-def write(
-    pattern: Pattern, file: BinaryIO, suffix: str = ".jcp", form: Literal["binary", "pairs", "hex"] = "binary"
-) -> None:
+def write(pattern: Pattern, file: BinaryIO, suffix: str = ".jcp", form: str = "binary") -> None:
     """A smaller pattern goes in the middle."""
     height, width = pattern.cells.shape
     rows = np.zeros((HEIGHT, WIDTH + 2), np.uint8)

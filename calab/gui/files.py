@@ -25,10 +25,10 @@ from calab.rules import library, storage
 from calab.rules.generation import LANGUAGES, generate, is_rulestring, save_table
 from calab.rules.golly.building import UNNAMED, on_grid
 from calab.rules.golly.notation import split_grid
+from calab.rules.inputs import palette_of
 from calab.rules.record import Rule
 from calab.rules.start import cell_bytes
 from calab.saving import load
-from calab.world import palette_of
 
 MOST_RECENT = 12
 FALLBACK_RULE = "life"
@@ -137,7 +137,10 @@ class Files:
 
     def save_world(self, title: str, *suffixes: str) -> None:
         if path := self._choose(title, suffixes):
-            self._session.read(lambda world: world.save(path), lambda _: self._remember(path))
+            forms = formats.forms_of(path)
+            form = widgets.ask(self._window, "In which of CelLab's forms?", "", *forms, "Cancel") if forms else None
+            if form != "Cancel":
+                self._session.read(lambda world: world.save(path, form=form), lambda _: self._remember(path))
 
     def record(self) -> None:
         """Asks how, then films the world until `stop_recording`."""

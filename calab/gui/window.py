@@ -117,7 +117,10 @@ class MainWindow(QMainWindow):
             action("Save world…", partial(files.save_world, "Save the world", ".calab"), "Ctrl+Alt+S"),
             None,
             action("Export picture…", partial(files.save_world, "Export a picture", ".png", ".bmp", ".gif"), "Ctrl+E"),
-            action("Export pattern…", partial(files.save_world, "Export the pattern", ".rle", ".npy", ".jcp")),
+            action(
+                "Export pattern…", partial(files.save_world, "Export the pattern", ".rle", ".cells", ".npy", ".jcp")
+            ),
+            action("Export palette…", partial(files.save_world, "Export the palette", ".jcc")),
             action("Export compiled rule…", files.save_table),
             run_bar.record,
             None,

@@ -1,7 +1,9 @@
 """Measurements that a rule file adds to `world.metrics`."""
 
 from collections.abc import Callable
+from inspect import isfunction
 from numbers import Real
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,10 @@ def metric(function: Metric) -> Metric:
     """Marks a function of `cells` (or of `world`) that returns a number. The function's name is the metric's."""
     function.is_metric = True  # type: ignore[attr-defined]
     return function
+
+
+def metrics_in(module: ModuleType) -> dict[str, Metric]:
+    return {name: value for name, value in vars(module).items() if isfunction(value) and hasattr(value, "is_metric")}
 
 
 def measure(function: Metric, world: Any) -> float:

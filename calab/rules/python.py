@@ -12,6 +12,7 @@ from calab.errors import CalabError
 from calab.rules.assembly import outline, with_table
 from calab.rules.bits import Bits
 from calab.rules.evaluators import Code
+from calab.rules.metrics import metrics_in
 from calab.rules.modules import run_file
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
@@ -32,9 +33,10 @@ def outline_of_source(source: str, path: Path, given: Mapping[str, Any]) -> tupl
     rule = outline_of(definition, given, path)
     if isinstance(rule.code, Evaluator):
         rule = replace(rule, code=Code(rule.code.name, source, path))
-    metrics = tuple(name for name, value in vars(module).items() if inspect.isfunction(value) and _is_metric(value))
     name, description = rule.prologue.ruleName or path.stem, inspect.getdoc(module) or rule.description
-    return replace(rule, name=name, description=description, source=source, metric_names=metrics), definition
+    return replace(
+        rule, name=name, description=description, source=source, has_metrics=bool(metrics_in(module))
+    ), definition
 
 
 def outline_of(definition: Definition, given: Mapping[str, Any], path: Path | None = None) -> Rule:
@@ -55,21 +57,18 @@ def tabulated(rule: Rule, definition: Definition) -> Rule:
     return with_table(rule, tabulate(definition, kind, own))
 
 
-def _is_metric(value: Any) -> bool:
-    return hasattr(value, "is_metric")
-
-
 def _takes_setting(function: Callable[..., Any], name: str) -> bool:
     return (each := parameters(function).get(name)) is not None and each.kind is each.KEYWORD_ONLY
 
 
 def definition_in(module: ModuleType, path: Path) -> Definition:
     """What is marked @rule, or else the one evaluator or function, or else the likeliest by its name or arguments."""
+    metrics = metrics_in(module)
     own: dict[Any, str] = {
         value: name
         for name, value in vars(module).items()
         if isinstance(value, Evaluator) or (inspect.isfunction(value) and value.__module__ == module.__name__)
-        if not _is_metric(value)
+        if name not in metrics
     }
     if not own:
         raise CalabError("the file defines no rule function", path)

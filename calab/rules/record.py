@@ -11,7 +11,7 @@ from calab.engine.automaton import Automaton, planes_in
 from calab.engine.neighbourhood import Tap
 from calab.formats.records import Palette, Pattern
 from calab.rules.evaluators import Code
-from calab.rules.metrics import Metric
+from calab.rules.metrics import Metric, metrics_in
 from calab.rules.modules import loaded
 from calab.rules.prologue import ROLES, Prologue
 from calab.rules.settings import Setting, Value
@@ -34,8 +34,8 @@ class Rule:
     aux_entries: bytes = field(default=b"", repr=False)
     code: Code | Evaluator | None = None
     """Of its evaluator. Only one that was never in a file is held as the object itself."""
-    metric_names: tuple[str, ...] = ()
-    """Of the functions in its file that are marked @metric."""
+    has_metrics: bool = False
+    """Whether its file marks any function @metric, and may be run to get at them."""
     pattern: Pattern | None = field(default=None, repr=False, compare=False)
     palette: Palette | None = field(default=None, repr=False, compare=False)
     """Those that its prologue asks for, so that it needs no library wherever it is sent."""
@@ -78,8 +78,8 @@ class Rule:
         return max(1, *kind.neighbourhood.reach) if quiet or self.has_b0 else None
 
     @property
-    def metrics(self) -> list[Metric]:
-        return [getattr(loaded(self.source, self.path), name) for name in self.metric_names]
+    def metrics(self) -> dict[str, Metric]:
+        return metrics_in(loaded(self.source, self.path)) if self.has_metrics else {}
 
     @property
     def table(self) -> NDArray[np.uint8]:

@@ -37,7 +37,7 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
         "settings": rule.settings,
         "controls": [asdict(control) for control in rule.controls],
         "plane_names": rule.plane_names,
-        "metric_names": rule.metric_names,
+        "has_metrics": rule.has_metrics,
         "evaluator": None,
     }
     parts = {"table": rule.entries, "lutaux": rule.aux_entries}
@@ -83,8 +83,8 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
     )
     if prologue.world_type.evaluated:
         rule = replace(rule, code=_code(header["evaluator"], parts, trust))
-    if rule.source and (names := header.get("metric_names")) and (trust or trusted_path(rule.source)):
-        rule = replace(rule, metric_names=tuple(map(str, names)))
+    if rule.source and header.get("has_metrics") and (trust or trusted_path(rule.source)):
+        rule = replace(rule, has_metrics=True)
     # The world has its own cells and colours. Only a Reset would miss these.
     with warnings.catch_warnings(action="ignore", category=CalabWarning), suppress(CalabError):
         rule = with_requests(rule)

@@ -80,11 +80,21 @@ def test_opcodes_round_trip(pieces):
     assert cellab.Reader(cellab.compress(values)).expand(len(values)) == values
 
 
+@pytest.mark.filterwarnings("ignore")
 @given(st.integers(0, 700), st.binary(max_size=3))
 def test_a_damaged_rule_is_read_or_refused(place, junk):
-    save_table(calab.generate("brain"), path := Path("r.jc"))
-    data = path.read_bytes()
+    path = Path("r.jc")
+    if not Path("brain.jc").exists():
+        save_table(calab.generate("brain"), Path("brain.jc"))
+    data = Path("brain.jc").read_bytes()
     try:
         assert len(calab.generate(write(path, data[:place] + junk + data[place + 1 :])).table) == 65536
     except CalabError as error:
         assert error.file == path
+
+
+def test_the_command_line_writes_each_form(cli):
+    cli("run", "heat", "--out", "a.jcp", "--out", "a.npy", "--form", "pairs")
+    cli("run", "heat", "--out", "a.jcc", "--form", "6")
+    assert Path("a.jcp").read_text()[0] == "*" and (formats.read_pattern(Path("a.jcp")).cells == np.load("a.npy")).all()
+    assert Path("a.jcc").read_bytes() == b"6\r\n" + calab.World("heat").palette.tobytes()

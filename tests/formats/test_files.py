@@ -46,11 +46,11 @@ def test_a_picture_in_true_colour_is_refused():
         formats.read_pattern(Path("photo.png"))
 
 
-@pytest.mark.parametrize("form", [2, 3, 4, 5, 6])
+@pytest.mark.parametrize("form", "23456")
 def test_palettes_round_trip(form):
     palette, file = soup((3, 256), 255), BytesIO()
     jcc.write(palette, file, "Two\nlines", form)
-    assert np.abs(jcc.read(file.getvalue()) - palette.astype(int)).max() <= (0 if form > 4 else 4)
+    assert np.abs(jcc.read(file.getvalue()) - palette.astype(int)).max() <= (0 if form > "4" else 4)
 
 
 def test_a_short_vga_palette():

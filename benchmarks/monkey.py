@@ -67,7 +67,8 @@ def act(window, rng, files):
         window.activateWindow()
         QTest.keySequence(window.focusWidget() or window, rng.choice(KEYS).replace(" ", "Space"))
     elif roll < 0.93:
-        rng.choice([each for each in window.findChildren(QAction) if each.text() not in SPARED]).trigger()
+        offered = [each for each in window.findChildren(QAction) if isinstance(each.parent(), QWidget)]
+        rng.choice([each for each in offered if each.text() not in SPARED]).trigger()
     elif roll < 0.95:
         window.session.resize(rng.choice(SIZES), keep_cells=rng.random() < 0.5)
     else:

@@ -74,6 +74,7 @@ class EvaluatedStepper:
             self._call("start")
         else:
             self._load(arrays)
+        self._call("prepare", steps=0)
         self._begun, self._stale = True, self._layered
 
     def advance(self, count: int) -> None:

@@ -56,7 +56,9 @@ def per_cell(function: Function | None = None, /, *, layers: Mapping[str, Any] |
     if function is None:
         return partial(per_cell, layers=layers)
     check_arguments(function, [*CELL_ARGUMENTS, *checked_layers(layers)])
-    return Evaluator(_Sweep(function).advance, layers, written=function)
+    evaluator = Evaluator(_Sweep(function).advance, layers, written=function)
+    evaluator.hooks["prepare"] = evaluator.hooks["step"]  # with no steps, which compiles it
+    return evaluator
 
 
 def _chance_keys(seed: Any, generation: int) -> tuple[Any, ...]:

@@ -1,6 +1,7 @@
 """A World into a file, and out of a `.calab` file."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -14,9 +15,9 @@ from calab.engine.automaton import planes_in
 from calab.engine.stepper import Window
 from calab.errors import CalabError, in_file
 from calab.formats import jcc, saved_world
-from calab.formats.files import check_writable
-from calab.formats.records import Pattern, enlarged
-from calab.rules import storage
+from calab.formats.files import check_writable, read_source
+from calab.formats.records import SETTINGS, Pattern, enlarged
+from calab.rules import library, storage
 from calab.rules.generation import RuleSource, generate
 from calab.rules.plane import Plane, occupied
 from calab.rules.prologue import Prologue, checked_size, whole_number
@@ -70,12 +71,9 @@ def as_pattern(world: World, window: Window | None = None, numbered: bool = Fals
         if cells.max() >= len(rule.prologue.states):
             raise CalabError(f"some cells hold bytes that are no states of {rule.name}. Save them as .npy or .calab.")
         cells ^= flipped
-    settings = "".join(f", {name}={value}" for name, value in rule.settings.items())
-    comments = (*world.comments, f"Generation {world.generation} of {rule.name}, seed {world.seed}{settings}")
     position = world.origin[0] + window.x, world.origin[1] + window.y
-    return Pattern(
-        cells, _rule_for_files(world), comments, position, world.palette, numbered, flipped and not rule.has_s8
-    )
+    odd = flipped and not rule.has_s8
+    return Pattern(cells, _rule_for_files(world), _comments(world), position, world.palette, numbered, odd)
 
 
 def load(
@@ -127,13 +125,36 @@ def _extent(world: World) -> Window:
     return Window(x, y, width, height)
 
 
+def _comments(world: World) -> tuple[str, ...]:
+    """Its pattern's, with ours in place of those of any earlier save."""
+    rule = world.rule
+    changed = {each.name: value for each in rule.controls if (value := rule.settings[each.name]) != each.default}
+    return (
+        *(each for each in world.comments if not re.fullmatch(rf"Generation \d+ of .*, seed \d+|{SETTINGS}{{.*", each)),
+        f"Generation {world.generation} of {rule.name}, seed {world.seed}",
+        *[SETTINGS + json.dumps(changed)] * bool(changed),
+    )
+
+
+def _name_for_files(rule: Rule) -> str:
+    """With a suffix, which is never looked up, if the bare name would open another rule."""
+    namesake = library.contents(library.RULES).get(rule.name.lower())
+    suffix = rule.path.suffix.lower() if rule.path else ".py"
+    if not namesake or suffix == ".rule":  # Golly must find it by its name
+        return rule.name
+    same = read_source(namesake) == rule.source if rule.source else namesake == rule.path
+    return rule.name if same else rule.name + suffix
+
+
 def _rule_for_files(world: World) -> str | None:
     """Its name, with Golly's suffix for a bounded grid."""
     kind, (across, down) = world.rule.prologue.world_type, world.where.grows
     if kind.scrolls and world.rule.prologue.states != Prologue.states:
         return None  # in a file, a Wolfram number means Golly's form of it on a plane
     grid = f":{'T' if kind.wraps else 'P'}{0 if across else world.size[0]},{0 if down else world.size[1]}"
-    return world.rule.name + (grid if not (across and down) else "" if any(world.rule.prologue.grows) else ":T0,0")
+    return _name_for_files(world.rule) + (
+        grid if not (across and down) else "" if any(world.rule.prologue.grows) else ":T0,0"
+    )
 
 
 def _scale_for(path: Path, scale: int) -> int:

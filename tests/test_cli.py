@@ -65,7 +65,7 @@ def test_list_describes_rules_without_running_them(cli, monkeypatch):
         ("run brain --pattern lost.rle", "lost.rle"),
         ("run brain --steps 99999999999999 --out a.txt", "must end in"),
         ("run brain --steps 99999999999999 --out nowhere/a.png", "no folder"),
-        ("run p.rle", "not in the library"),
+        ("run p.rle", "not the library"),
     ],
 )
 def test_bad_input(cli, arguments, words):

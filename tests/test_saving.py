@@ -106,3 +106,19 @@ def test_bad_files(change, words):
         calab.load(rewritten("w.calab", change))
     with pytest.raises(CalabError, match="not a whole"):
         calab.load(write("cut.calab", Path("w.calab").read_bytes()[:-50]))
+
+
+def test_a_pattern_keeps_its_settings_and_grid_and_one_note_of_its_past(cli):
+    cli("run", "brain", "--set", "threshold=3", "--size", "40x30", "--steps", 1, "--out", "one.rle")
+    world = World(calab.generate("brain", threshold=3), (40, 30))
+    world.step(2)
+    for rule in ([], ["--rule", "brain"]):
+        result = cli("run", "one.rle", *rule, "--steps", 1, "--out", "two.rle", "--json")
+        assert json.loads(result.stdout)["digest"] == world.digest
+    assert Path("two.rle").read_text().count("#C") == Path("one.rle").read_text().count("#C")
+
+
+def test_a_pattern_never_opens_under_a_namesake_of_its_rule(cli):
+    World(write("life.py", "def life(*seen): return 1"), (8, 8)).save("mine.rle")
+    assert "life.py, is not the library's" in cli("run", "mine.rle", status=2).stderr
+    assert json.loads(cli("run", "mine.rle", "--rule", "life.py", "--json").stdout)["population"] == 64

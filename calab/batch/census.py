@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from calab.batch.tables import csv_line
 from calab.errors import CalabError, in_file
 from calab.formats.files import check_writable
+from calab.world import COUNT_NAMES
 
 
 def check_census(path: Path) -> None:
@@ -21,13 +22,16 @@ class Census:
     def __init__(self, path: Path, first: Mapping[str, float], generation: int, keep: int = 0) -> None:
         """`keep` is the `length` at a checkpoint to go on from."""
         self._path, self._names = path, list(first)
+        header = csv_line(["generation", *first])
         with in_file(path):
             if keep and not (path.exists() and path.stat().st_size >= keep):
                 raise CalabError("this census has lost rows that the checkpoint counts on")
+            if not keep and path.is_file():
+                keep = _history(path, header, generation, [first[name] for name in COUNT_NAMES])
             self._file = path.open("r+b" if keep else "wb", buffering=0)
             self._file.seek(self._file.truncate(keep))
         if not keep:
-            self._write(csv_line(["generation", *first]))
+            self._write(header)
             self.add(generation, first)
 
     @property
@@ -51,3 +55,20 @@ class Census:
         with in_file(self._path):
             while data:
                 data = data[self._file.write(data) :]
+
+
+def _history(path: Path, header: str, generation: int, counts: list[float]) -> int:
+    """How many bytes of a census lead up to this world. Only rows that the run will write anew may be lost."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        heading, first_row = file.readline(1 << 20), file.readline(1 << 20)
+    if heading and not heading.startswith("generation,"):
+        raise CalabError("this file is not a census, and would be lost. Name another.")
+    begins = first_row.partition(",")[0]
+    if not (begins.isdecimal() and len(begins) < 20 and int(begins) < generation):
+        return 0
+    present = csv_line([generation, *counts]).rstrip().encode()
+    with path.open("rb") as rows:
+        for row in rows if heading == header else ():
+            if row.startswith((present + b",", present + b"\n", present + b"\r")):
+                return rows.tell()
+    raise CalabError("this census has earlier rows, which do not lead to this world with these metrics. Name another.")

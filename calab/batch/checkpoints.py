@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -45,6 +46,7 @@ class Checkpoint:
         if (saved := load(self._path, self._world.rule)).generation > end:
             raise CalabError(f"this checkpoint is at generation {saved.generation:,}, past the end", self._path)
         self._world.restore(saved.snapshot())
+        logging.getLogger("calab").info("Going on from generation %s, in %s.", f"{saved.generation:,}", self._path)
         return notes
 
     @property

@@ -105,13 +105,18 @@ def compare(
             f"{first:,} runs of {steps:,} generations to begin with, and up to {3 * seeds * (len(values) + 1):,} more."
         )
         result.candidates = verdicts.judge(result.baseline, values, bench.read, bench.hold_floors)
-        result.winner = verdicts.tournament([each for each in result.candidates if each.verdict == PASS], bench.read)
+        passed = [each for each in result.candidates if each.verdict == PASS]
+        result.winner = verdicts.tournament(passed, bench.read)
+        if len(passed) > 1:
+            rivals = ", ".join(str(each.value) for each in passed)
+            result.notes.append(f"{rivals} met on fresh seeds, where a tie goes to the one that is listed first.")
         sound = bench.prove_gate(harmful) if harmful else True
         if result.winner:
             result.promotion = bench.promote(result.winner, promote) if sound else "Blocked: the floors are unproven."
     if out:
         with replacing(Path(out)) as file:
-            file.write(json.dumps(asdict(result), indent=1, default=str).encode())
+            record = json.loads(json.dumps(asdict(result), default=str), parse_constant=lambda infinity: None)
+            file.write(json.dumps(record, indent=1).encode())
     if plot:
         result.plot(Path(plot))
     return result

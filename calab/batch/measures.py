@@ -82,7 +82,7 @@ def source_of(metric: str) -> list[str]:
 def check_requests(metrics: Iterable[str | Metric], stop: Iterable[str]) -> None:
     for name in metrics:
         if not callable(name) and name not in MEASURES:
-            raise CalabError(unknown("metric to request", name, MEASURES))
+            raise CalabError(unknown("metric to request", name, MEASURES) + " A world's own are always measured.")
     for name in stop:
         if name not in STOPS:
             raise CalabError(unknown("reason to stop", name, STOPS))

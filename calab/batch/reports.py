@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 from calab.batch import charts
@@ -34,7 +35,8 @@ class Comparison:
     @property
     def title(self) -> str:
         direction = "Fall" if self.lower else "Rise"
-        return f"{direction} in {self.metric} from {self.rule}'s default, {self.setting}={self.baseline}"
+        measured = f"{self.metric} after {self.plan['steps']:,} generations"
+        return f"{direction} in {measured} from {self.rule}'s default, {self.setting}={self.baseline}"
 
     def __str__(self) -> str:
         rows = [[self.setting, "verdict", "n", *READS]]
@@ -75,5 +77,5 @@ class Comparison:
                 xlim=(-0.6, len(self.candidates) - 0.4),
                 xlabel=self.setting,
                 ylabel="gain (mean ± standard error)",
-                title=self.title,
+                title=fill(self.title, 64),
             )

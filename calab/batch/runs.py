@@ -1,7 +1,7 @@
 """One run of a world, with its census, recordings and checkpoints."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
@@ -12,6 +12,7 @@ from calab.batch.checkpoints import Checkpoint
 from calab.batch.measures import Meter
 from calab.errors import CalabError
 from calab.formats import films
+from calab.interrupts import interrupt_deferred
 from calab.lab.recording import Recording
 from calab.rules.metrics import Metric
 from calab.rules.prologue import whole_number
@@ -44,6 +45,8 @@ def run(
     The census and the recordings get the first generation, each `every` after it, and the last.
     `metrics` are taken besides the world's own. `stop` may hold "dead" and "periodic".
     """
+    if not isinstance(world, World):
+        raise CalabError(f"run advances a World, not a {type(world).__name__}: calab.run(calab.World(rule), steps)")
     first = world.generation
     end = first + whole_number("the number of steps", steps, 0, MOST_GENERATIONS)
     every = whole_number("every", every, 1, MOST_GENERATIONS)
@@ -67,27 +70,38 @@ def run(
         )
         for recording in recordings:
             recording.capture(world)
-        stride, seconds = 1, 0.0
-        while world.generation < end and not meter.stopped:
-            if saves and saves.due:
-                saves.write({"meter": meter.state, "census": rows and rows.length})
+
+        def advance(count: int) -> float:
+            """Up to `count` generations, with their rows and frames. Returns the seconds spent in stepping."""
             at, began = world.generation, perf_counter()
-            count, to_frame = min(stride, end - at), every - (at - first) % every
+            to_frame = every - (at - first) % every
             if rows and meter.plain and not recordings and to_frame == every <= count:
                 counts = world.tally(min(count // every, MOST_ROWS_AT_ONCE), every)
                 taken = perf_counter() - began
                 rows.add_counts(range(at + every, world.generation + 1, every), counts)
-            else:
-                meter.step(min(count, to_frame) if rows or recordings else count)
-                taken = perf_counter() - began
-                if (world.generation - first) % every == 0 or world.generation == end or meter.stopped:
-                    if rows:
-                        rows.add(world.generation, meter.read())
-                    for recording in recordings:
-                        recording.capture(world)
-            seconds += taken
-            stride = max(1, min(64 * stride, int((world.generation - at) * SLICE_SECONDS / max(taken, 1e-7))))
-            progress(world.generation - first)
+                return taken
+            meter.step(min(count, to_frame) if rows or recordings else count)
+            taken = perf_counter() - began
+            if (world.generation - first) % every == 0 or world.generation == end or meter.stopped:
+                if rows:
+                    rows.add(world.generation, meter.read())
+                for recording in recordings:
+                    recording.capture(world)
+            return taken
+
+        def save() -> None:
+            if saves:
+                saves.write({"meter": meter.state, "census": rows and rows.length})
+
+        stride, seconds = 1, 0.0
+        while world.generation < end and not meter.stopped:
+            if saves and saves.due:
+                save()
+            at = world.generation
+            with interrupt_deferred(save) if saves else nullcontext():
+                seconds += (taken := advance(min(stride, end - at)))
+                stride = max(1, min(64 * stride, int((world.generation - at) * SLICE_SECONDS / max(taken, 1e-7))))
+                progress(world.generation - first)
     values = meter.read()
     return {
         "rule": world.rule.name,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from calab.formats import saved_world
 from calab.formats.records import LIFE, Pattern
 from calab.rules import library, storage
 from calab.rules.generation import from_source, generate, named_by_pattern
+from calab.rules.golly.building import on_grid
+from calab.rules.golly.notation import split_grid
 from calab.rules.inputs import palette_of
 from calab.saving import load
 from calab.world import World
@@ -41,7 +44,14 @@ def open_world(source: str, settings: Mapping[str, Any], rule: str | None = None
     except CalabError as error:
         raise CalabError(f"{error.cause.rstrip('.')}. To run it under another: --rule RULE", path) from None
     with in_file(path):
-        return World(generate(found, **settings), pattern=pattern, **options)
+        name, grid = split_grid(pattern.rule or "")
+        if not rule or Path(rule).stem.lower() == Path(name).stem.lower():
+            settings = {**pattern.settings, **settings}
+        made = generate(found, **settings)
+        if rule and not split_grid(rule)[1]:
+            with suppress(CalabError):  # not every rule can have those edges
+                made = on_grid(made, grid)
+        return World(made, pattern=pattern, **options)
 
 
 def library_pattern(name: str) -> Path | None:

@@ -13,7 +13,7 @@ def option(metavar: str, text: str, *names: str) -> Any:
 
 
 Settings = Annotated[list[str] | None, option("NAME=VALUE", "Change one of the rule's settings. Repeatable.", "--set")]
-Size = Annotated[str | None, option("WxH", "Width and height, such as 640x400.  [default: 320x200]")]
+Size = Annotated[str | None, option("WxH", "Width and height, such as 640x400.  [default: the rule's own, or 320x200]")]
 Steps = Annotated[int, typer.Option(metavar="N", min=0, help="Generations to run.")]
 Pattern = Annotated[str | None, option("P", "Start from this pattern: a library name or a file.")]
 Metrics = Annotated[

@@ -13,6 +13,7 @@ import sys
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial, update_wrapper
+from textwrap import shorten
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, overload
 
@@ -117,7 +118,7 @@ class _Compiled:
         own = {place_of(part)[0] for part in _functions(self)}
         places = [(match[1] or match[3], int(match[2] or match[4])) for match in _PLACE.finditer(report)]
         known = ((file, line) for name, line in places for file in own if file and _same_file(name, file))
-        return CalabError(f"numba cannot compile this: {cause}", *next(known, place_of(self.function)))
+        return CalabError(f"numba cannot compile this: {shorten(cause, 240)}", *next(known, place_of(self.function)))
 
 
 def content_hash(function: Callable[..., Any]) -> str:

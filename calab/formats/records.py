@@ -1,6 +1,9 @@
 """What files hold."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +16,8 @@ Palette = NDArray[np.uint8]
 LIFE = "B3/S23"
 """The rule of a Life pattern that names none."""
 MOST_PATTERN_CELLS = 1 << 31
+SETTINGS = "Settings: "
+"""Begins the comment that holds, as JSON, the settings that were not at their defaults."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,15 @@ class Pattern:
     """Holds a file's state numbers, which a rule maps to cell bytes, rather than the bytes themselves."""
     odd: bool = False
     """Whether it was saved at an odd generation, which matters under a rule with B0."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that its rule had when it was saved."""
+        for comment in self.comments:
+            with suppress(ValueError, RecursionError):  # anyone's comment may begin so
+                if comment.startswith(SETTINGS + "{"):
+                    return dict(json.loads(comment.removeprefix(SETTINGS)))
+        return {}
 
 
 def check_size(width: int, height: int) -> None:

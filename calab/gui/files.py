@@ -16,7 +16,7 @@ from calab.engine.automaton import Cells
 from calab.errors import CalabError, in_file
 from calab.formats import films, saved_world
 from calab.formats.files import read_source
-from calab.formats.records import Pattern
+from calab.formats.records import Palette, Pattern
 from calab.gui import widgets
 from calab.gui.document import Document
 from calab.gui.editor import language_of
@@ -24,11 +24,11 @@ from calab.gui.session import BLANK, Session
 from calab.rules import library, storage
 from calab.rules.generation import LANGUAGES, generate, is_rulestring, save_table
 from calab.rules.golly.building import UNNAMED, on_grid
-from calab.rules.golly.notation import split_grid
+from calab.rules.golly.notation import Grid, split_grid
 from calab.rules.inputs import palette_of
 from calab.rules.record import Rule
 from calab.rules.start import cell_bytes
-from calab.saving import load
+from calab.saving import as_pattern, load
 
 MOST_RECENT = 12
 FALLBACK_RULE = "life"
@@ -142,11 +142,20 @@ class Files:
             if form != "Cancel":
                 self._session.read(lambda world: world.save(path, form=form), lambda _: self._remember(path))
 
+    def save_picture(self, colours: Palette) -> None:
+        if path := self._choose("Export a picture", (".png", ".bmp", ".gif")):
+            self._session.read(
+                lambda world: formats.write_pattern(replace(as_pattern(world), palette=colours), path),
+                lambda _: self._remember(path),
+            )
+
     def record(self) -> None:
         """Asks how, then films the world until `stop_recording`."""
         scale = max(1, 720 // max(self._session.facts.size))
         how = widgets.ask_numbers(
-            self._window, "Record", {"Pixels to a cell": (1, scale), "Generations to a frame": (1, 1)}
+            self._window,
+            "Record {} × {} cells".format(*self._session.facts.size),
+            {"Pixels to a cell": (1, scale), "Generations to a frame": (1, 1)},
         )
         if how and (path := self._choose("Record to", (".gif", ".mp4", ".png", ".npy"))):
             if path.suffix.lower() == ".png" and not films.is_film(path):
@@ -172,7 +181,7 @@ class Files:
         def start(rule: Rule) -> None:
             if source is None:
                 self._document.show(None, path, on_disk)
-            self._session.start(on_grid(rule, grid), pattern, then)
+            self._start(rule, grid, pattern, then)
 
         if source is not None:  # shown at once, so that an error in it can be marked and mended
             self._document.show(source, path, on_disk)
@@ -182,13 +191,25 @@ class Files:
         """Under the rule that it names, or else under the present one."""
         session, rule = self._session, self._session.facts.rule
         name, grid = split_grid(pattern.rule or rule.name)
-        if name == rule.name and rule is not BLANK and rule.path != UNNAMED:
+        own = name in (rule.name, rule.path and rule.path.name)
+        if own and rule is not BLANK and rule.path != UNNAMED:
             colours = session.facts.palette if pattern.palette is None else pattern.palette
-            session.start(on_grid(rule, grid), replace(pattern, palette=colours), then)
+            self._start(rule, grid, replace(pattern, palette=colours), then)
         elif pattern.rule or rule is BLANK:
             self._open_rule(rule_of(pattern) if pattern.rule or pattern.numbered else FALLBACK_RULE, pattern, then)
         else:
             session.start(rule, pattern, then)
+
+    def _start(self, rule: Rule, grid: Grid | None, pattern: Pattern | None, then: Callable[[object], None]) -> None:
+        """With any settings that the pattern was saved under."""
+
+        def start(rule: Rule) -> None:
+            self._session.start(on_grid(rule, grid), pattern, then)
+
+        if not (pattern and pattern.settings) or pattern.settings.items() <= rule.settings.items():
+            start(rule)
+        elif rule is not self._session.facts.rule or self.may_regenerate():
+            self._session.regenerate(rule, pattern.settings, start)
 
     def _open_world(self, path: Path, trust: bool, then: Callable[[object], None]) -> None:
         session = self._session

@@ -26,7 +26,7 @@ from calab.rules.golly.building import UNNAMED, on_grid
 from calab.rules.golly.notation import Grid
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
-from calab.rules.settings import Value
+from calab.rules.settings import Value, resolve
 from calab.world import World
 
 FRAME_MS = 16
@@ -240,12 +240,15 @@ class Session(QObject):
         self._ask_worker(then or self._apply, source, path, chosen)
 
     def change_settings(self, settings: Mapping[str, Value]) -> None:
-        rule = self.facts.rule
+        self.regenerate(self.facts.rule, settings, self._apply)
+
+    def regenerate(self, rule: Rule, settings: Mapping[str, Any], then: Callable[[Rule], None]) -> None:
+        """Hands on the rule with these settings, and the rest at their defaults."""
         if rule.source is None and not (rule.path and rule.path.is_absolute()):
             self.noticed.emit("This world was saved without the text of its rule, so its settings cannot change.")
             return
-        chosen = {control: settings[control.name] for control in rule.controls}
-        self._ask_worker(self._apply, rule.source, rule.path, chosen, True)
+        values = resolve(rule.controls, settings)
+        self._ask_worker(then, rule.source, rule.path, {each: values[each.name] for each in rule.controls}, True)
 
     def cancel(self) -> None:
         self._request += 1

@@ -116,7 +116,7 @@ class MainWindow(QMainWindow):
             action("Save rule as…", partial(self.document.save, rename=True), "Ctrl+Shift+S"),
             action("Save world…", partial(files.save_world, "Save the world", ".calab"), "Ctrl+Alt+S"),
             None,
-            action("Export picture…", partial(files.save_world, "Export a picture", ".png", ".bmp", ".gif"), "Ctrl+E"),
+            action("Export picture…", lambda: files.save_picture(self.colouring.colours), "Ctrl+E"),
             action(
                 "Export pattern…", partial(files.save_world, "Export the pattern", ".rle", ".cells", ".npy", ".jcp")
             ),

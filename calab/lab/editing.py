@@ -51,6 +51,8 @@ def region(world: World, at: Point, classes: NDArray[np.integer] | None = None) 
     """The cells joined to `at` by their sides that have its state, or a state of the same class."""
     from scipy import ndimage
 
+    if not Window(*at, 1, 1).within(world.size):  # it has shrunk since the click
+        return Stencil(0, 0, np.zeros((0, 0), bool))
     classes = np.arange(256) if classes is None else classes
     cells = world.read((0, 0, *world.size))
     labels, _ = ndimage.label((classes == classes[cells[at[::-1]]])[cells])

@@ -61,7 +61,9 @@ def named_by_pattern(text: str) -> str:
     if is_rulestring(name):
         wolfram = isinstance(notation.parse(name), notation.Wolfram)
         return name + (suffix or ":T0,0" * wolfram)
-    if name.lower() not in library.contents(library.RULES) or Path(name).suffix:
+    if Path(name).suffix:
+        raise CalabError(f"its rule, {name}, is not the library's")
+    if name.lower() not in library.contents(library.RULES):
         raise CalabError(f"its rule, {name}, is not in the library, and there is no {name}.rule on CALAB_PATH")
     return name + suffix
 

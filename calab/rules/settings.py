@@ -12,6 +12,7 @@ from calab.errors import CalabError, unknown
 
 Value = bool | int | float | str
 
+_NONE = " Settings are the arguments after a `*` in a rule's function."
 _SWITCH_WORDS = dict.fromkeys(["on", "true", "yes", "1"], True) | dict.fromkeys(["off", "false", "no", "0"], False)
 
 
@@ -82,7 +83,7 @@ def resolve(settings: Iterable[Setting], given: Mapping[str, Any]) -> dict[str, 
     named = {setting.name: setting for setting in settings}
     for name in given:
         if name not in named:
-            raise CalabError(unknown("setting", name, named))
+            raise CalabError(unknown("setting", name, named) + _NONE * (not named))
     return {name: setting.parse(given.get(name, setting.default)) for name, setting in named.items()}
 
 

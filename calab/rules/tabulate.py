@@ -75,15 +75,19 @@ def _arguments(function: Callable[..., Any], kind: WorldType) -> list[Argument]:
         named = {argument.name: argument for argument in form}
         if sorted(names) == sorted(named):
             return [named[name] for name in names]
+    fault = f"takes {len(names)} argument{'s' * (len(names) != 1)}"
     with suppress(TypeError):
         signature.bind(
             *kind.arguments, **{name: None for name, p in signature.parameters.items() if p.kind is p.KEYWORD_ONLY}
         )
-        return kind.arguments
+        usual = [argument.name for argument in kind.arguments]
+        swapped = [(name, own) for name, own in zip(names, usual, strict=False) if name != own and name in usual]
+        if not swapped:
+            return kind.arguments
+        fault = "has {} in the place of {}".format(*swapped[0])
     name = getattr(function, "__name__", "rule").strip("<>")
     wanted = "\nor\n".join(f"    def {name}({', '.join(argument.name for argument in form)}):" for form in forms)
-    cause = f"{name} takes {len(names)} argument{'s' * (len(names) != 1)}, but its world type ({kind.summary}) wants"
-    raise CalabError(f"{cause}\n{wanted}", *place_of(function))
+    raise CalabError(f"{name} {fault}, but its world type ({kind.summary}) wants\n{wanted}", *place_of(function))
 
 
 def _generator_states() -> list[Any]:

@@ -1,9 +1,7 @@
 """The stepper of a world that an evaluator advances: types 12, 13 and 14."""
 
-import signal
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping
+from contextlib import nullcontext
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -17,6 +15,7 @@ from calab.engine.automaton import Automaton, Cells, planes_used
 from calab.engine.stepper import Arrays, Window, tally_in_steps, thinned
 from calab.errors import CalabError, in_file, unknown
 from calab.formats.records import as_states
+from calab.interrupts import interrupt_deferred
 from calab.worldtypes.evaluators import ACTION, Evaluator
 
 SLICE_SECONDS = 0.02
@@ -86,7 +85,7 @@ class EvaluatedStepper:
                 self._cells[:] = reference.with_noise(
                     self._automaton, self._shown(), self._constants["seed"], self.generation
                 )
-            with _interrupt_deferred() if loops else nullcontext():
+            with interrupt_deferred() if loops else nullcontext():  # or a slice could go uncounted
                 result = self._call("step", steps=steps)
                 if loops and type(result) is int and 0 < result <= steps:
                     steps = result
@@ -192,19 +191,3 @@ class EvaluatedStepper:
 
         self._saved &= hook in ("view", "metrics")
         return self._evaluator.call(hook, value_of, self._settings)
-
-
-@contextmanager
-def _interrupt_deferred() -> Iterator[None]:
-    """Holds back a first Ctrl-C, which would else fall between a slice of generations and their being counted."""
-    usual = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT)
-    if usual is not signal.default_int_handler:
-        yield
-        return
-    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler))
-    try:
-        yield
-    finally:
-        pressed = signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler
-    if pressed:
-        raise KeyboardInterrupt

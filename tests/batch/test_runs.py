@@ -1,5 +1,6 @@
 import csv
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -145,3 +146,26 @@ def test_a_killed_run_resumes_to_the_same_digest_and_census(cli):
 def test_a_notebook_shows_a_picture():
     world = World("brain")
     assert (np.array(Image.open(BytesIO(world._repr_png_())))[::2, ::2] == world.cells).all()
+
+
+def test_a_census_goes_on_with_its_world_and_loses_no_history():
+    calab.run(World("life", (32, 32)), 20, census="whole.csv")
+    calab.run(world := World("life", (32, 32)), 10, census="parts.csv")
+    world.save("half.calab")
+    for _ in range(2):
+        calab.run(calab.load("half.calab"), 10, census="parts.csv")
+        assert Path("parts.csv").read_text() == Path("whole.csv").read_text()
+    (other := World("life", (32, 32), seed=1)).step(10)
+    Path("sweep.csv").write_text("rule,seed\nlife,0\n")
+    for name in ("parts.csv", "sweep.csv"):
+        before = Path(name).read_text()
+        with pytest.raises(CalabError, match="Name another"):
+            calab.run(other, census=name)
+        assert Path(name).read_text() == before
+
+
+def test_ctrl_c_writes_the_checkpoint():
+    world = World("life", (32, 32))
+    with pytest.raises(KeyboardInterrupt):
+        calab.run(world, 99, checkpoint="c.calab", progress=lambda done: signal.raise_signal(signal.SIGINT))
+    assert calab.load("c.calab").generation == world.generation > 0

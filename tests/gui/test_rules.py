@@ -269,3 +269,10 @@ def test_a_film_is_recorded_while_it_runs(user):
     film.seek(user.look(lambda world: world.generation))
     assert film.n_frames == film.tell() + 1 and not user.window.run_bar.record.isChecked()
     assert (np.array(film.convert("RGB"))[::3, ::3] == user.session.facts.palette[user.look()]).all()
+
+
+def test_a_pattern_opens_with_its_settings(user):
+    calab.World(calab.generate("brain", threshold=3), (40, 30)).save("three.rle")
+    user.window.files.open(Path("three.rle"))
+    user.until(lambda: user.session.facts.size == (40, 30))
+    assert user.session.facts.rule.settings["threshold"] == 3

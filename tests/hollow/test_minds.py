@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from calab.worldtypes.hollow import BROWSER, HUNTER, SCAVENGER, Genome, Network, Wiring
+from calab import CalabError
+from calab.worldtypes.hollow import BROWSER, HUNTER, SCAVENGER, Genome, Network, Program, Wiring
 from calab.worldtypes.hollow.genome import opening_links
 from calab.worldtypes.hollow.streams import draws
 
@@ -112,3 +113,22 @@ def relive(scene, row, stage):
         fresh.hollow.drop(0, 2, 2, genome)
     fresh.step()
     return fresh
+
+
+def test_a_driver_whose_scores_would_be_lost_is_refused():
+    def returns(senses, scores, age):
+        return 0
+
+    def rebinds(senses, scores, age):
+        scores = senses[:7]
+        scores[0] = 1
+
+    def scales(senses, scores, age):
+        scores += 1
+        if age:
+            return
+
+    for driver in (returns, rebinds):
+        with pytest.raises(CalabError, match="in place"):
+            Program(driver)
+    assert Program(scales).function is scales

@@ -175,3 +175,8 @@ def test_names_are_found_on_the_path_then_in_the_users_library_and_never_in_the_
     monkeypatch.setenv("CALAB_PATH", str(write("shelf/brain.py", "def f(*a): return 3").parent))
     assert calab.generate("brain").table[0] == 3
     assert calab.generate("brain.py").table[0] == 1
+
+
+def test_a_usual_name_in_the_wrong_place_is_refused():
+    with pytest.raises(CalabError, match="has n in the place of nw"):
+        calab.generate(lambda old, n, ne, e, se, s, sw, w, nw, me: n)

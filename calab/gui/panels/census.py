@@ -78,7 +78,10 @@ class CensusPanel(Panel):
             self.histogram.legend.setText("Cells in each state, log scale")
             for plot, stretch in ((self.plot, 2), (self.histogram, 1)):
                 self._plots.addLayout(widgets.column((plot, 1), plot.legend, spacing=0), stretch)
-        self.session.watch("census", _count if shown else None, self._add, 0)
+        width, height = self.session.facts.size
+        going_on = self.plot and width * height <= MOST_COUNTED  # behind another tab, so that its plot has no gap
+        self.session.watch("census", _count if shown or going_on else None, self._add, 0 if shown else 0.25)
+        self._redraw.start() if shown else self._redraw.stop()
         self._glance.start() if shown else self._glance.stop()
 
     def finish(self) -> None:
@@ -96,7 +99,7 @@ class CensusPanel(Panel):
         while self.counts and self.counts[-1].generation >= count.generation:  # stepped back, or edited
             self.counts.pop()
         self.counts.append(count)
-        if not self._redraw.isActive():
+        if self.isVisible() and not self._redraw.isActive():
             self._redraw.start()
 
     def _draw(self) -> None:

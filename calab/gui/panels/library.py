@@ -114,6 +114,7 @@ class LibraryPanel(Panel):
         self._drawing = False
         if (item := self._wanted.pop(path, None)) and isinstance(outcome, Path):
             item.setIcon(self._icon(outcome))
+            self.items.doItemsLayout()  # or a filtered list goes on taking clicks where the item used to be
         self._draw_next()
 
     def _icon(self, thumbnail: Path) -> QIcon:

@@ -51,7 +51,7 @@ class PlaneCard(QWidget):
         self.more = widgets.icon_button("dots-horizontal", f"Change plane {plane}", self._pop_up)
         for button in (self.eye, self.solo, self.more):
             button.setIconSize(QSize(13, 13))
-            button.setFixedSize(22, 20)
+            button.setFixedSize(19, 20)
         self.menu = self._make_menu()
         buttons = widgets.row(self.eye, self.solo, widgets.STRETCH, self.more, spacing=0)
         self.setLayout(widgets.column(self.name, self.thumbnail, buttons, spacing=2))
@@ -88,9 +88,16 @@ class PlaneCard(QWidget):
     def _toggle(self) -> None:
         self._desk.colouring.set_visible(self._desk.colouring.visible ^ 1 << self._plane)
 
+    def resizeEvent(self, event: object) -> None:
+        self._name_it()
+
+    def _name_it(self) -> None:
+        text = f"{self._plane}  {self._desk.session.facts.rule.plane_labels[self._plane]}"
+        self.name.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width()))
+
     def _follow(self) -> None:
         visible, role = self._desk.colouring.visible, self._desk.session.facts.rule.plane_labels[self._plane]
-        self.name.setText(f"{self._plane}  {role}")
+        self._name_it()
         self.name.setToolTip(widgets.tip(f"Plane {self._plane} {role}"))
         theme.set_icon(self.eye, "eye-outline" if visible >> self._plane & 1 else "eye-off-outline")
         self.solo.setChecked(visible == 1 << self._plane)

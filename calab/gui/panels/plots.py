@@ -1,6 +1,7 @@
 """pyqtgraph, in the app's colours. It is slow to import, so panels import this module when first shown."""
 
 import html
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -39,6 +40,11 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.legend.setText(" &nbsp;".join(keys))
         for name, (colour, values) in series.items():
             self.curves[name].setData(x, values, pen=colour, connect="finite")
+        levels = {value for _, values in series.values() for value in values if math.isfinite(value)}
+        if len(levels) == 1:  # left to itself, the axis would span a hair's breadth
+            self.setYRange(*sorted((0, 2 * levels.pop() or 1)))
+        else:
+            self.enableAutoRange(y=True)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -29,7 +29,7 @@ class SettingsPanel(Panel):
         self._waiting: dict[str, Value] = {}
         """Changes made while a table is being generated. Only the newest are sent on."""
         self._form, modes = _form(), _form()
-        self.modes = {name: widgets.label(wrap=True) for name in ("World", "Noise", "Textures", "Start", "Kernel")}
+        self.modes = {name: widgets.label(wrap=True) for name in ("World", "Noise", "Textures", "Own start", "Kernel")}
         for name, text in self.modes.items():
             modes.addRow(widgets.label(name, faint=True), text)
         self._none = widgets.label("Keyword-only arguments of the rule appear here as settings.", faint=True, wrap=True)
@@ -149,5 +149,7 @@ def describe_modes(rule: Rule, seed: int, grows: bool) -> dict[str, str]:
         "World": f"type {prologue.worldtype}: {kind.summary}; {edges}",
         "Noise": "".join(planes("rand", "fresh in {} every generation")) or "none",
         "Textures": ", ".join(textures) or "none",
-        "Start": "; ".join([start, *planes("rseed", f"{{}} random at {prologue.rseedp / 510:.0%}"), f"seed {seed}"]),
+        "Own start": "; ".join(
+            [start, *planes("rseed", f"{{}} random at {prologue.rseedp / 510:.0%}"), f"seed {seed}"]
+        ),
     }

@@ -139,6 +139,8 @@ class Hollow:
             raise CalabError(unknown("layer to paint", layer, DIETS))
         check_number("grams", grams, 0, 10**6)
         v = self._valley.state
+        if len({np.size(x), np.size(y)} - {1}) > 1:
+            raise CalabError(f"paint needs a y for each x, not {np.size(y)} for {np.size(x)}")
         across, down = np.broadcast_arrays(np.ravel(x), np.ravel(y))
         inside = (across >= 0) & (across < v.width) & (down >= 0) & (down < v.height)
         cells = np.unique(down[inside].astype(int) * v.width + across[inside].astype(int))
@@ -152,7 +154,7 @@ class Hollow:
         valley = self._valley
         number, cell = valley.setup.number_of(species), land_at(valley.state, x, y)
         if cell < 0:
-            raise CalabError(f"({x:g}, {y:g}) is open water")
+            raise CalabError(f"({x:g}, {y:g}) is open water, or outside the valley")
         check_number("fullness", fullness, 0, 1)
         check_number("the heading", heading or 0, -1, 1)
         shape = founding.blank_genome(valley, number) if genome is None else genome

@@ -1,9 +1,11 @@
 """What scores a creature's actions: a function, a frozen network, or wiring that grows."""
 
+import dis
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -63,6 +65,7 @@ class Program:
             raise CalabError(f"a driver is Wiring(), Network() or a function, not {self.function!r}")
         if self.function.__code__.co_argcount != 3:
             raise CalabError("a driver function takes (senses, scores, age)", *place_of(self.function))
+        _refuse_lost_scores(self.function)
         if self.inputs not in (BASIC_INPUTS, INPUTS):
             raise CalabError(f"a driver function has {BASIC_INPUTS} or {INPUTS} inputs, not {self.inputs!r}")
 
@@ -86,6 +89,18 @@ class Program:
 
 
 Driver = Network | Wiring | Program
+
+
+def _refuse_lost_scores(function: DriverFunction) -> None:
+    """Scores that are returned, or put in a new array, would leave every creature at rest with no word of why."""
+    scores, steps = function.__code__.co_varnames[1], list(dis.get_instructions(function))
+    for previous, step in pairwise(steps):
+        source = previous if step.opname == "RETURN_VALUE" else step
+        returns = step.opname.startswith("RETURN_") and not ("CONST" in source.opname and source.argval is None)
+        if returns or (step.opname == "STORE_FAST" and step.argval == scores and "=" not in previous.argrepr):
+            cause = f"a driver changes its scores in place, as in {scores}[WALK] = 1 or {scores}[:] = 0"
+            line = step.positions and step.positions.lineno
+            raise CalabError(f"{cause}, and returns nothing", place_of(function)[0], line or None)
 
 
 @lru_cache(maxsize=64)

@@ -178,3 +178,12 @@ class Logic(NamedTuple):
     circuit: Circuit
     outputs: Mapping[int, Wire]
     gates: int
+
+    @property
+    def cost(self) -> int:
+        """Gates in the longest chain count threefold, as the processor must wait on each. The weight is measured."""
+        depths: dict[int, int] = defaultdict(int)
+        for number in self.circuit.uses(list(self.outputs.values())):
+            if isinstance(gate := self.circuit.nodes[number], Gate):
+                depths[number] = 1 + max(depths[wire.node] for wire in (gate.a, gate.b) if wire.dy == 0)
+        return self.gates + 2 * max(depths.values(), default=0)

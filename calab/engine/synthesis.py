@@ -4,7 +4,7 @@
 2. Where the table only counts some of them, an adder stands in for those.
 3. Each output plane is split on one variable after another, as in a binary decision diagram, reusing every
    function built so far. Codes that cannot occur (a count of 13 among nine cells) may come out either way.
-4. A few encodings and orders are tried, and the smallest result is checked against every entry.
+4. A few encodings and orders are tried, and the cheapest result is checked against every entry.
 """
 
 from collections.abc import Iterator, Sequence
@@ -38,8 +38,10 @@ def synthesize(automaton: Automaton, planes: int, most_gates: int) -> Logic | No
         codes = np.zeros(table.size, np.int32)
         for wire in order:
             codes += codes + circuit.evaluate(wire, truth)
-        limit = best.gates - 1 if best else most_gates
-        best = _Decomposition(circuit, order, limit).logic(codes, entries, planes) or best
+        limit = min(most_gates, best.cost) if best else most_gates
+        found = _Decomposition(circuit, order, limit).logic(codes, entries, planes)
+        if found and not (best and best.cost <= found.cost):
+            best = found
 
     if best and all(
         np.array_equal(circuit.evaluate(wire, truth), entries >> plane & 1) for plane, wire in best.outputs.items()

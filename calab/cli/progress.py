@@ -1,11 +1,14 @@
 """A progress bar on stderr, for work that turns out to be long."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import Any
 
 QUIET_SECONDS = 1.0
+
+INTERRUPTED = 130
 
 
 @contextmanager
@@ -28,3 +31,13 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
     with ExitStack() as stack:
         yield report
+
+
+@contextmanager
+def on_interrupt(message: Callable[[], str]) -> Iterator[None]:
+    """After Ctrl-C, says where the work stands and exits."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(f"calab: {message()}", file=sys.stderr)
+        raise SystemExit(INTERRUPTED) from None

@@ -12,10 +12,8 @@ import typer
 
 from calab.cli import options
 from calab.cli.options import option
-from calab.cli.progress import progress_bar
+from calab.cli.progress import on_interrupt, progress_bar
 from calab.errors import OutOfRoom, RunFailed
-
-INTERRUPTED = 130
 
 
 def command(
@@ -67,7 +65,10 @@ def command(
             check_saving(world, path, scale, form)
         first = world.generation
         try:
-            with progress_bar("Running") as progress:
+            with (
+                on_interrupt(lambda: f"interrupted at generation {world.generation:,}"),
+                progress_bar("Running") as progress,
+            ):
                 result = run(
                     world, steps, census=census, record=[*(record or []), *filter(is_film, out or [])], every=every,
                     scale=scale, metrics=options.split(metrics), stop=options.split(stop), checkpoint=checkpoint,
@@ -77,9 +78,6 @@ def command(
             names = (Path(f"stopped-{number}.calab") for number in count(1))
             world.save(path := next(name for name in names if not name.exists()))
             raise RunFailed(f"{error}. The world is saved in {path}.") from None
-        except KeyboardInterrupt:
-            print(f"calab: interrupted at generation {world.generation:,}")
-            raise typer.Exit(INTERRUPTED) from None
     for path in stills:
         world.save(path, scale, form)
     if as_json:

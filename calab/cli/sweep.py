@@ -9,7 +9,7 @@ import typer
 
 from calab.cli import options
 from calab.cli.options import option
-from calab.cli.progress import progress_bar
+from calab.cli.progress import on_interrupt, progress_bar
 from calab.errors import RunFailed
 
 
@@ -37,7 +37,12 @@ def command(
     """Run rules over settings and seeds."""
     from calab.batch.sweeps import sweep
 
-    with redirect_stdout(sys.stderr), progress_bar("Sweeping") as progress:
+    advice = f"{out} keeps the finished runs, and the same command does the rest."
+    with (
+        redirect_stdout(sys.stderr),
+        on_interrupt(lambda: f"interrupted. {advice}"),
+        progress_bar("Sweeping") as progress,
+    ):
         result = sweep(
             rules, options.parse_pairs("--vary", vary, bare=True),
             out=out, seeds=range(seed, seed + seeds), steps=steps,

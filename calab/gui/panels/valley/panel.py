@@ -42,7 +42,7 @@ def _read(world: World) -> Reading | None:
         return None
     hollow, metrics = Hollow(world), world.metrics
     rows = np.bincount(hollow.roster().species, minlength=len(hollow.species))
-    coming = [row for row in hollow.species if row.draws and row.founded > hollow.tick]
+    coming = [row for i, row in enumerate(hollow.species) if row.draws and row.founded > hollow.tick and not rows[i]]
     awaited = "".join(
         f"; {row.name}s at tick {row.founded:,}" for row in sorted(coming, key=lambda row: row.founded)[:1]
     )
@@ -205,4 +205,5 @@ class ValleyPanel(Panel):
 def _nearest(x: float, y: float, world: World) -> int | None:
     them = Hollow(world).roster()
     distances = np.hypot(them.x - x, them.y - y)
-    return int(them.identity[distances.argmin()]) if len(distances) and distances.min() < 2 else None
+    reach = max(2, max(world.size) / 30)  # in a big valley, a cell is too small to hit
+    return int(them.identity[distances.argmin()]) if len(distances) and distances.min() < reach else None

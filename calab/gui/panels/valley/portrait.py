@@ -79,7 +79,7 @@ def paint_brain(painter: QPainter, area: QRectF, creature: Portrait) -> None:
                 QRectF(places[node.number] + QPointF(-50, 6), QSizeF(100, 18)), Qt.AlignmentFlag.AlignCenter, node.name
             )
     painter.setPen(theme.current.faint)
-    for first, name in ((0, "food, left to right"), (RAYS, "water"), (2 * RAYS, "itself and its surroundings")):
+    for first, name in ((0, "food, left to right"), (RAYS, "water"), (2 * RAYS, "itself, and nearby")):
         painter.drawText(QRectF(places[creature.nodes[first].number].x() - 5, 0, 200, 15), LEFT, name)
 
 

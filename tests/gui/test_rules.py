@@ -240,9 +240,9 @@ def test_with_no_display_it_says_what_to_do(cli, monkeypatch, display):
 def test_the_real_window_on_a_real_x_server():
     from PIL import ImageGrab
 
-    with subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24"], stdout=subprocess.PIPE, text=True
-    ) as server:
+    # Without -noreset the server restarts after each grab, and may turn the app away.
+    command = ["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1280x800x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         display = ":" + server.stdout.readline().strip()
         app = subprocess.Popen(
             [sys.executable, "-m", "calab"], env=os.environ | dict(DISPLAY=display, QT_QPA_PLATFORM="xcb")

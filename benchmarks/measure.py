@@ -28,8 +28,7 @@ def rate(world, seconds=0.2):
     while (taken := best(lambda steps=steps: world.step(steps), 1)) < seconds / 4:
         steps *= 4
     steps = max(1, int(steps * seconds / taken))
-    width, height = world.size
-    return width * (1 if world.rule.prologue.world_type.scrolls else height) * steps / best(lambda: world.step(steps))
+    return world.rule.prologue.world_type.updates(world.size) * steps / best(lambda: world.step(steps))
 
 
 def command(*arguments):

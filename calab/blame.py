@@ -45,6 +45,12 @@ def explain(error: BaseException) -> str:
     return error.cause if isinstance(error, CalabError) else f"{type(error).__name__}: {error}"
 
 
+def placed(error: BaseException, function: Callable[..., Any]) -> CalabError:
+    """What a user's function raised, at the line of its file where that happened, or else at its first."""
+    file, line = place_of(function)
+    return CalabError(explain(error), file, line_of(error, file) or line)
+
+
 def describe_case(arguments: Mapping[str, Any]) -> str:
     """The arguments of one call, and a picture of them where they form a square."""
     text = "for the neighbourhood " + ", ".join(f"{name}={value}" for name, value in arguments.items())

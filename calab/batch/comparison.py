@@ -12,13 +12,13 @@ import numpy as np
 
 from calab.batch import charts, promotion, verdicts
 from calab.batch.executors import Pool
-from calab.batch.measures import MEASURES, source_of
+from calab.batch.measures import check_measured, source_of
 from calab.batch.reports import Comparison
 from calab.batch.runs import File
 from calab.batch.trials import Job, Outcome, Scenario, Subject, Trial
 from calab.batch.variation import MOST_RUNS, setting_of, values_of
 from calab.batch.verdicts import ERROR, PASS, READS, TOURNAMENT, UNDER, Candidate, Scores
-from calab.errors import CalabError, unknown
+from calab.errors import CalabError
 from calab.formats.files import check_writable, replacing
 from calab.rules import python
 from calab.rules.inputs import pattern_of
@@ -252,11 +252,10 @@ class _Bench:
         for outcome in self._pool.outcomes(
             Job([subject], scenario), (trial(value, seed) for value in values for seed in seeds)
         ):
-            if not outcome.error and metric not in outcome.metrics:
-                if not metric.startswith("state_"):
-                    raise CalabError(unknown("metric", metric, [*outcome.metrics, *MEASURES]))
-            elif not outcome.error and not math.isfinite(score := outcome.metrics[metric]):
-                outcome = outcome._replace(error=f"{metric} is {score}")
+            if not outcome.error:
+                check_measured(metric, outcome.metrics)
+                if not math.isfinite(score := outcome.metrics.get(metric, 0)):
+                    outcome = outcome._replace(error=f"{metric} is {score}")
             outcomes[outcome.trial], self._done = outcome, self._done + 1
             self._progress(self._done, self._total)
         scores = {}

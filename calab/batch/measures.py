@@ -1,6 +1,6 @@
 """Metrics that are taken only on request, and the reasons for stopping a run early."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,12 @@ def source_of(metric: str) -> list[str]:
     """The measure, if any, that must be requested for a metric of this name to be there."""
     name = "states" if metric.startswith("state_") else "clusters" if metric == "largest_cluster" else metric
     return [name] * (name in MEASURES)
+
+
+def check_measured(metric: str, measured: Collection[str]) -> None:
+    """A state that cannot occur in a run has no count there, which is no fault."""
+    if metric not in measured and not metric.startswith("state_"):
+        raise CalabError(unknown("metric", metric, [*measured, *MEASURES]))
 
 
 def check_requests(metrics: Iterable[str | Metric], stop: Iterable[str]) -> None:

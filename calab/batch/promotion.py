@@ -38,7 +38,7 @@ def write(rule: Rule, source: str) -> str:
     assert rule.path and rule.source
     if read_source(rule.path) != rule.source:
         raise CalabError("the file has changed since it was measured", rule.path)
-    if rule.path.parent.parent == library.STOCK:
+    if library.is_stock(rule.path):
         target = library.user_folder() / library.RULES.folder / rule.path.name
         if target.exists():
             raise CalabError("you have a rule of this name already", target)

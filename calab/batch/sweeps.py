@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from calab.batch import charts
 from calab.batch.executors import Pool
-from calab.batch.measures import MEASURES, source_of
+from calab.batch.measures import check_measured, source_of
 from calab.batch.results import LAST, MIDDLE, Results, Row
 from calab.batch.runs import File, listed
 from calab.batch.tables import cell
 from calab.batch.trials import Job, Scenario, Subject, Trial
 from calab.batch.variation import MOST_RUNS, rule_names, setting_of, values_of
-from calab.errors import CalabError, unknown
+from calab.errors import CalabError
 from calab.rules.inputs import pattern_of
 from calab.rules.metrics import Metric
 from calab.rules.prologue import whole_number
@@ -94,8 +94,8 @@ def sweep(
                 assert place is not None
                 if place in wanted:
                     pictures[place] = plan.label(key), outcome.picture
-                if plot and not (outcome.error or plot_metric in outcome.metrics or plot_metric.startswith("state_")):
-                    raise CalabError(unknown("metric", plot_metric, [*outcome.metrics, *MEASURES]))
+                if plot and not outcome.error:
+                    check_measured(plot_metric, outcome.metrics)
                 if not done[place]:
                     status = {"status": "error" if outcome.error else "ok", "error": outcome.error}
                     ended = {} if outcome.error else {"digest": outcome.digest, "generation": outcome.generation}

@@ -85,7 +85,7 @@ def command(
         print(json.dumps(result))
         return
     (width, height), seconds = world.size, result["seconds"]
-    cells = width * (1 if world.rule.prologue.world_type.scrolls else height) * (world.generation - first)
+    cells = world.rule.prologue.world_type.updates(world.size) * (world.generation - first)
     rate = f", {cells / seconds / 1e9:.3g} G cells/s" if seconds and not checkpoint else ""
     stopped = f"{result['stopped']} at " if result.get("stopped") else ""
     print(

@@ -252,7 +252,7 @@ class Files:
     def _remember(self, path: Path) -> None:
         recent = [path, *(other for other in self.recent if other != path)]
         self._settings.setValue("recent", [str(each) for each in recent[:MOST_RECENT]])
-        if path.parent.parent != library.STOCK:
+        if not library.is_stock(path):
             self._settings.setValue("folder", str(path.parent))
 
 

@@ -234,5 +234,5 @@ class ReadOuts(QStatusBar):
         then, earlier = self._marks[0]
         if self._session.running and generation > earlier:
             facts = self._session.facts
-            cells = facts.size[0] * (1 if facts.rule.prologue.world_type.scrolls else facts.size[1])
+            cells = facts.rule.prologue.world_type.updates(facts.size)
             self.rate.setText(f"{widgets.brief(cells * (generation - earlier) / (now - then))} cells/s")

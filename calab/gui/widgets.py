@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
@@ -71,6 +72,13 @@ def action(parent: QWidget, text: str, trigger: Callable[[], Any], *keys: Any, i
     if icon:
         theme.set_icon(made, icon)
     return made
+
+
+def offer(box: QComboBox, items: list[str]) -> None:
+    """Refills a menu only if its items differ, so that the user's choice stays."""
+    if items != [box.itemText(i) for i in range(box.count())]:
+        box.clear()
+        box.addItems(items)
 
 
 def row(*items: Any, margin: int = 0, spacing: int = 6) -> QBoxLayout:

@@ -174,9 +174,12 @@ class MainWindow(QMainWindow):
         """Items are actions, menus, or None for a separator."""
         menu = QMenu(title, self)
         for item in items:
-            menu.addSeparator() if item is None else menu.addMenu(item) if isinstance(item, QMenu) else menu.addAction(
-                item
-            )
+            if item is None:
+                menu.addSeparator()
+            elif isinstance(item, QMenu):
+                menu.addMenu(item)
+            else:
+                menu.addAction(item)
         return menu
 
     def _menu(self, title: str, *items: Any) -> None:

@@ -46,6 +46,10 @@ def user_folder() -> Path:
     return user_data_path("calab", appauthor=False)
 
 
+def is_stock(path: Path) -> bool:
+    return path.parent.parent == STOCK
+
+
 def folders(kind: Kind) -> Iterator[Path]:
     # An empty entry means the current folder in PATH, but that one is never trusted.
     named = [Path(entry).expanduser() for entry in os.environ.get("CALAB_PATH", "").split(os.pathsep) if entry]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from calab.blame import explain, line_of, place_of
+from calab.blame import place_of, placed
 from calab.errors import CalabError
 from calab.worldtypes.evaluators import parameters
 
@@ -26,11 +26,10 @@ def metrics_in(module: ModuleType) -> dict[str, Metric]:
 
 
 def measure(function: Metric, world: Any) -> float:
-    file, line = place_of(function)
     try:
         value = function(world if "world" in parameters(function) else world.cells)
     except Exception as error:
-        raise CalabError(explain(error), file, line_of(error, file) or line) from error
+        raise placed(error, function) from error
     if not isinstance(value, Real | np.bool_):
-        raise CalabError(f"the metric {function.__name__} returned {value!r:.60}, not a number", file, line)
+        raise CalabError(f"the metric {function.__name__} returned {value!r:.60}, not a number", *place_of(function))
     return int(value) if isinstance(value, int | np.integer | np.bool_) else float(value)

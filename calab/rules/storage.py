@@ -120,7 +120,7 @@ def _code(saved: dict[str, Any] | None, parts: dict[str, bytes], trust: bool) ->
 
 
 def _is_stock(source: str, path: Path) -> bool:
-    return path.parent.parent == library.STOCK and path.is_file() and read_source(path) == source
+    return library.is_stock(path) and path.is_file() and read_source(path) == source
 
 
 def _plain(value: Any) -> Any:

@@ -35,6 +35,10 @@ class WorldType:
         """Whether code advances the world, rather than a table over a neighbourhood."""
         return not self.neighbourhood.fields
 
+    def updates(self, size: tuple[int, int]) -> int:
+        """The cells that one generation computes: in a 1-D world, only the top row."""
+        return size[0] * (1 if self.scrolls else size[1])
+
     @property
     def table_bits(self) -> int:
         return max(16, self.neighbourhood.bits)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from calab.blame import explain, line_of, place_of
+from calab.blame import place_of, placed
 from calab.engine.compiling import refuse_unseeded_draws
 from calab.errors import CalabError, unknown
 
@@ -110,8 +110,7 @@ class Evaluator:
         except (Exception, SystemExit) as error:
             if isinstance(error, CalabError) and error.file:
                 raise
-            file, line = place_of(self.written if hook == "step" else function)
-            raise CalabError(explain(error), file, line_of(error, file) or line) from error
+            raise placed(error, self.written if hook == "step" else function) from error
 
     def _add(self, hook: str, function: Function) -> Function:
         check_arguments(function, [*GRID_ARGUMENTS, *self.layers])

@@ -107,9 +107,7 @@ class CensusPanel(Panel):
             return
         last = self.counts[-1]
         views = [*VIEWS, *(name for name in last.metrics if name != "population" and not name.startswith("plane_"))]
-        if views != [self.view.itemText(i) for i in range(self.view.count())]:
-            self.view.clear()
-            self.view.addItems(views)
+        widgets.offer(self.view, views)
         self.plot.show_curves([count.generation for count in self.counts], self._series(last))
         self._draw_histogram(last)
 

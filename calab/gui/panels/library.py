@@ -68,7 +68,7 @@ class LibraryPanel(Panel):
         self._wanted = {}
         self.items.clear()
         contents = library.contents(kind)
-        for name, path in sorted(contents.items(), key=lambda entry: entry[1].parent.parent == library.STOCK):
+        for name, path in sorted(contents.items(), key=lambda entry: library.is_stock(entry[1])):
             item = QListWidgetItem(name, self.items)
             item.setData(PATH, str(path))
             item.setData(DESCRIPTION, text := library.description(kind, path))

@@ -34,7 +34,7 @@ class Panel(QWidget):
         return True
 
     def set_shown(self, shown: bool) -> None:
-        """A panel watches the world only while it can be seen, so that a hidden one costs nothing."""
+        """Unless it keeps a history, a panel watches the world only while it can be seen."""
 
     def finish(self) -> None:
         """The window is closing."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from calab.blame import explain, line_of, place_of
+from calab.blame import place_of, placed
 from calab.engine.compiling import compiled, refuse_unseeded_draws
 from calab.errors import CalabError
 from calab.worldtypes.hollow.actions import BITE, LEFT, REST, RIGHT, STRIKE, WALK
@@ -79,13 +79,12 @@ class Program:
 
     def failure(self, senses: Array, age: int) -> CalabError:
         """Machine code keeps no line numbers, so the call that failed is made again in Python."""
-        file, line = place_of(self.function)
         try:
             with np.errstate(all="raise"):
                 self.function(senses.copy(), np.zeros(ACTS), age)
         except Exception as error:
-            return CalabError(explain(error), file, line_of(error, file) or line)
-        return CalabError(f"the driver {self.function.__name__} raised an error", file, line)
+            return placed(error, self.function)
+        return CalabError(f"the driver {self.function.__name__} raised an error", *place_of(self.function))
 
 
 Driver = Network | Wiring | Program

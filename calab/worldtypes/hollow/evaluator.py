@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from calab.blame import explain, line_of, place_of
+from calab.blame import place_of, placed
 from calab.errors import CalabError
 from calab.worldtypes.evaluators import Evaluator, parameters
 from calab.worldtypes.hollow import founding, measures, view
@@ -87,5 +87,4 @@ def _users(function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
     except Exception as error:
         if isinstance(error, CalabError) and error.file:
             raise
-        file, line = place_of(function)
-        raise CalabError(explain(error), file, line_of(error, file) or line) from error
+        raise placed(error, function) from error

@@ -168,10 +168,7 @@ class ValleyPanel(Panel):
         self.readings.append(reading)
         year, into = divmod(reading.tick, YEAR)
         self.date.setText(f" Year {year + 1}, {SEASONS[4 * into // YEAR]}{reading.awaited}")
-        tools = [FOLLOW, PLANT, *(f"Click drops a {name}" for name in reading.species)]
-        if tools != [self.tool.itemText(i) for i in range(self.tool.count())]:
-            self.tool.clear()
-            self.tool.addItems(tools)
+        widgets.offer(self.tool, [FOLLOW, PLANT, *(f"Click drops a {name}" for name in reading.species)])
         if not self._redraw.isActive():
             self._redraw.start()
 

@@ -18,6 +18,11 @@ from calab.lab.runner import UNLIMITED
 from calab.lab.worker import Worker
 from calab.rules import library
 
+SIZES = {
+    **dict.fromkeys(("life", "sublime"), ((320, 200), (1024, 1024), (8192, 8192))),
+    "forest": ((320, 200), (2048, 2048)),
+    "hollow": ((48, 32), (512, 512)),
+}
 FIRST_FRAME = """
 import os, calab.cli, calab.gui.map_view as view
 paint = view.MapView.paintEvent
@@ -51,8 +56,8 @@ def run(window, name, size):
 
 def frames(window):
     table("at unlimited speed", "frames a second", "cells a second", "of headless")
-    for name in ("life", "sublime"):
-        for size in [(320, 200), (1024, 1024), (8192, 8192)]:
+    for name, sizes in SIZES.items():
+        for size in sizes:
             run(window, name, size)
             wait(0.5)
             headless = rate(calab.World(name, size), 0.7)
@@ -64,7 +69,9 @@ def frames(window):
             seconds = time.perf_counter() - began
             shown = size[0] * size[1] * (window.map.frame.generation - generation) / seconds
             per_second = (window.map.frames_painted - painted) / seconds
-            row(f"{name} {size[0]}×{size[1]}", f"{per_second:.0f}", giga(shown), f"{shown / headless:.0%}")
+            # A valley's cost follows its population, so the two rates are not of the same work.
+            share = "" if name == "hollow" else f"{shown / headless:.0%}"
+            row(f"{name} {size[0]}×{size[1]}", f"{per_second:.0f}", giga(shown), share)
 
 
 def delays(window):

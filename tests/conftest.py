@@ -13,13 +13,29 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=1500)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
+HOMES = [
+    *("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"),
+    *("USERPROFILE", "WIN_PD_OVERRIDE_APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"),  # Windows asks none of the above
+]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The Hollow takes a minute to compile, so its tests stay in one process."""
+    for item in items:
+        if "hollow" in item.nodeid or "valley" in item.nodeid:
+            item.add_marker(pytest.mark.xdist_group("hollow"))
+
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has an empty current folder and home, so that none sees or touches the user's library."""
-    for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+    for name in HOMES:
         monkeypatch.setenv(name, str(tmp_path / "home"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    whole_run = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:  # what one has compiled, the others need not
+        whole_run = whole_run.parent
+    monkeypatch.setenv("XDG_CACHE_HOME", str(whole_run / "cache"))
     monkeypatch.delenv("CALAB_PATH", raising=False)
     monkeypatch.chdir(tmp_path)
 

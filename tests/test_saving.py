@@ -42,11 +42,8 @@ def test_a_saved_world_resumes_exactly(name):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "tests/saved").glob("*.calab")), ids=lambda path: path.name)
 def test_files_of_every_released_version_open(path):
-    """Each is named for its digest."""
-    world = calab.load(path)
-    assert path.stem.endswith(world.digest)
-    world.step(10)
-    assert not path.stem.endswith(world.digest)
+    """Each is named for its digest. Where each goes from there is among the pinned results."""
+    assert path.stem.endswith(calab.load(path).digest)
 
 
 def test_the_command_line_counts_on_from_a_saved_world(cli):

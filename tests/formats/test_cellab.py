@@ -40,6 +40,33 @@ def test_the_three_forms_of_the_sample_pattern():
     assert jcp_bytes(text, "pairs") == (FILES / "sample_ascii_rle.jcp").read_bytes()
 
 
+def test_a_binary_pattern_spelt_out_byte_by_byte():
+    """States are stored turned one bit to the right, and each row of 320 has a padding value at both ends."""
+    first_row = bytes([3, 0, 4, 2, 0x80, 0x01, 0x83, 2, 1, 0x40])  # padding; a literal of three; a run of two
+    data = b":\0\1\2" + first_row + bytes([7, *(64400 - 7).to_bytes(2), 0, 6])
+    cells = formats.read_pattern(write("p.jcp", data)).cells
+    assert cells[0, :6].tolist() == [1, 2, 7, 128, 128, 0] and np.count_nonzero(cells) == 5
+    assert jcp_bytes(cells, "binary").startswith(b":\0\1\2\4\5\0\x80\x01\x83\x40\x40")
+
+
+def test_a_text_pattern_holds_plain_states():
+    cells = formats.read_pattern(write("p.jcp", "*1,0 2,1 320,0 1,fe 64076,0\n")).cells
+    assert np.argwhere(cells).tolist() == [[0, 0], [0, 1], [1, 0]] and cells[1, 0] == 254
+
+
+@pytest.mark.parametrize("worldtype, index", [(1, 1 << 8 | 5), (10, 0x80 << 8 | 5)])
+def test_a_compiled_rule_spelt_out_byte_by_byte(worldtype, index):
+    """Page 0x80 has one entry. Results are stored turned, and below type 10 so is the page's number."""
+    empty, copies = bytes([2, 255, 0]), bytes([5, 0]) * 127
+    page = bytes([2, 4, 0, 3, 0x81, 2, 249, 0])
+    requests = bytes([0x42, 6, 2, 0x47, 1, 3, 40, 0x44, 5]) + b"heat\0" + bytes([6, worldtype, 0, 0])
+    made = calab.generate(write("r.jc", empty + copies + page + copies + requests))
+    assert np.flatnonzero(made.table).tolist() == [index] and made.table[index] == 3
+    prologue = made.prologue
+    assert (prologue.randb, prologue.randn, prologue.rseedb, prologue.rseedn, prologue.rseedp) == (6, 2, 1, 3, 40)
+    assert (prologue.worldtype, prologue.palreq) == (worldtype, "heat")
+
+
 @pytest.mark.parametrize("name", ["sublime", "aurora", "rug", "wator"])
 def test_a_compiled_rule_runs_as_its_source_does(name):
     save_table(calab.generate(name), Path("r.jc"))

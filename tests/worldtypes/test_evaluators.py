@@ -56,6 +56,13 @@ def test_life_three_ways():
     assert len({world.digest for world in worlds}) == 1 and worlds[0].population
 
 
+def test_masks_and_means():
+    assert after("maskmap", np.array([[0xFF, 0x10, 0x21]]), add=2).tolist() == [[0xEF, 0x02, 0x23]]
+    spike = np.pad([[200]], 1)
+    assert after("laplace", spike, worldtype=12).tolist() == [[10, 40, 10], [40, 0, 40], [10, 40, 10]]
+    assert after("lapinc", spike, worldtype=12).tolist() == [[11, 41, 11], [41, 1, 41], [11, 41, 11]]
+
+
 def test_things_fall():
     assert (after("meltdown", picture("31 22 13"), 3) == picture("11 22 33")).all()
     assert (after("runny", picture("3. 12 .. .."), 2) == picture(".. 3. .. 12")).all()

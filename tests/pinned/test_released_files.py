@@ -1,0 +1,76 @@
+"""Patterns, pictures, sweeps, censuses and checkpoints that calab 0.1.0 wrote open whole, and go on."""
+
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+import calab
+from calab import World
+from calab.batch.sources import open_world
+
+OUTPUTS = ROOT / "tests/saved/v1-outputs"
+
+
+def copied(name):
+    return Path(shutil.copy(OUTPUTS / name, name))
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+@pytest.mark.parametrize(
+    "name, digest",
+    [
+        ("brain.rle", "666c2a9d9030522e"),
+        ("rainzha.rle", "7249fd35080ca05b"),
+        ("generations.rle", "34bbe59626e0825a"),
+        ("larger.rle", "7b8233cb662e2dc6"),
+        ("critters.rle", "5fc51e0a97757f62"),
+    ],
+)
+def test_a_pattern_opens_as_the_world_that_wrote_it(name, digest):
+    assert open_world(str(OUTPUTS / name), {}).digest == digest
+
+
+@pytest.mark.parametrize("name, population", [("acorn.rle", 96), ("acorn.cells", 96), ("wire.rle", 2)])
+def test_a_pattern_on_the_open_plane(name, population):
+    assert open_world(str(OUTPUTS / name), {}).population == population
+
+
+@pytest.mark.parametrize(
+    "name, rule, digest",
+    [
+        *((f"dense.{suffix}", "B3/S012345678", "0958df636af68394") for suffix in ("png", "bmp", "gif")),
+        ("generations.png", "345/2/4", "34bbe59626e0825a"),
+    ],
+)
+def test_a_picture_holds_its_bytes(name, rule, digest):
+    assert World(rule, (24, 16), pattern=OUTPUTS / name).digest == digest
+
+
+def test_a_sweep_goes_on():
+    before = rows(path := copied("sweep.csv"))
+    options = dict(size=(24, 16), steps=9, metrics=["entropy"], out=path)
+    assert calab.sweep("brain", {"threshold": [1, 2]}, seeds=3, **options).ran == 2
+    after = [{name: row[name] for name in before[0]} for row in rows(path) if row["seed"] != "2"]
+    assert after == before
+
+
+def test_a_census_goes_on():
+    before = copied("census.csv").read_text()
+    calab.run(calab.load(OUTPUTS / "census.calab"), 8, census="census.csv", every=4)
+    assert Path("census.csv").read_text().startswith(before)
+    assert [row["generation"] for row in rows("census.csv")] == ["0", "4", "8", "10", "14", "18"]
+
+
+def test_a_checkpoint_goes_on():
+    options = dict(every=7, metrics=["entropy"])
+    whole = calab.run(World("sublime", (24, 16), 5), 100, census="whole.csv", **options)
+    done = []
+    options |= dict(census=copied("checkpoint.csv"), checkpoint=copied("checkpoint.calab"), progress=done.append)
+    assert calab.run(World("sublime", (24, 16), 5), 100, **options)["digest"] == whole["digest"]
+    assert min(done) > 35 and rows("checkpoint.csv") == rows("whole.csv")

@@ -8,7 +8,6 @@ if TYPE_CHECKING:
     from calab.batch.comparison import compare as compare
     from calab.batch.runs import run as run
     from calab.batch.sweeps import sweep as sweep
-    from calab.engine.compiling import compiled as compiled
     from calab.engine.neighbourhood import Coin as Coin
     from calab.engine.neighbourhood import Parity as Parity
     from calab.engine.neighbourhood import Pick as Pick
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from calab.engine.neighbourhood import Tap as Tap
     from calab.errors import CalabError as CalabError
     from calab.errors import CalabWarning as CalabWarning
+    from calab.evaluators.compiling import compiled as compiled
     from calab.rules.bits import Bits as Bits
     from calab.rules.bits import position as position
     from calab.rules.generation import generate as generate
@@ -45,7 +45,7 @@ _HOMES = {
     "Sum": "engine.neighbourhood",
     "Tap": "engine.neighbourhood",
     "World": "world",
-    "compiled": "engine.compiling",
+    "compiled": "evaluators.compiling",
     "generate": "rules.generation",
     "load": "saving",
     "metric": "rules.metrics",

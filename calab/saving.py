@@ -1,7 +1,6 @@
 """A World into a file, and out of a `.calab` file."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -16,7 +15,7 @@ from calab.engine.stepper import Window
 from calab.errors import CalabError, in_file
 from calab.formats import jcc, saved_world
 from calab.formats.files import check_writable, read_source
-from calab.formats.records import SETTINGS, Pattern, enlarged
+from calab.formats.records import SETTINGS, WRITTEN, Pattern, enlarged
 from calab.rules import library, storage
 from calab.rules.generation import RuleSource, generate
 from calab.rules.plane import Plane, occupied
@@ -73,7 +72,8 @@ def as_pattern(world: World, window: Window | None = None, numbered: bool = Fals
         cells ^= flipped
     position = world.origin[0] + window.x, world.origin[1] + window.y
     odd = flipped and not rule.has_s8
-    return Pattern(cells, _rule_for_files(world), _comments(world), position, world.palette, numbered, odd)
+    named, text = _rule_for_files(world), rule.source if _travels_with_patterns(rule) else None
+    return Pattern(cells, named, _comments(world), position, world.palette, numbered, odd, rule_text=text)
 
 
 def load(
@@ -130,10 +130,18 @@ def _comments(world: World) -> tuple[str, ...]:
     rule = world.rule
     changed = {each.name: value for each in rule.controls if (value := rule.settings[each.name]) != each.default}
     return (
-        *(each for each in world.comments if not re.fullmatch(rf"Generation \d+ of .*, seed \d+|{SETTINGS}{{.*", each)),
-        f"Generation {world.generation} of {rule.name}, seed {world.seed}",
+        *(each for each in world.comments if not (WRITTEN.fullmatch(each) or each.startswith(SETTINGS + "{"))),
+        f"Generation {world.generation} of {rule.name}, seed {world.seed}, by calab",
         *[SETTINGS + json.dumps(changed)] * bool(changed),
     )
+
+
+def _travels_with_patterns(rule: Rule) -> bool:
+    """A Golly `.rule` goes inside an RLE file, unless the library has it under its name."""
+    if not (rule.source and "@" in rule.source and rule.path and rule.path.suffix.lower() == ".rule"):
+        return False
+    namesake = library.contents(library.RULES).get(rule.name.lower())
+    return not namesake or namesake.suffix.lower() != ".rule" or read_source(namesake) != rule.source
 
 
 def _name_for_files(rule: Rule) -> str:

@@ -3,10 +3,13 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial, wraps
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from threading import RLock
+from types import MappingProxyType
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,10 +20,13 @@ from calab.engine.bands import available_threads
 from calab.engine.stepper import Arrays, Stepper, Window
 from calab.engine.table_stepper import TableStepper
 from calab.errors import CalabError, OutOfRoom
+from calab.evaluators.compiling import MachineCode
 from calab.formats.records import Palette, Pattern, as_states, enlarged
+from calab.interrupts import Stop, stopping
 from calab.rules.generation import RuleSource, generate
 from calab.rules.inputs import palette_of, pattern_of
 from calab.rules.metrics import measure
+from calab.rules.pictures import for_rule
 from calab.rules.plane import Plane, survey, widened
 from calab.rules.prologue import checked_size, whole_number
 from calab.rules.record import Rule
@@ -30,10 +36,14 @@ from calab.worldtypes.evaluated import EvaluatedStepper
 MOST_GENERATIONS, MOST_SEED = 2**62, 2**64 - 1
 COUNT_NAMES = ("population", *(f"plane_{plane}" for plane in range(8)))
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
 
 class Snapshot(NamedTuple):
     rule: Rule
     size: tuple[int, int]
+    seed: int
     generation: int
     plane: Plane
     state: Any
@@ -51,6 +61,17 @@ class Contents(NamedTuple):
     generation: int = 0
     arrays: Arrays | None = None
     """An evaluator's layers and records, or None for it to start afresh."""
+
+
+def _alone(method: Callable[Concatenate["World", P], R]) -> Callable[Concatenate["World", P], R]:
+    """One thread at a time has the world. The others wait."""
+
+    @wraps(method)
+    def in_turn(world: "World", /, *arguments: P.args, **named: P.kwargs) -> R:
+        with world._lock:
+            return method(world, *arguments, **named)
+
+    return in_turn
 
 
 class World:
@@ -72,23 +93,33 @@ class World:
     ) -> None:
         rule = rule if isinstance(rule, Rule) else generate(rule)
         seed = whole_number("the seed", seed, 0, MOST_SEED)
-        given = None if pattern is None else pattern_of(pattern)
+        given = None if pattern is None else for_rule(pattern_of(pattern), rule)
         if palette is None and given:
             palette = given.palette
         colours = rule.palette if palette is None else palette
         self.palette = palette_of("default" if colours is None else colours, rule)
         self.comments = given.comments if given else ()
         """Those of its pattern, which are written out with it."""
+        self._lock = RLock()
+        self._machine_code: MachineCode = {}
         start = Start.plan(rule, None if size is None else checked_size(size), seed, given)
         self._fill(rule, Contents(start.size, start.cells, start.planes, start.plane), seed, threads)
 
     @classmethod
     def of(
-        cls, rule: Rule, contents: Contents, seed: int, threads: int | None, palette: Palette, comments: tuple[str, ...]
+        cls,
+        rule: Rule,
+        contents: Contents,
+        seed: int,
+        threads: int | None,
+        palette: Palette,
+        comments: tuple[str, ...],
+        machine_code: MachineCode | None = None,
     ) -> "World":
         """A world that goes on from somewhere, rather than from a start."""
         world = cls.__new__(cls)
         world.palette, world.comments = palette, comments
+        world._lock, world._machine_code = RLock(), dict(machine_code or {})
         world._fill(rule, contents, seed, threads)
         return world
 
@@ -100,16 +131,23 @@ class World:
         stepper: Stepper
         if evaluator := rule.evaluator:
             options |= dict(layered=rule.prologue.world_type.layered, lutaux=rule.aux_entries, settings=rule.settings)
-            stepper = EvaluatedStepper(evaluator, rule.automaton, size, **options)
+            stepper = EvaluatedStepper(evaluator, rule.automaton, size, machine_code=self._machine_code, **options)
         else:
             stepper = TableStepper(rule.automaton, size, planes=contents.planes, **options)
         for strip in everything.strips():
             stepper.write(0, strip.y, contents.cells_of(strip))
         stepper.begin(contents.arrays)
-        self._rule, self._all, self._seed, self._threads, self._stepper = rule, everything, seed, threads, stepper
-        self.where, self._safe_until = contents.plane, -1
-        self._cells: Cells | None = None
+        with stopping(Stop.AFTERWARDS):
+            self._rule = rule
+            self._all = everything
+            self._seed = seed
+            self._threads = threads
+            self._stepper = stepper
+            self.where = contents.plane
+            self._safe_until = -1
+            self._cells: Cells | None = None
 
+    @_alone
     def _repr_png_(self) -> bytes:
         """A notebook shows a world as a picture, some 600 pixels across."""
         shrink, file = -(-max(self.size) // 1200), BytesIO()
@@ -126,6 +164,7 @@ class World:
         return self._rule
 
     @rule.setter
+    @_alone
     def rule(self, rule: Rule | RuleSource) -> None:
         if rule is self.rule:
             return
@@ -183,6 +222,7 @@ class World:
         """How the rule runs on these cells."""
         return self._stepper.describe()
 
+    @_alone
     def step(self, generations: int = 1) -> None:
         """Advances the world. After Ctrl-C it stands at a whole generation, and can go on."""
         generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS)
@@ -208,26 +248,40 @@ class World:
                 raise OutOfRoom(f"at generation {self.generation:,} the pattern has outgrown memory: {error}") from None
         self._safe_until = safe_until
 
+    @_alone
     def __copy__(self) -> "World":
         """`copy.copy(world)` is a twin that goes its own way."""
         contents = Contents(self.size, self.read, self.planes_used, self.where, self.generation, self.arrays())
-        return World.of(self.rule, contents, self.seed, self._threads, self.palette.copy(), self.comments)
+        palette = self.palette.copy()
+        return World.of(self.rule, contents, self.seed, self._threads, palette, self.comments, self._machine_code)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "World":
+        return self.__copy__()
+
+    @_alone
+    def __reduce__(self) -> tuple[Any, ...]:
+        arrays = {name: array.copy() for name, array in self.arrays().items()}
+        cells_of = partial(_part_of, self.cells)
+        contents = Contents(self.size, cells_of, self.planes_used, self.where, self.generation, arrays)
+        return World.of, (self.rule, contents, self.seed, self._threads, self.palette, self.comments)
+
+    @_alone
     def snapshot(self) -> Snapshot:
-        """The present state and rule, compactly, for `restore`."""
-        return Snapshot(self.rule, self.size, self.generation, self.where, self._stepper.snapshot())
+        """The present state, rule and seed, compactly, for `restore`."""
+        return Snapshot(self.rule, self.size, self.seed, self.generation, self.where, self._stepper.snapshot())
 
+    @_alone
     def restore(self, snapshot: Snapshot) -> None:
-        if snapshot.size != self.size:
-            blank = Contents(
-                snapshot.size, lambda strip: np.zeros((strip.height, strip.width), np.uint8), 0, snapshot.plane, 0, {}
-            )
-            self._fill(snapshot.rule, blank, self.seed, self._threads)
-        self.rule = snapshot.rule
-        self.where, self._safe_until, self._cells = snapshot.plane, -1, None
-        self._stepper.restore(snapshot.state)
+        with stopping(Stop.IF_INSISTED):
+            if snapshot.rule is not self.rule or (snapshot.size, snapshot.seed) != (self.size, self.seed):
+                arrays = getattr(snapshot.state, "arrays", None)
+                blank = Contents(snapshot.size, _nothing_in, 0, snapshot.plane, snapshot.generation, arrays)
+                self._fill(snapshot.rule, blank, snapshot.seed, self._threads)
+            self.where, self._safe_until, self._cells = snapshot.plane, -1, None
+            self._stepper.restore(snapshot.state)
 
     @property
+    @_alone
     def cells(self) -> Cells:
         """A read-only copy of the states, uint8[y, x]. To change them, assign a whole array or use `edit`."""
         if self._cells is None:
@@ -235,6 +289,7 @@ class World:
         return self._cells.view()  # a view of a read-only array cannot be made writable
 
     @cells.setter
+    @_alone
     def cells(self, cells: ArrayLike) -> None:
         if np.shape(cells) != self.size[::-1]:
             raise CalabError(f"this world's cells have shape {self.size[::-1]} (height, width), not {np.shape(cells)}")
@@ -243,20 +298,34 @@ class World:
     @contextmanager
     def edit(self) -> Iterator[Cells]:
         """The cells to change in place. They take effect at the end of the block, unless it raises."""
-        cells = self.read(self._all)
-        yield cells
-        self.cells = cells
+        with self._lock:
+            cells = self.read(self._all)
+            yield cells
+            self.cells = cells
 
+    @property
+    @_alone
+    def living_cells(self) -> Cells:
+        """Those that metrics are taken of: all but the history rows of a 1-D world."""
+        return _read_only(self.read(self._living)) if self.rule.automaton.scrolls else self.cells
+
+    @property
+    def _living(self) -> Window:
+        return self._all._replace(height=1) if self.rule.automaton.scrolls else self._all
+
+    @_alone
     def read(self, window: tuple[int, int, int, int], every: int = 1, merged: bool = False) -> Cells:
         """A copy of the cells in (x, y, width, height). Of each `every` rows: the first, or their OR."""
         window = self._inside(window)
         memory.require(window.width * window.height // every, f"an array of {window.width}x{window.height} cells")
         return self._stepper.read(window, every, merged)
 
+    @_alone
     def read_layer(self, name: str, window: tuple[int, int, int, int], every: int = 1) -> NDArray[Any]:
         """A copy of one value in `every`, each way, of part of a layer."""
         return self._stepper.layers[name][self._inside(window).slices][::every, ::every].copy()
 
+    @_alone
     def write(self, x: int, y: int, cells: ArrayLike) -> None:
         """Replaces the cells from (x, y). The rule's textures return, and its seed planes do not."""
         states = np.atleast_2d(as_states(cells))
@@ -273,30 +342,37 @@ class World:
         return list(self._stepper.layers)
 
     @property
+    @_alone
     def layers(self) -> Arrays:
         """Read-only copies of an evaluator's named arrays. A table rule has none."""
-        return {name: _read_only(layer.copy()) for name, layer in self._stepper.layers.items()}
+        return MappingProxyType({name: _read_only(layer.copy()) for name, layer in self._stepper.layers.items()})
 
     @property
+    @_alone
     def records(self) -> Arrays:
         """Read-only copies of an evaluator's arrays of other shapes."""
-        return {name: _read_only(np.array(record)) for name, record in self._stepper.records.items()}
+        return MappingProxyType({name: _read_only(np.array(record)) for name, record in self._stepper.records.items()})
 
+    @_alone
     def act(self, name: str, /, **arguments: Any) -> Any:
         """Carries out one of the evaluator's actions, and returns its result."""
         self._cells = None
         return self._stepper.act(name, arguments)
 
     @property
+    @_alone
     def state_counts(self) -> NDArray[np.int64]:
         """How many cells hold each of the 256 states."""
-        return sum((np.bincount(part.ravel(), minlength=256) for part in self._strips()), np.zeros(256, np.int64))
+        parts = map(self._stepper.read, self._living.strips())
+        return sum((np.bincount(part.ravel(), minlength=256) for part in parts), np.zeros(256, np.int64))
 
     @property
+    @_alone
     def counts(self) -> list[int]:
         """The population, then how many cells have a bit in each of the eight planes."""
         return self._stepper.counts(self.rule.alive)
 
+    @_alone
     def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
         """Steps `every` generations `times` over, and returns the `counts` after each. Far faster than a loop."""
         self._cells = None
@@ -311,9 +387,10 @@ class World:
         )
 
     @property
+    @_alone
     def planes_used(self) -> int:
         """The mask of planes in which any cell has a bit."""
-        return sum(1 << plane for plane, count in enumerate(self.counts[1:]) if count)
+        return self._stepper.planes_used
 
     @property
     def population(self) -> int:
@@ -321,16 +398,23 @@ class World:
         return self.counts[0]
 
     @property
+    @_alone
     def metrics(self) -> dict[str, float]:
         """The `counts` by name, and whatever the rule's evaluator and its file measure."""
         own = {name: measure(function, self) for name, function in self.rule.metrics.items()}
         return {**dict(zip(COUNT_NAMES, self.counts, strict=True)), **self._stepper.metrics(), **own}
+
+    @_alone
+    def is_dead(self) -> bool | None:
+        """For a world with no population: whether it can never get any, if its evaluator says."""
+        return self._stepper.is_dead()
 
     def arrays(self) -> Arrays:
         """All of the state besides the cells, not copied."""
         return self._stepper.arrays()
 
     @property
+    @_alone
     def digest(self) -> str:
         """16 hex digits of a SHA-256 over the state alone: not the rule, the seed or the generation."""
         state = hashlib.sha256(b"%dx%d:" % self.size)
@@ -340,6 +424,7 @@ class World:
             state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]
 
+    @_alone
     def save(self, path: str | PathLike[str], scale: int = 1, form: str | None = None) -> None:
         """Writes the whole world (`.calab`), its palette (`.jcc`), or its cells in the format that the suffix names."""
         from calab.saving import save  # which imports this module
@@ -354,6 +439,14 @@ class World:
         if not (0 <= x < x + width <= self._all.width and 0 <= y < y + height <= self._all.height):
             raise CalabError(f"{width}x{height} cells from ({x}, {y}) do not lie within {self.size[0]}x{self.size[1]}")
         return Window(x, y, width, height)
+
+
+def _part_of(cells: Cells, window: Window) -> Cells:
+    return cells[window.slices]
+
+
+def _nothing_in(window: Window) -> Cells:
+    return np.zeros((window.height, window.width), np.uint8)
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -36,10 +37,30 @@ def damaged(data, changes):
 
 
 def read_or_refused(read, path):
+    """A refusal names the file, and is in calab's words: those of a KeyError would tell a user nothing."""
     try:
         assert read(path) is not None
     except CalabError as error:
-        assert error.file and error.cause
+        assert error.file == path or error.line, error
+        assert error.line or (len(error.cause.split()) >= 3 and not re.match(r"\w+Error:", error.cause)), error
+
+
+@pytest.mark.parametrize(
+    "name, length, words",
+    [
+        ("sublime.npy", 200, "not a whole .npy array"),
+        ("sublime.png", 900, "cut short or damaged"),
+        ("sublime.gif", 900, "cut short or damaged"),
+        ("sublime.bmp", 1200, "cut short or damaged"),
+        ("sublime.jcp", 300, "cut short at byte 300"),
+        ("sublime.rle", 500, r"line \d+: .*(cut short|not part of|no cell after)"),
+        ("census.calab", 5000, "not a whole .calab file"),
+    ],
+)
+def test_a_file_that_is_cut_short_says_so(name, length, words):
+    path = write(name, (ROOT / "tests/saved/v1-outputs" / name).read_bytes()[:length])
+    with pytest.raises(CalabError, match=f"{name}.*{words}"):
+        (calab.load if name.endswith(".calab") else formats.read_pattern)(path)
 
 
 def load_and_step(path):

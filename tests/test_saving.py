@@ -85,7 +85,7 @@ def test_a_stock_world_opens_after_the_stock_text_has_changed(monkeypatch, tmp_p
     World("grayscott", (8, 8)).save("w.calab")
     write("stock/rules/grayscott.py", "# reworded\n" + (ROOT / "rules/grayscott.py").read_text())
     monkeypatch.setattr(library, "STOCK", tmp_path / "stock")
-    assert calab.load("w.calab").rule.code.source.startswith("# reworded")
+    assert calab.load("w.calab").rule.code.program.source.startswith("# reworded")
 
 
 @pytest.mark.parametrize(

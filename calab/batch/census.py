@@ -1,74 +1,194 @@
-"""A run's metrics as CSV, written as they come, so that an interrupted run keeps them."""
+"""A run's metrics as CSV, written as they come, so that an interrupted run keeps them.
 
-from collections.abc import Mapping
+A census has no mark of the run that wrote it. So a file that exists is never emptied: each of its rows must be the
+very one that this run would write there, and only past its end does writing begin.
+"""
+
+from collections.abc import Generator, Mapping
 from pathlib import Path
+from typing import BinaryIO, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calab.batch.tables import csv_line
 from calab.errors import CalabError, in_file
-from calab.formats.files import check_writable
 from calab.world import COUNT_NAMES
 
+_LONGEST_LINE = 1 << 20
 
-def check_census(path: Path) -> None:
-    if path.suffix.lower() != ".csv":
-        raise CalabError("a table is written as CSV, so its name must end in .csv", path)
-    check_writable(path)
+
+class AnotherCensus(CalabError):
+    """The file holds rows that are not this run's. It is as it was."""
+
+
+class Schedule(NamedTuple):
+    """The generations that get a row or a frame: the first, each `every` after it, and the end."""
+
+    first: int
+    every: int
+    end: int
+
+    def is_regular(self, generation: int) -> bool:
+        return (generation - self.first) % self.every == 0
+
+    def latest(self, generation: int) -> int:
+        """The last regular one up to `generation`."""
+        return generation - (generation - self.first) % self.every
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    start: int
+    """Its place in the file."""
+    whole: bool
+    """False for a last line with no line end, which a crash may have cut short."""
+
+    @property
+    def generation(self) -> int | None:
+        digits = self.text.partition(",")[0]
+        return int(digits) if digits.isascii() and digits.isdecimal() and len(digits) < 20 else None
 
 
 class Census:
-    def __init__(self, path: Path, first: Mapping[str, float], generation: int, keep: int = 0) -> None:
-        """`keep` is the `length` at a checkpoint to go on from."""
-        self._path, self._names = path, list(first)
-        header = csv_line(["generation", *first])
-        with in_file(path):
-            if keep and not (path.exists() and path.stat().st_size >= keep):
-                raise CalabError("this census has lost rows that the checkpoint counts on")
-            if not keep and path.is_file():
-                keep = _history(path, header, generation, [first[name] for name in COUNT_NAMES])
-            self._file = path.open("r+b" if keep else "wb", buffering=0)
-            self._file.seek(self._file.truncate(keep))
-        if not keep:
-            self._write(header)
-            self.add(generation, first)
+    def __init__(self, path: Path, schedule: Schedule, generation: int, metrics: Mapping[str, float]) -> None:
+        """The world stands at `generation`, with those `metrics`. That is past the first if it has been resumed."""
+        self._path = path
+        self._schedule = schedule
+        self._names = list(metrics)
+        self._file: BinaryIO | None = None
+        self._lines = _lines_of(path)
+        self._ahead = next(self._lines, None)
+        """The first of the file's lines that this run has not come to yet."""
+        self._cut: int | None = None
+        """Where the file must be cut before more is written: at a row of ours that is to be written anew."""
+        self.generation = generation
+        """Of the latest row."""
+        self.odd_one: int | None = None
+        """That of the file's last row, if an earlier go ended there, between two regular rows. See `pass_odd_one`."""
+        try:
+            self._catch_up(generation, metrics)
+        except BaseException:
+            self.close()
+            raise
 
     @property
-    def length(self) -> int:
-        return self._file.tell()
+    def is_checking(self) -> bool:
+        """Whether the file has rows that are yet to be shown to be this run's."""
+        return self._ahead is not None
 
     def add(self, generation: int, metrics: Mapping[str, float]) -> None:
-        self._write(csv_line([generation, *(metrics.get(name, "") for name in self._names)]))
+        """A row between the regular ones ends a run. It is left out if the file goes on beyond it."""
+        if self._schedule.is_regular(generation) or not self.is_checking:
+            self._put(csv_line([generation, *(metrics.get(name, "") for name in self._names)]))
+        self.generation = generation
 
     def add_counts(self, generations: range, counts: NDArray[np.int64]) -> None:
         """Many rows of whole numbers at once. Columns of zeros, as most planes' are, need no formatting."""
         used = counts.max(axis=0) > 0
         row = ",".join(["%d", *("%d" if each else "0" for each in used)]) + "\n"
-        self._write(row * len(counts) % tuple(np.column_stack([generations, counts[:, used]]).ravel().tolist()))
+        self._put(row * len(counts) % tuple(np.column_stack([generations, counts[:, used]]).ravel().tolist()))
+        self.generation = generations[-1]
+
+    def pass_odd_one(self, counts: list[int]) -> None:
+        """The world has come to where an earlier go ended. If that row is its own, the run goes on without it."""
+        assert self._ahead and self.odd_one is not None
+        self._expect_counts(self._ahead, self.odd_one, counts)
+        self._cut, self._ahead, self.odd_one = self._ahead.start, None, None
 
     def close(self) -> None:
-        self._file.close()
+        self._lines.close()
+        if self._file:
+            self._file.close()
 
-    def _write(self, text: str) -> None:
-        data = memoryview(text.encode())
+    def _catch_up(self, generation: int, metrics: Mapping[str, float]) -> None:
+        """Passes over the rows that lead up to this world."""
+        header, latest = csv_line(["generation", *self._names]), self._schedule.latest(generation)
+        if self._ahead:
+            if not self._ahead.text.startswith("generation,"):
+                self._refuse("this file is not a census", None)
+            if self._ahead.text != header.rstrip():
+                self._refuse("this census has other columns than this run's", None)
+            self._check_end()
+            self._ahead = next(self._lines, None)
+        elif generation == self._schedule.first:
+            self._put(header)
+        if not self._ahead and generation == self._schedule.first:
+            self.add(generation, metrics)
+            return
+        counts = [int(metrics[name]) for name in COUNT_NAMES]
+        while self._ahead and self._ahead.generation is not None and self._ahead.generation < latest:
+            self._ahead = next(self._lines, None)
+        if not self._ahead or self._ahead.generation != latest:
+            self._refuse(f"this census has no row for generation {latest:,}, from which this run goes on", self._ahead)
+        if latest == generation:
+            self._expect_counts(self._ahead, generation, counts)
+        self._ahead = next(self._lines, None)
+        self.generation = latest
+        if self.odd_one == generation:
+            self.pass_odd_one(counts)
+
+    def _check_end(self) -> None:
+        last = _last_generation(self._path, len(self._names))
+        if last is None:
+            return
+        if last > self._schedule.end:
+            self._refuse(f"this census goes on to generation {last:,}, past the end of this run", None)
+        if last > self._schedule.first and not self._schedule.is_regular(last):
+            self.odd_one = last
+
+    def _expect_counts(self, line: _Line, generation: int, counts: list[int]) -> None:
+        """Not the other metrics: some depend on how the world came here."""
+        if not f"{line.text},".startswith(",".join(map(str, [generation, *counts, ""]))):
+            self._refuse("this census is of another run", line)
+
+    def _put(self, text: str) -> None:
+        done = 0
+        while self._ahead and done < len(text):
+            line, ours = self._ahead, text[done : text.index("\n", done)]
+            if line.text == ours:
+                done += len(ours) + 1
+            elif not line.whole and ours.startswith(line.text):
+                self._cut = line.start
+            else:
+                self._refuse("this census is of another run", line)
+            self._ahead = next(self._lines, None)
+        if done < len(text):
+            self._write(text[done:].encode())
+
+    def _write(self, data: bytes) -> None:
         with in_file(self._path):
-            while data:
-                data = data[self._file.write(data) :]
+            if not self._file:
+                self._file = self._path.open("a+b", buffering=0)
+                end = self._file.seek(0, 2) if self._cut is None else self._file.truncate(self._cut)
+                self._file.seek(max(0, end - 1))
+                if self._file.read(1) not in b"\r\n":
+                    data = b"\n" + data
+            rest = memoryview(data)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+
+    def _refuse(self, cause: str, line: _Line | None) -> NoReturn:
+        raise AnotherCensus(f"{cause}. Name another, or delete it.", self._path, line and line.number)
 
 
-def _history(path: Path, header: str, generation: int, counts: list[float]) -> int:
-    """How many bytes of a census lead up to this world. Only rows that the run will write anew may be lost."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        heading, first_row = file.readline(1 << 20), file.readline(1 << 20)
-    if heading and not heading.startswith("generation,"):
-        raise CalabError("this file is not a census, and would be lost. Name another.")
-    begins = first_row.partition(",")[0]
-    if not (begins.isdecimal() and len(begins) < 20 and int(begins) < generation):
-        return 0
-    present = csv_line([generation, *counts]).rstrip().encode()
-    with path.open("rb") as rows:
-        for row in rows if heading == header else ():
-            if row.startswith((present + b",", present + b"\n", present + b"\r")):
-                return rows.tell()
-    raise CalabError("this census has earlier rows, which do not lead to this world with these metrics. Name another.")
+def _lines_of(path: Path) -> Generator[_Line, None, None]:
+    """Those that are not blank."""
+    if not path.exists():
+        return
+    with in_file(path), path.open("rb") as file:
+        start = 0
+        for number, data in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+            if text := data.decode(errors="replace").lstrip("\ufeff").strip():
+                yield _Line(number, text, start, data.endswith(b"\n"))
+            start += len(data)
+
+
+def _last_generation(path: Path, metrics: int) -> int | None:
+    """Of the last row that has all its columns."""
+    with in_file(path), path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _LONGEST_LINE))
+        tail = file.read().decode(errors="replace").split("\n")
+    rows = (line for line in reversed(tail) if line.count(",") == metrics)
+    return _Line(0, next(rows, ""), 0, True).generation

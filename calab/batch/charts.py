@@ -10,16 +10,10 @@ from typing import Any
 import numpy as np
 
 from calab.errors import CalabError, unknown
-from calab.formats.files import check_writable, replacing
+from calab.formats.files import replacing
 from calab.formats.records import Pattern
 
 TILE, CAPTION, GAP = (160, 100), 16, 6
-
-
-def check_picture(path: Path) -> None:
-    if path.suffix.lower() != ".png":
-        raise CalabError("a chart's name must end in .png", path)
-    check_writable(path)
 
 
 def mean_and_error(values: Sequence[float]) -> tuple[float, float]:
@@ -45,9 +39,9 @@ def plot_sweep(rows: Iterable[Mapping[str, str]], columns: Sequence[str], metric
     across = columns[min(1, len(columns) - 1)]
     lines: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        if metric not in row:
+        if metric not in row and not metric.startswith("state_"):
             raise CalabError(unknown("column to plot", metric, row))
-        if row["status"] == "ok" and row[metric]:
+        if row["status"] == "ok" and row.get(metric):
             name = ", ".join(
                 row[each] if each == "rule" else f"{each}={row[each]}" for each in columns if each != across
             )

@@ -3,50 +3,59 @@
 import hashlib
 import json
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
+from calab.batch.marks import EDITION, behaviour_of, mark_of
 from calab.errors import CalabError
 from calab.formats import saved_world
-from calab.rules.record import Rule
-from calab.saving import check_saving, load, save
+from calab.rules.evaluators import Code
+from calab.rules.library import is_stock
+from calab.rules.metrics import Metric
+from calab.saving import load, save
 from calab.world import World
 
 
-def fingerprint(*parts: Any) -> str:
-    """Twelve characters that differ if any part does. They begin with a letter, so a spreadsheet keeps them as text."""
+class Plan(NamedTuple):
+    """What makes a run the run that it is, besides the world that it starts from."""
 
-    def plain(part: Any) -> Any:
-        if isinstance(part, Rule):
-            code = getattr(part.code, "source", None)
-            return part.source or hashlib.sha256(part.entries).hexdigest(), code, repr(part.prologue), part.settings
-        return hashlib.sha256(part).hexdigest() if isinstance(part, bytes) else part
-
-    return "x" + hashlib.sha256(json.dumps(parts, default=plain, sort_keys=True).encode()).hexdigest()[:11]
+    metrics: Sequence[str | Metric]
+    stop: Sequence[str]
+    census: tuple[str, int] | None
+    """Its file's name, and the generations between its rows."""
 
 
 class Checkpoint:
-    def __init__(self, path: Path, seconds: float, world: World, *plan: Any) -> None:
-        """`plan` is whatever else makes this run the run that it is."""
-        if path.suffix.lower() != saved_world.SUFFIX:
-            raise CalabError(f"a checkpoint is a saved world, so its name must end in {saved_world.SUFFIX}", path)
-        check_saving(world, path)
-        self._path, self._seconds, self._world = path, seconds, world
-        self._run = fingerprint(world.rule, world.rule.entries, world.digest, world.seed, world.generation, *plan)
+    def __init__(self, path: Path, seconds: float, world: World, plan: Plan) -> None:
+        self._path = path
+        self._seconds = seconds
+        self._world = world
+        self._plan = plan
+        self._mark, doubt = mark_of(behaviour_of(world.rule), world.digest, world.seed, world.generation, *plan)
+        if doubt:
+            raise CalabError(f"a checkpoint could not tell whether {doubt} had changed, and the rule uses it", path)
         self._due = monotonic() + seconds
 
     def resume(self, end: int) -> dict[str, Any]:
         """Puts the world where the checkpoint is, if there is one, and returns the notes that were kept with it."""
         if not self._path.exists():
             return {}
-        notes: dict[str, Any] = json.loads(saved_world.read(self._path).parts.get("notes", "{}"))
-        if notes.get("run") != self._run:
-            raise CalabError("this is not a checkpoint of this run. Name another file, or delete it.", self._path)
-        if (saved := load(self._path, self._world.rule)).generation > end:
-            raise CalabError(f"this checkpoint is at generation {saved.generation:,}, past the end", self._path)
-        self._world.restore(saved.snapshot())
-        logging.getLogger("calab").info("Going on from generation %s, in %s.", f"{saved.generation:,}", self._path)
+        saved = saved_world.read(self._path)
+        try:
+            notes: dict[str, Any] = dict(json.loads(saved.parts.get("notes", "{}")))
+        except (ValueError, TypeError):
+            raise CalabError("its notes are damaged. It may still open as a saved world.", self._path) from None
+        if (mark := str(notes.get("run"))) not in (self._mark, self._first_release_mark(saved)):
+            cause = "this is not a checkpoint of this run: the rule, its start or the options differ"
+            if mark.startswith("py") and not mark.startswith(EDITION):
+                cause = "another version of Python wrote this checkpoint, so it can go on only as a saved world"
+            raise CalabError(f"{cause}. Name another file, or delete it.", self._path)
+        if (world := load(self._path, self._world.rule)).generation > end:
+            raise CalabError(f"this checkpoint is at generation {world.generation:,}, past the end", self._path)
+        self._world.restore(world.snapshot())
+        logging.getLogger("calab").info("Going on from generation %s, in %s.", f"{world.generation:,}", self._path)
         return notes
 
     @property
@@ -55,5 +64,17 @@ class Checkpoint:
 
     def write(self, notes: dict[str, Any]) -> None:
         began = monotonic()
-        save(self._world, self._path, notes=notes | {"run": self._run})
+        save(self._world, self._path, notes=notes | {"run": self._mark})
         self._due = monotonic() + max(self._seconds, 10 * (monotonic() - began))
+
+    def _first_release_mark(self, saved: saved_world.SavedWorld) -> str:
+        """The mark that calab 0.1.0 would have given this run. Texts are the file's, as stock ones get reworded."""
+        world, (metrics, stop, census) = self._world, self._plan
+        rule, table = world.rule, hashlib.sha256(world.rule.entries).hexdigest()
+        source, evaluator = (saved.parts.get(name, b"").decode(errors="replace") for name in ("source", "evaluator"))
+        if isinstance(rule.code, Code) and not is_stock(rule.code.program.path):
+            evaluator = rule.code.program.source
+        names = [getattr(each, "__name__", each) for each in metrics]
+        identity = [source or table, evaluator or None, repr(rule.prologue), rule.settings]
+        parts = [identity, table, world.digest, world.seed, world.generation, names, stop, census]
+        return "x" + hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:11]

@@ -10,16 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from calab.batch import charts, promotion, verdicts
+from calab.batch import promotion, verdicts
 from calab.batch.executors import Pool
 from calab.batch.measures import check_measured, source_of
+from calab.batch.outputs import check_files
 from calab.batch.reports import Comparison
 from calab.batch.runs import File
 from calab.batch.trials import Job, Outcome, Scenario, Subject, Trial
 from calab.batch.variation import MOST_RUNS, setting_of, values_of
 from calab.batch.verdicts import ERROR, PASS, READS, TOURNAMENT, UNDER, Candidate, Scores
 from calab.errors import CalabError
-from calab.formats.files import check_writable, replacing
+from calab.fingerprint import fingerprint
+from calab.formats.files import replacing
+from calab.interrupts import stopping_on_sigterm
 from calab.rules import python
 from calab.rules.inputs import pattern_of
 from calab.rules.prologue import whole_number
@@ -88,16 +91,13 @@ def compare(
     values = sorted((value for value in values if value != subject.outline.settings[name]), key=order)
     if not 0 < len(values) <= MOST_VERSIONS:
         raise CalabError(f"give 1 to {MOST_VERSIONS} values of {name} besides its default, not {len(values)}")
-    if plot:
-        charts.check_picture(Path(plot))
-    if out:
-        check_writable(Path(out))
+    check_files((Path(out) if out else None, ""), (Path(plot) if plot else None, ".png"))
     scenario = Scenario(
         steps, size, fixed, None if pattern is None else pattern_of(pattern), source_of(metric), (), timeout
     )
     seeds = whole_number("the number of seeds", seeds, 2, MOST_RUNS // 40)
 
-    with Pool(workers, scheduler) as pool:
+    with stopping_on_sigterm(), Pool(workers, scheduler) as pool:
         bench = _Bench(pool, subject, scenario, name, metric, lower, seeds, list(floors), progress)
         result = bench.result
         first = (len(values) + 1) * (seeds + sum(floor.seeds for floor in bench.floors))
@@ -140,10 +140,10 @@ class _Bench:
         self._pool, self._subject, self._scenario, self._seeds = pool, subject, scenario, seeds
         self.floors, self._progress, self._done, self._total = floors, progress, 0, 0
         self._floor_scenarios = [self._scenario_of(floor) for floor in floors]
-        code = Job([subject], scenario).fingerprint(name, metric, lower)
-        # Seeds follow from the experiment, so a rerun repeats it, while a new baseline or metric gets fresh ones.
-        self._first_seed = 10**6 + int(code[1:], 16) % 10**9
-        rule = subject.outline
+        rule, code = subject.outline, Job([subject], scenario).mark(name, metric, lower).text
+        # Seeds follow from the question, so a rerun repeats it anywhere, and a new baseline or metric gets fresh ones.
+        question = fingerprint(rule.name, rule.source, rule.settings, name, metric, lower, scenario.identity)
+        self._first_seed = 10**6 + int(question.hex, 16) % 10**9
         plan = dict(
             calab=version("calab"), code=code, steps=scenario.steps, size=scenario.size, settings=scenario.settings
         )
@@ -188,7 +188,7 @@ class _Bench:
         try:
             source = promotion.with_default(rule, name, winner.value)
             assert rule.path
-            edited = Subject(python.outline_of_source(source, rule.path, {})[0])
+            edited = Subject(python.outline_of_source(source, rule.path, {}))
             seeds = [seed for title in READS for seed in self._seeds_of(title)]
             again = self._run("promotion", edited, self._scenario, self.result.metric, [DEFAULTS], seeds)[DEFAULTS]
             measured = [

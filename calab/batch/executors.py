@@ -1,9 +1,10 @@
 """Where trials run: on this machine, or on a Dask cluster. Either way a thread hands them to a worker process."""
 
+import logging
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from time import perf_counter
 from typing import Any
@@ -19,6 +20,9 @@ SILENT_SECONDS = 120.0
 """With no timeout given, a run has hung if it takes this long over Generate or over one generation."""
 BATCH_SECONDS = 0.1
 """Short runs travel in batches of about this much work."""
+
+_CHATTY = ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio")
+"""These log a lost connection with pages of traceback."""
 
 _mine = threading.local()
 
@@ -66,30 +70,48 @@ class Pool:
         """One for each trial, as they end. Only a few batches are out at a time, so memory stays flat."""
         waiting, size = iter(trials), 1
         out: dict[Future[Any], list[Trial]] = {}
+        packed = job.packed
         try:
             while True:
-                while len(out) < 2 * self._slots() and (batch := list(islice(waiting, size))):
-                    out[self._executor.submit(run_batch, job.packed, batch, job.scenario.timeout)] = batch
+                with self._failures_explained():
+                    while len(out) < 2 * self._slots() and (batch := list(islice(waiting, size))):
+                        out[self._executor.submit(run_batch, packed, batch, job.scenario.timeout)] = batch
                 if not out:
                     return
                 for future in wait(out, 1, FIRST_COMPLETED).done:
                     batch = out.pop(future)
-                    try:
+                    with self._failures_explained():
                         outcomes, seconds = future.result()
-                    except Exception as error:  # no fault of these runs, so they get no rows, and can be run again
-                        raise RunFailed(f"the workers failed: {explain(error) or 'the connection was lost'}") from error
                     size = max(1, min(4 * size, 1000, int(BATCH_SECONDS / seconds)))
                     yield from outcomes
                 if self._client and self._client.status != "running":
-                    raise RunFailed(f"the scheduler at {self._scheduler} is gone")
+                    raise self._gone()
         finally:
             for future in out:
                 future.cancel()
 
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        """These are no fault of the runs, which so get no rows, and can be run again."""
+        try:
+            yield
+        except Exception as error:
+            if self._client and (self._client.status != "running" or isinstance(error, OSError | CancelledError)):
+                raise self._gone() from error
+            raise RunFailed(f"the workers failed: {explain(error).splitlines()[0]}") from error
+
+    def _gone(self) -> RunFailed:
+        return RunFailed(f"the scheduler at {self._scheduler} is gone. The same command goes on once it is back.")
+
     def _slots(self) -> int:
         if self._client and perf_counter() > self._recount:
-            self._count, self._recount = max(1, sum(self._client.nthreads().values())), perf_counter() + 2
-        return self._count
+            threads = sum(self._client.nthreads().values())
+            if self._count and not threads:
+                logging.getLogger("calab").warning(
+                    "The scheduler at %s has no workers. Waiting for some.", self._scheduler
+                )
+            self._count, self._recount = threads, perf_counter() + 2
+        return max(1, self._count)
 
     def _local(self) -> Executor:
         workers: list[Worker] = []
@@ -114,6 +136,10 @@ class Pool:
             raise CalabError(
                 "a scheduler needs the `cluster` extra. In calab's folder: pip install '.[cluster]'"
             ) from None
+        for name in _CHATTY:
+            logger = logging.getLogger(name)
+            self._stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
         try:
             self._client = self._stack.enter_context(Client(address, timeout=10, set_as_default=False))
         except (OSError, ValueError) as error:

@@ -1,17 +1,25 @@
 """Metrics that are taken only on request, and the reasons for stopping a run early."""
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from calab.engine.automaton import Cells, live_planes
+from calab.engine.automaton import Cells
 from calab.errors import CalabError, unknown
+from calab.lab.fate import DeathWatch, states_ahead
 from calab.lab.period import CycleWatch
 from calab.rules.metrics import Metric, measure
 from calab.world import World
 
 STOPS = ("dead", "periodic")
+
+
+class _Past(NamedTuple):
+    generation: int
+    cells: Cells
+    origin: tuple[int, int]
+    background: int
 
 
 def _states(meter: "Meter") -> dict[str, float]:
@@ -30,14 +38,17 @@ def _entropy(meter: "Meter") -> dict[str, float]:
 
 
 def _activity(meter: "Meter") -> dict[str, float]:
-    """The cells that the last generation changed."""
-    if meter.previous is None:
-        return {"activity": 0}
-    cells, (before, origin, background) = meter.world.cells, meter.previous
+    """The cells that the last generation changed. After a failed step that may not be known."""
+    world, past = meter.world, meter.previous
+    if past is None:
+        return {"activity": meter.first_activity}
+    if past.generation != world.generation - 1:
+        return {}
+    cells, before = world.living_cells, past.cells
     if before.shape != cells.shape:  # the world has grown since
-        x, y = np.subtract(origin, meter.world.origin)
-        before, old = np.full_like(cells, background), before
-        before[y:, x:][: len(old), : old.shape[1]] = old
+        x, y = np.subtract(past.origin, world.origin)
+        before = np.full_like(cells, past.background)
+        before[y:, x:][: len(past.cells), : past.cells.shape[1]] = past.cells
     return {"activity": int(np.count_nonzero(before != cells))}
 
 
@@ -47,7 +58,7 @@ def _clusters(meter: "Meter") -> dict[str, float]:
     from scipy.sparse import coo_array, csgraph
 
     world = meter.world
-    labels, count = ndimage.label(np.frombuffer(world.rule.alive, np.uint8)[world.cells], np.ones((3, 3)))
+    labels, count = ndimage.label(np.frombuffer(world.rule.alive, np.uint8)[world.living_cells], np.ones((3, 3)))
     group = np.arange(count + 1)
     if (kind := world.rule.prologue.world_type).wraps:
         seams = [(labels[:, 0], labels[:, -1])] + [(labels[0], labels[-1])] * (not kind.scrolls)
@@ -100,6 +111,7 @@ class Meter:
     def __init__(
         self,
         world: World,
+        end: int,
         metrics: Iterable[str | Metric] = (),
         stop: Iterable[str] = (),
         state: dict[str, Any] | None = None,
@@ -109,9 +121,10 @@ class Meter:
         state = state or {}
         watching = "period" in self._metrics or "periodic" in self._stop
         self.watch = CycleWatch(world, state.get("watch")) if watching else None
-        self.previous: tuple[Cells, tuple[int, int], int] | None = None
-        self.stopped: str | None = None
-        self._lived: bool = state.get("lived", False) or ("dead" in self._stop and world.population > 0)
+        self.previous: _Past | None = None
+        self.first_activity: int = state.get("activity", 0)
+        self.stopped: str | None = state.get("stopped")
+        self._death = DeathWatch(world, end) if "dead" in self._stop else None
         self.states: list[int] = state.get("states") or (_possible_states(world) if "states" in self._metrics else [])
 
     @property
@@ -122,7 +135,8 @@ class Meter:
     @property
     def state(self) -> dict[str, Any]:
         """Plain data, for a checkpoint."""
-        return {"watch": self.watch and self.watch.state, "lived": self._lived, "states": self.states}
+        activity = _activity(self) if "activity" in self._metrics else {}
+        return {"watch": self.watch and self.watch.state, "stopped": self.stopped, "states": self.states, **activity}
 
     def step(self, count: int) -> None:
         """Fewer than `count` if there is a reason to stop, which is then in `stopped`."""
@@ -132,15 +146,11 @@ class Meter:
             count = remembers
         for left in reversed(range(count)):
             if remembers and (self._stop or not left):
-                self.previous = world.cells, world.origin, world.background
-            unborn = world.digest if "dead" in self._stop and not self._lived else None
+                self.previous = _Past(world.generation, world.living_cells, world.origin, world.background)
             world.step()
             cycle = self.watch and self.watch.observe()
-            if "dead" in self._stop:
-                # A world that has had no life yet may still get some, unless nothing in it changes.
-                if not (population := world.population) and (self._lived or world.digest == unborn):
-                    self.stopped = "dead"
-                self._lived |= population > 0
+            if self._death and self._death.observe():
+                self.stopped = "dead"
             if cycle and "periodic" in self._stop:
                 self.stopped = self.stopped or "periodic"
             if self.stopped:
@@ -155,9 +165,7 @@ class Meter:
 
 def _possible_states(world: World) -> list[int]:
     """Those that can occur from here on, so that a census has the same columns throughout."""
-    automaton = world.rule.automaton
-    if world.rule.code or (automaton.scrolls and automaton.noise):
+    ahead = states_ahead(world)
+    if ahead is None:
         return list(world.rule.prologue.states)
-    possible = automaton.neighbourhood.possible_bits(live_planes(automaton, world.planes_used))
-    made = automaton.entries[np.arange(len(automaton.table)) & possible]
-    return np.flatnonzero(world.state_counts + np.bincount(made, minlength=256)).tolist()
+    return sorted({*ahead, *np.flatnonzero(world.state_counts).tolist()})

@@ -1,19 +1,20 @@
 """One run of a world, with its census, recordings and checkpoints."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing, suppress
 from os import PathLike
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
-from calab.batch.census import Census, check_census
-from calab.batch.checkpoints import Checkpoint
-from calab.batch.measures import Meter
+from calab.batch.census import AnotherCensus, Census, Schedule
+from calab.batch.checkpoints import Checkpoint, Plan
+from calab.batch.measures import Meter, check_requests
+from calab.batch.outputs import RunOutputs
 from calab.errors import CalabError
-from calab.formats import films
-from calab.interrupts import interrupt_deferred
+from calab.formats.files import adding_to
+from calab.interrupts import Stop, stopping, stopping_on_sigterm
 from calab.lab.recording import Recording
+from calab.preparation import working_clock
 from calab.rules.metrics import Metric
 from calab.rules.prologue import whole_number
 from calab.world import MOST_GENERATIONS, World
@@ -30,10 +31,12 @@ def run(
     world: World,
     steps: int = 100,
     *,
+    out: File | Iterable[File] = (),
     census: File | None = None,
     record: File | Iterable[File] = (),
     every: int = 1,
     scale: int = 1,
+    form: str | None = None,
     metrics: Iterable[str | Metric] = (),
     stop: Iterable[str] = (),
     checkpoint: File | None = None,
@@ -42,67 +45,29 @@ def run(
 ) -> dict[str, Any]:
     """Advances the world, and returns what `calab run --json` prints.
 
-    The census and the recordings get the first generation, each `every` after it, and the last.
+    `out` gets the last generation. The census and the recordings get the first, each `every` after it, and the last.
     `metrics` are taken besides the world's own. `stop` may hold "dead" and "periodic".
     """
     if not isinstance(world, World):
         raise CalabError(f"run advances a World, not a {type(world).__name__}: calab.run(calab.World(rule), steps)")
-    first = world.generation
-    end = first + whole_number("the number of steps", steps, 0, MOST_GENERATIONS)
-    every = whole_number("every", every, 1, MOST_GENERATIONS)
-    metrics, stop = listed(metrics), listed(stop)
-    paths, table = [Path(each) for each in listed(record)], Path(census) if census else None
-    if table:
-        check_census(table)
-    saves, notes = None, {}
-    if checkpoint:
-        if whole := [path for path in paths if not films.NUMBER.search(path.name)]:
-            raise CalabError("a recording in one file cannot be resumed. With a checkpoint, record a series.", whole[0])
-        plan = [getattr(each, "__name__", each) for each in metrics], stop, table and [table.name, every]
-        saves = Checkpoint(Path(checkpoint), checkpoint_seconds, world, *plan)
-        notes = saves.resume(end)
-    meter = Meter(world, metrics, stop, notes.get("meter"))
+    steps = whole_number("the number of steps", steps, 0, MOST_GENERATIONS)
+    schedule = Schedule(world.generation, whole_number("every", every, 1, MOST_GENERATIONS), world.generation + steps)
+    outputs = RunOutputs(
+        stills=[Path(each) for each in listed(out)],
+        recordings=[Path(each) for each in listed(record)],
+        census=Path(census) if census else None,
+        checkpoint=Path(checkpoint) if checkpoint else None,
+        scale=scale,
+        form=form,
+    )
+    plan = Plan(listed(metrics), listed(stop), (outputs.census.name, every) if outputs.census else None)
+    check_requests(plan.metrics, plan.stop)
+    outputs.check(world, steps)
 
-    with ExitStack() as stack:
-        recordings = [stack.enter_context(Recording(world, path, scale)) for path in paths]
-        rows = table and stack.enter_context(
-            closing(Census(table, meter.read(), world.generation, notes.get("census", 0)))
-        )
-        for recording in recordings:
-            recording.capture(world)
-
-        def advance(count: int) -> float:
-            """Up to `count` generations, with their rows and frames. Returns the seconds spent in stepping."""
-            at, began = world.generation, perf_counter()
-            to_frame = every - (at - first) % every
-            if rows and meter.plain and not recordings and to_frame == every <= count:
-                counts = world.tally(min(count // every, MOST_ROWS_AT_ONCE), every)
-                taken = perf_counter() - began
-                rows.add_counts(range(at + every, world.generation + 1, every), counts)
-                return taken
-            meter.step(min(count, to_frame) if rows or recordings else count)
-            taken = perf_counter() - began
-            if (world.generation - first) % every == 0 or world.generation == end or meter.stopped:
-                if rows:
-                    rows.add(world.generation, meter.read())
-                for recording in recordings:
-                    recording.capture(world)
-            return taken
-
-        def save() -> None:
-            if saves:
-                saves.write({"meter": meter.state, "census": rows and rows.length})
-
-        stride, seconds = 1, 0.0
-        while world.generation < end and not meter.stopped:
-            if saves and saves.due:
-                save()
-            at = world.generation
-            with interrupt_deferred(save) if saves else nullcontext():
-                seconds += (taken := advance(min(stride, end - at)))
-                stride = max(1, min(64 * stride, int((world.generation - at) * SLICE_SECONDS / max(taken, 1e-7))))
-                progress(world.generation - first)
-    values = meter.read()
+    with stopping_on_sigterm(), ExitStack() as open_files:
+        job = _Run(world, schedule, outputs, plan, checkpoint_seconds, open_files)
+        job.go(progress)
+    values = job.meter.read()
     return {
         "rule": world.rule.name,
         "size": list(world.size),
@@ -111,10 +76,121 @@ def run(
         "population": values["population"],
         "digest": world.digest,
         "metrics": values,
-        "seconds": seconds,
-    } | ({"stopped": meter.stopped} if stop else {})
+        "seconds": job.seconds,
+    } | ({"stopped": job.meter.stopped} if plan.stop else {})
 
 
 def listed(given: Any) -> list[Any]:
     """One name, path or function stands for a list of one."""
     return [given] if isinstance(given, str | PathLike) or callable(given) else list(given)
+
+
+class _Run:
+    """However it ends, the world, the census, the films and the checkpoint end at the same generation."""
+
+    def __init__(
+        self,
+        world: World,
+        schedule: Schedule,
+        outputs: RunOutputs,
+        plan: Plan,
+        checkpoint_seconds: float,
+        open_files: ExitStack,
+    ) -> None:
+        self._world = world
+        self._schedule = schedule
+        self._outputs = outputs
+        self._open_files = open_files
+        self.seconds = 0.0
+        """Of stepping."""
+        for path in filter(None, (outputs.checkpoint, outputs.census)):
+            open_files.enter_context(adding_to(path))
+        self._checkpoint = outputs.checkpoint and Checkpoint(outputs.checkpoint, checkpoint_seconds, world, plan)
+        notes = self._checkpoint.resume(schedule.end) if self._checkpoint else {}
+        self.meter = Meter(world, schedule.end, plan.metrics, plan.stop, notes.get("meter"))
+        self._recordings = [
+            open_files.enter_context(Recording(world, path, outputs.scale)) for path in outputs.recordings
+        ]
+        self._census = None
+        if outputs.census:
+            census = Census(outputs.census, schedule, world.generation, self.meter.read())
+            self._census = open_files.enter_context(closing(census))
+        self._filmed: int | None = None
+
+    def go(self, progress: Callable[[int], None]) -> None:
+        start = self._world.snapshot() if self._census and self._census.is_checking else None
+        try:
+            self._advance_to_the_end(progress)
+        except AnotherCensus:
+            for recording in self._recordings:
+                recording.abandon()
+            if start:
+                self._world.restore(start)
+            raise
+        except BaseException:
+            with stopping(Stop.IF_INSISTED), self._open_files, suppress(CalabError):  # the first failure is the news
+                self._keep_what_is_done()
+            raise
+        with stopping(Stop.IF_INSISTED), self._open_files:
+            try:
+                self._record()
+                if self._outputs.ends_in_checkpoint:
+                    self._save()
+            finally:
+                self._outputs.write_stills(self._world)
+
+    def _advance_to_the_end(self, progress: Callable[[int], None]) -> None:
+        world, end, stride = self._world, self._schedule.end, 1
+        if self._schedule.is_regular(world.generation):
+            self._film()
+        while world.generation < end and not self.meter.stopped:
+            with stopping(Stop.IF_INSISTED):
+                if self._checkpoint and self._checkpoint.due:
+                    self._save()
+                first = world.generation
+                taken = self._advance(min(stride, end - first))
+                self.seconds += taken
+                stride = max(1, min(64 * stride, int((world.generation - first) * SLICE_SECONDS / max(taken, 1e-7))))
+                progress(world.generation - self._schedule.first)
+
+    def _advance(self, count: int) -> float:
+        """Up to `count` generations, with their rows and frames. Returns the seconds spent in stepping."""
+        world, census, every = self._world, self._census, self._schedule.every
+        first, began = world.generation, working_clock()
+        to_next = self._schedule.latest(first) + every - first
+        if census and census.odd_one is not None:
+            count = min(count, census.odd_one - first)
+        if census and self.meter.plain and not self._recordings and to_next == every <= count:
+            counts = world.tally(min(count // every, MOST_ROWS_AT_ONCE), every)
+            taken = working_clock() - began
+            census.add_counts(range(first + every, world.generation + 1, every), counts)
+            return taken
+        self.meter.step(min(count, to_next) if census or self._recordings else count)
+        taken = working_clock() - began
+        if census and census.odd_one == world.generation:
+            census.pass_odd_one(world.counts)
+        if self._schedule.is_regular(world.generation) and world.generation < self._schedule.end:
+            self._record()
+        return taken
+
+    def _record(self) -> None:
+        """The present generation's row and frames, unless it has them."""
+        if self._census and self._census.generation != self._world.generation:
+            self._census.add(self._world.generation, self.meter.read())
+        self._film()
+
+    def _film(self) -> None:
+        if self._filmed != self._world.generation:
+            self._filmed = self._world.generation
+            for recording in self._recordings:
+                recording.capture(self._world)
+
+    def _keep_what_is_done(self) -> None:
+        """Unless a second Ctrl-C has cost the census some rows: the last checkpoint is then the one to go on from."""
+        if not self._census or self._world.generation - self._census.generation <= self._schedule.every:
+            self._record()
+            self._save()
+
+    def _save(self) -> None:
+        if self._checkpoint:
+            self._checkpoint.write({"meter": self.meter.state})

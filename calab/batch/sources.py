@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from calab import formats
 from calab.errors import CalabError, in_file
 from calab.formats import saved_world
-from calab.formats.records import LIFE, Pattern
 from calab.rules import library, storage
-from calab.rules.generation import from_source, generate, named_by_pattern
+from calab.rules.generation import from_source, generate
 from calab.rules.golly.building import on_grid
 from calab.rules.golly.notation import split_grid
+from calab.rules.headers import rule_of
 from calab.rules.inputs import palette_of
+from calab.rules.start import holds_true_states
 from calab.saving import load
 from calab.world import World
 
@@ -39,18 +39,20 @@ def open_world(source: str, settings: Mapping[str, Any], rule: str | None = None
     if "pattern" in options:
         raise CalabError("this is a pattern already. With --pattern, name a rule to run it under.", path)
     pattern = formats.read_pattern(path)
-    try:
-        found = rule or rule_of(pattern)
-    except CalabError as error:
-        raise CalabError(f"{error.cause.rstrip('.')}. To run it under another: --rule RULE", path) from None
     with in_file(path):
         name, grid = split_grid(pattern.rule or "")
         if not rule or Path(rule).stem.lower() == Path(name).stem.lower():
             settings = {**pattern.settings, **settings}
-        made = generate(found, **settings)
-        if rule and not split_grid(rule)[1]:
-            with suppress(CalabError):  # not every rule can have those edges
-                made = on_grid(made, grid)
+        if rule:
+            made = generate(rule, **settings)
+            if not split_grid(rule)[1]:
+                try:
+                    made = on_grid(made, grid, holds_true_states(pattern, made))
+                except CalabError as error:
+                    advice = f"For the rule's own edges: calab run {rule} --pattern {path}"
+                    raise CalabError(f"{error.cause.rstrip('.')}. {advice}") from None
+        else:
+            made = rule_of(pattern, settings)
         return World(made, pattern=pattern, **options)
 
 
@@ -61,13 +63,6 @@ def library_pattern(name: str) -> Path | None:
         if name.lower() in library.contents(library.RULES)
         else library.contents(library.PATTERNS).get(name.lower())
     )
-
-
-def rule_of(pattern: Pattern) -> str:
-    """As in Golly, a pattern of state numbers that names no rule is for Life."""
-    if not (pattern.rule or pattern.numbered):
-        raise CalabError("it does not name its rule")
-    return named_by_pattern(pattern.rule or LIFE)
 
 
 def _resumed(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+_NEEDS_QUOTES = re.compile(r'[,";\r\n]')
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-inf")
 
 
@@ -17,10 +18,11 @@ def cell(value: Any) -> str:
 
 def csv_line(values: Iterable[Any]) -> str:
     """Always one line, so that a file cut short by a crash is whole up to its last line end."""
-    cells = map(cell, values)
+    return line_of_cells(map(cell, values))
+
+
+def line_of_cells(cells: Iterable[str]) -> str:
+    """For texts that are to stay just as they are."""
     return (
-        ",".join(
-            '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or ";" in text else text for text in cells
-        )
-        + "\n"
+        ",".join('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in cells) + "\n"
     )

@@ -1,5 +1,6 @@
 """Many runs of a rule, each in a worker process that may hang or crash without harm to the rest."""
 
+import os
 import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,11 +12,10 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from calab.batch.checkpoints import fingerprint
+from calab.batch.marks import Mark, behaviour_of, mark_of, table_mark
 from calab.batch.measures import check_requests
 from calab.batch.runs import run
 from calab.blame import explain
-from calab.engine.compiling import content_hash
 from calab.errors import CalabError
 from calab.formats.files import read_source
 from calab.formats.records import Pattern
@@ -24,11 +24,10 @@ from calab.lab.worker import report
 from calab.rules import library, python, settings
 from calab.rules.generation import RuleSource, generate
 from calab.rules.metrics import Metric
-from calab.rules.modules import loaded
 from calab.rules.prologue import checked_size, whole_number
 from calab.rules.record import Rule
+from calab.rules.start import own_pattern
 from calab.world import MOST_GENERATIONS, World
-from calab.worldtypes.evaluators import Evaluator
 
 HEARTBEAT_SECONDS = 0.2
 
@@ -38,8 +37,6 @@ class Subject:
     """A rule whose table is yet to be made. It carries all that it needs, so a worker needs only calab."""
 
     outline: Rule
-    definition: python.Definition | None = None
-    """For a rule that is in no file."""
 
     @classmethod
     def of(cls, source: RuleSource | Rule) -> "Subject":
@@ -47,34 +44,33 @@ class Subject:
         if isinstance(source, Rule):
             return cls(source)
         if not isinstance(source, str | PathLike):
-            return cls(python.outline_of(source, {}), source)
+            return cls(python.outline_of(source, {}))
         plain = (
             not isinstance(source, str)
             or Path(source).suffix == ".py"
             or source.lower() in library.contents(library.RULES)
         )
         if plain and (path := library.locate(library.RULES, source)).suffix.lower() == ".py":
-            return cls(python.outline_of_source(read_source(path), path, {})[0])
+            return cls(python.outline_of_source(read_source(path), path, {}))
         return cls(generate(source))
 
     def rule(self, given: Mapping[str, Any]) -> Rule:
         rule = replace(
             self.outline, settings=settings.resolve(self.outline.controls, {**self.outline.settings, **given})
         )
-        if self.definition:
-            return python.tabulated(rule, self.definition)
         if rule.entries and rule.settings == self.outline.settings:
             return rule
-        if rule.source and rule.path and rule.path.suffix.lower() == ".py":
-            return python.tabulated(rule, python.definition_in(loaded(rule.source, rule.path), rule.path))
-        if not rule.code:
+        if rule.maker:
+            return python.tabulated(rule)
+        # A table in another language has no settings, so there they are all the evaluator's.
+        if not rule.path or rule.path.suffix.lower() == ".py":
             raise CalabError("this rule is only a table by now. To vary its settings, give its function.")
         return rule
 
     @property
     def identity(self) -> Any:
-        pattern = self.outline.pattern
-        return self.outline, _code_of(self.definition), pattern and [pattern.cells.shape, pattern.cells.tobytes()]
+        rule = self.outline
+        return rule.name, behaviour_of(rule), python.definition_of(rule), rule.pattern
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,16 +93,9 @@ class Scenario:
 
     @property
     def identity(self) -> Any:
-        pattern = self.pattern and [self.pattern.cells.shape, self.pattern.cells.tobytes(), self.pattern.position]
-        metrics = [_code_of(each) if callable(each) else each for each in self.metrics]
-        return (
-            self.steps,
-            self.size,
-            {name: str(value) for name, value in self.settings.items()},
-            pattern,
-            metrics,
-            self.stop,
-        )
+        size = self.size and tuple(map(int, self.size))
+        metrics = sorted(self.metrics, key=lambda each: str(getattr(each, "__name__", each)))
+        return int(self.steps), size, sorted(self.settings.items()), self.pattern, metrics, sorted(self.stop)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +105,21 @@ class Job:
     subjects: Sequence[Subject]
     scenario: Scenario
 
+    def __post_init__(self) -> None:
+        if not self.scenario.pattern:
+            for subject in self.subjects:
+                own_pattern(subject.outline)
+
     @cached_property
     def packed(self) -> bytes:
-        return bytes(cloudpickle.dumps((self.subjects, self.scenario)))
+        """With a number of its own, or a cluster's workers would take it for the last one, and keep its tables."""
+        try:
+            return bytes(cloudpickle.dumps((self.subjects, self.scenario, os.urandom(8))))
+        except (TypeError, pickle.PicklingError) as error:
+            raise CalabError(f"the rule or a metric uses something that cannot be sent to a worker: {error}") from None
 
-    def fingerprint(self, *more: Any) -> str:
-        return fingerprint([subject.identity for subject in self.subjects], self.scenario.identity, *more)
+    def mark(self, *more: Any) -> Mark:
+        return mark_of([subject.identity for subject in self.subjects], self.scenario.identity, *more)
 
 
 class Trial(NamedTuple):
@@ -129,6 +127,8 @@ class Trial(NamedTuple):
     settings: tuple[tuple[str, Any], ...]
     seed: int
     picture: bool = False
+    table_only: bool = False
+    """Whether to stop once the table is made."""
 
 
 class Outcome(NamedTuple):
@@ -138,6 +138,7 @@ class Outcome(NamedTuple):
     generation: int | None = None
     metrics: Mapping[str, float] = {}
     picture: Pattern | None = None
+    table: str = ""
 
 
 def perform(packed: bytes, trials: Sequence[Trial]) -> None:
@@ -150,9 +151,12 @@ def perform(packed: bytes, trials: Sequence[Trial]) -> None:
 
 
 def _outcome(packed: bytes, trial: Trial) -> Outcome:
-    scenario, rule = _unpacked(packed)[1], _rule(packed, trial.subject, trial.settings)
-    if isinstance(rule, CalabError):
-        return Outcome(trial, str(rule))
+    scenario, made = _unpacked(packed)[1], _rule(packed, trial.subject, trial.settings)
+    if isinstance(made, CalabError):
+        return Outcome(trial, str(made))
+    rule, table = made
+    if trial.table_only:
+        return Outcome(trial, table=table)
     began = heard = perf_counter()
 
     def progress(done: int) -> None:
@@ -166,26 +170,21 @@ def _outcome(packed: bytes, trial: Trial) -> Outcome:
     world = World(rule, scenario.size, trial.seed, threads=1, pattern=scenario.pattern)
     result = run(world, scenario.steps, metrics=scenario.metrics, stop=scenario.stop, progress=progress)
     picture = thumbnail(world, 320) if trial.picture else None
-    return Outcome(trial, "", result["digest"], result["generation"], result["metrics"], picture)
+    return Outcome(trial, "", result["digest"], result["generation"], result["metrics"], picture, table)
 
 
 @lru_cache(maxsize=4)
 def _unpacked(packed: bytes) -> tuple[Sequence[Subject], Scenario]:
-    subjects, scenario = pickle.loads(packed)
+    subjects, scenario, _ = pickle.loads(packed)
     return subjects, scenario
 
 
 @lru_cache(maxsize=16)
-def _rule(packed: bytes, subject: int, varied: tuple[tuple[str, Any], ...]) -> Rule | CalabError:
-    """Once for all seeds, whether it works or not."""
+def _rule(packed: bytes, subject: int, varied: tuple[tuple[str, Any], ...]) -> tuple[Rule, str] | CalabError:
+    """With its table's mark. Once for all seeds, whether it works or not."""
     subjects, scenario = _unpacked(packed)
     try:
-        return subjects[subject].rule({**scenario.settings, **dict(varied)})
+        rule = subjects[subject].rule({**scenario.settings, **dict(varied)})
     except CalabError as error:
         return error
-
-
-def _code_of(function: Any) -> str | None:
-    """For a function that is in no file: a hash of its code and of all that it names."""
-    functions = function.functions if isinstance(function, Evaluator) else [function]
-    return function and "".join(map(content_hash, functions))
+    return rule, table_mark(rule)

@@ -31,6 +31,6 @@ def command(
     for control in made.controls:
         print(f"setting   {control.name} = {made.settings[control.name]} ({control.describe()})")
     print(f"table     {len(made.automaton.table):,} entries, SHA-256 {sha256(made.automaton.table).hexdigest()}")
-    print(f"kernel    {World(made).kernel}")
+    print(f"kernel    {World(made, pattern=[1] if made.prologue.patreq and not made.pattern else None).kernel}")
     if out:
         save_table(made, out)

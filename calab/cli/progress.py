@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import Any
 
-QUIET_SECONDS = 1.0
+from calab.interrupts import exit_status
 
-INTERRUPTED = 130
+QUIET_SECONDS = 1.0
 
 
 @contextmanager
@@ -35,9 +35,9 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
 @contextmanager
 def on_interrupt(message: Callable[[], str]) -> Iterator[None]:
-    """After Ctrl-C, says where the work stands and exits."""
+    """After Ctrl-C or SIGTERM, says where the work stands and exits."""
     try:
         yield
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print(f"calab: {message()}", file=sys.stderr)
-        raise SystemExit(INTERRUPTED) from None
+        raise SystemExit(exit_status(interrupt)) from None

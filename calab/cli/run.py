@@ -14,6 +14,7 @@ from calab.cli import options
 from calab.cli.options import option
 from calab.cli.progress import on_interrupt, progress_bar
 from calab.errors import OutOfRoom, RunFailed
+from calab.interrupts import stopping_on_sigterm
 
 
 def command(
@@ -53,16 +54,13 @@ def command(
     from calab.batch.runs import run
     from calab.batch.sources import open_world
     from calab.formats.films import is_film
-    from calab.saving import check_saving
 
     stills = [path for path in out or [] if not is_film(path)]
-    with redirect_stdout(sys.stderr):  # whatever the rule prints
+    with stopping_on_sigterm(), redirect_stdout(sys.stderr):  # whatever the rule prints
         world = open_world(
             source, options.parse_pairs("--set", settings), rule,
             pattern=pattern, size=options.parse_size(size), seed=seed, threads=threads, palette=palette,
         )  # fmt: skip
-        for path in stills:
-            check_saving(world, path, scale, form)
         first = world.generation
         try:
             with (
@@ -73,20 +71,24 @@ def command(
                     world, steps, census=census, record=[*(record or []), *filter(is_film, out or [])], every=every,
                     scale=scale, metrics=options.split(metrics), stop=options.split(stop), checkpoint=checkpoint,
                     checkpoint_seconds=checkpoint_seconds, progress=lambda done: progress(done, steps),
+                    out=stills, form=form,
                 )  # fmt: skip
         except OutOfRoom as error:
             names = (Path(f"stopped-{number}.calab") for number in count(1))
             world.save(path := next(name for name in names if not name.exists()))
             raise RunFailed(f"{error}. The world is saved in {path}.") from None
-    for path in stills:
-        world.save(path, scale, form)
     if as_json:
         result["metrics"] = {name: value if math.isfinite(value) else None for name, value in result["metrics"].items()}
         print(json.dumps(result))
         return
     (width, height), seconds = world.size, result["seconds"]
-    cells = world.rule.prologue.world_type.updates(world.size) * (world.generation - first)
-    rate = f", {cells / seconds / 1e9:.3g} G cells/s" if seconds and not checkpoint else ""
+    generations = world.generation - first
+    if not seconds or checkpoint:  # an earlier go may have done some of them
+        rate = ""
+    elif world.grows:  # its size has changed on the way
+        rate = f", {generations / seconds:,.0f} generations/s"
+    else:
+        rate = f", {world.rule.prologue.world_type.updates(world.size) * generations / seconds / 1e9:.3g} G cells/s"
     stopped = f"{result['stopped']} at " if result.get("stopped") else ""
     print(
         f"{world.rule.name} {width}x{height}: {stopped}generation {world.generation:,},"

@@ -11,6 +11,7 @@ from calab.cli import options
 from calab.cli.options import option
 from calab.cli.progress import on_interrupt, progress_bar
 from calab.errors import RunFailed
+from calab.interrupts import stopping_on_sigterm
 
 
 def command(
@@ -39,6 +40,7 @@ def command(
 
     advice = f"{out} keeps the finished runs, and the same command does the rest."
     with (
+        stopping_on_sigterm(),
         redirect_stdout(sys.stderr),
         on_interrupt(lambda: f"interrupted. {advice}"),
         progress_bar("Sweeping") as progress,

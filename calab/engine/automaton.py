@@ -45,9 +45,12 @@ def planes_after(automaton: Automaton, planes: int) -> int:
     return planes_used(automaton.entries[indices & possible])
 
 
-def live_planes(automaton: Automaton, planes: int) -> int:
-    """The planes that can ever hold a bit, starting from `planes`. A kernel leaves the others out."""
-    planes |= automaton.noise | 1  # plane 0 always, so that an empty world runs the kernel that a soup does
+def live_planes(automaton: Automaton, planes: int, always: int = 1) -> int:
+    """The planes that can ever hold a bit, starting from `planes`. A kernel leaves the others out.
+
+    Plane 0 is counted by default, so that an empty world runs the kernel that a soup does.
+    """
+    planes |= automaton.noise | always
     while more := planes_after(automaton, planes) & ~planes:
         planes |= more
     return planes

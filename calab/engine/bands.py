@@ -6,12 +6,11 @@ nothing from each other meanwhile: threads meet once in k generations, and each 
 """
 
 import os
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from functools import cache
 
 from calab.engine.frames import Frames, wrapped_runs
+from calab.interrupts import Stop, stopping
 
 BAND_BYTES = 400_000
 """Two frames of this size fit a second-level cache."""
@@ -77,25 +76,24 @@ class Bands:
         return self.threads > 1 and work > copying and work * self.world.rows / self.threads > MEETING_NS
 
     def _round(self, generations: int, seed: int) -> None:
-        """Fills the spare frame band by band, and only then makes it current: an interrupt loses nothing."""
-        waiting = deque(self._bands)
-        rows = max(map(len, waiting)) + 2 * self._down * (self._most_generations * 3 // 2 + 1)
+        """Fills the spare frame band by band, and only then makes it current: a failure loses nothing."""
+        waiting = iter(self._bands)  # the threads share it, so each band goes to one of them
+        rows = max(map(len, self._bands)) + 2 * self._down * (self._most_generations * 3 // 2 + 1)
         self._scratch = self._scratch or [Frames(self.world.kernel, rows) for _ in range(self.threads)]
 
         def work(scratch: Frames) -> None:
-            with suppress(IndexError):
-                while True:
-                    self._run_band(waiting.popleft(), generations, seed, scratch)
+            for band in waiting:
+                self._run_band(band, generations, seed, scratch)
 
-        helpers = [_pool(os.getpid()).submit(work, scratch) for scratch in self._scratch[1:]]
-        try:
-            work(self._scratch[0])
-        finally:
-            waiting.clear()
-            wait(helpers)
-        for helper in helpers:
-            helper.result()
-        self.world.clock[:] = 1 - self.world.clock[0], self.world.generation + generations
+        with stopping(Stop.AFTERWARDS):  # a helper left running would write into the next round's frame
+            helpers = [_pool(os.getpid()).submit(work, scratch) for scratch in self._scratch[1:]]
+            try:
+                work(self._scratch[0])
+            finally:
+                wait(helpers)
+            for helper in helpers:
+                helper.result()
+            self.world.clock[:] = 1 - self.world.clock[0], self.world.generation + generations
 
     def _run_band(self, own: range, generations: int, seed: int, band: Frames) -> None:
         world, extra = self.world, generations * self._down

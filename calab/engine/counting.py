@@ -9,6 +9,7 @@ from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import Kernel
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
 from calab.engine.synthesis import synthesize
+from calab.preparation import preparing
 
 COUNTS = 9
 """The population, then planes 0 to 7."""
@@ -17,6 +18,7 @@ _OWN_STATE = Neighbourhood((Field("state", Tap(bits=8)),))
 
 
 @lru_cache(maxsize=32)
+@preparing()
 def counter(kernel: Kernel, alive: bytes) -> Callable[..., None]:
     """count(rows, out, how many rows). `alive` has a 0 or 1 for each state."""
     code = Function(addresses=2, numbers=1)
@@ -26,6 +28,7 @@ def counter(kernel: Kernel, alive: bytes) -> Callable[..., None]:
 
 
 @lru_cache(maxsize=32)
+@preparing()
 def tallier(kernel: Kernel, alive: bytes) -> Callable[..., None]:
     """Like `kernel.run`, with a fourth address and a last number: runs that many times, and counts after each."""
     code = Function(addresses=4, numbers=7)

@@ -26,6 +26,7 @@ from calab.engine import noise
 from calab.engine.automaton import Automaton, Cells, planes_in
 from calab.engine.jit import Address, Function, Value
 from calab.engine.neighbourhood import Coin
+from calab.preparation import preparing
 
 Rows = NDArray[np.uint8]
 """Consecutive rows in a kernel's own layout: uint8[rows, row_bytes]."""
@@ -102,7 +103,8 @@ class Kernel(ABC):
         `clock` is two int64, the current frame and generation. The code itself moves them on, so an interrupt
         never finds the cells and the clock apart. The frames hold `rows` rows, from row `top` of `height`.
         """
-        return self.source().compile()
+        with preparing():
+            return self.source().compile()
 
     def source(self) -> Function:
         code = Function(addresses=3, numbers=6)

@@ -11,10 +11,14 @@ The rule function's arguments, the reference stepper and both kernels all derive
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -122,6 +126,41 @@ class Neighbourhood:
     def possible_bits(self, planes: int) -> int:
         """A mask of the index bits that can be 1 while cells use only the planes in the mask `planes`."""
         return sum(_possible_bits(field.source, planes) << shift for field, shift in self.layout)
+
+
+def occurring(neighbourhood: Neighbourhood) -> NDArray[np.bool_]:
+    """For each index, whether any cells give it. A sum of eight bits is never 9, nor less than a tap among them."""
+    weights: Counter[object] = Counter()  # what each bit that is read adds to the index
+    found = np.zeros(1 << neighbourhood.bits, bool)
+    found[0] = True
+
+    def add_any_of(amounts: Iterable[int]) -> None:
+        before = found.copy()
+        for amount in filter(None, amounts):
+            found[amount:] |= before[:-amount]
+
+    for field, shift in neighbourhood.layout:
+        match field.source:
+            case Pick():  # taken as free of the other fields, which can only let more through
+                add_any_of(value << shift for value in range(_greatest(field.source) + 1))
+            case Tap() | Sum():
+                for tap in field.source.taps if isinstance(field.source, Sum) else [field.source]:
+                    weights.update({(tap.dx, tap.dy, tap.plane + bit): 1 << bit + shift for bit in range(tap.bits)})
+            case _:
+                weights[field.source] += 1 << shift
+    for weight in weights.values():
+        add_any_of([weight])
+    return found
+
+
+def _greatest(source: Source) -> int:
+    match source:
+        case Sum(taps):
+            return sum(tap.mask for tap in taps)
+        case Pick(_, options):
+            return max(map(_greatest, options))
+        case _:
+            return (1 << source.bits) - 1
 
 
 def _leaves(source: Source) -> Iterator[Tap | Parity | Coin]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells, planes_in
 from calab.engine.jit import Address, Function
+from calab.preparation import preparing
 
 Words = NDArray[np.uint64]
 
@@ -43,6 +44,7 @@ def _convert(emit: _Emitter, cells: Cells, words: Words, planes: int) -> None:
 
 
 @cache
+@preparing()
 def _converter(emit: _Emitter, planes: int) -> Callable[..., None]:
     code = Function(addresses=2, numbers=4)
     (cells, words), (rows, columns, row_bytes, plane_bytes) = code.addresses, code.numbers

@@ -89,14 +89,21 @@ class Stepper(Protocol):
     def write(self, x: int, y: int, cells: Cells) -> None:
         """Replaces the cells from (x, y)."""
 
+    @property
+    def planes_used(self) -> int:
+        """The mask of planes in which any cell has a bit."""
+
     def counts(self, alive: bytes) -> list[int]:
-        """The cells whose state has a 1 in `alive`, then those with a bit in each of the eight planes."""
+        """The cells whose state has a 1 in `alive`, then those with a bit in each plane. History is left out."""
 
     def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
         """Advances `every` generations `times` over, and returns the `counts` after each."""
 
     def metrics(self) -> dict[str, float]:
         """Measurements of its own."""
+
+    def is_dead(self) -> bool | None:
+        """For a world with no population: whether it can never get any, if the stepper knows."""
 
     def arrays(self) -> Arrays:
         """All of the state besides the cells: the layers and the records."""

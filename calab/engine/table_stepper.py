@@ -17,14 +17,19 @@ from calab.engine.lookup_kernel import LookupKernel
 from calab.engine.stepper import Arrays, Window, tally_in_steps, thinned
 from calab.engine.synthesis import synthesize
 from calab.errors import CalabError
+from calab.preparation import preparing
 
 GATES_PER_LANE = 150
 """A circuit beats the lookup up to about this many gates for each 64 cells of a vector."""
+
+_ODD = bytes([0, 1] * 128)
+"""Who is alive under most rules, so its counter is likely to be compiled already."""
 
 KernelChoice = Literal["auto", "lookup"]
 
 
 @lru_cache(maxsize=32)
+@preparing()
 def choose_kernel(automaton: Automaton, planes: int, width: int, choice: KernelChoice = "auto") -> Kernel:
     lanes = jit.host().lanes
     if choice == "auto" and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
@@ -87,6 +92,9 @@ class TableStepper:
     def metrics(self) -> dict[str, float]:
         return {}
 
+    def is_dead(self) -> bool | None:
+        return None
+
     def begin(self, arrays: Arrays | None) -> None:
         """The cells are all that a table needs."""
 
@@ -113,15 +121,24 @@ class TableStepper:
         for place, rows in self._frames.stretches(y, len(cells)):
             self.kernel.encode(rows, x, cells[place])
 
+    @property
+    def planes_used(self) -> int:
+        counts = self._counts(_ODD, self._all.height)
+        return sum(1 << plane for plane, count in enumerate(counts[1:]) if count)
+
     def counts(self, alive: bytes) -> list[int]:
+        return self._counts(alive, self._frames.rows)
+
+    def _counts(self, alive: bytes, height: int) -> list[int]:
         count, parts = counting.counter(self.kernel, alive), np.zeros((2, counting.COUNTS), np.int64)
-        for part, (_, rows) in zip(parts, self._frames.stretches(0, self._all.height), strict=False):
+        for part, (_, rows) in zip(parts, self._frames.stretches(0, height), strict=False):
             count(rows.ctypes.data, part.ctypes.data, len(rows))
         return list(map(int, parts[0] + parts[1]))
 
     def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
-        settled = self._lasting == self.kernel.planes and not self._automaton.scrolls
-        if not settled or times * every * self._all.height * self.kernel.cost > 10 * SLICE_NS or self._bands.pay(every):
+        settled = self._lasting == self.kernel.planes
+        quick = times * every * self._frames.rows * self.kernel.cost <= 10 * SLICE_NS
+        if not (settled and quick) or self._bands.pay(every):
             return tally_in_steps(self, alive, times, every)
         return self._frames.tally(every, self._seed, alive, times)
 

@@ -1,6 +1,6 @@
 """File formats, one module each: arrays and plain records in and out.
 
-A pattern format has `SUFFIXES`, `recognises(data)` and `read(data)`. One that calab writes has
+A pattern format has a `NAME`, `SUFFIXES`, `recognises(data)` and `read(data)`. One that calab writes has
 `write(pattern, file, suffix)` too, `NUMBERED` if it holds a rule's state numbers, and `LARGEST` if it limits the size.
 """
 
@@ -40,7 +40,13 @@ def parse_pattern(data: bytes) -> Pattern:
             raise CalabError(f"the gzip data is cut short or damaged ({error})") from None
         if len(data) > MOST_UNZIPPED_BYTES:
             raise CalabError(f"unzipped, the file is past the limit of {MOST_UNZIPPED_BYTES >> 20} MB")
-    pattern: Pattern = next(module for module in PATTERN_FORMATS if module.recognises(data)).read(data)
+    module = next(module for module in PATTERN_FORMATS if module.recognises(data))
+    try:
+        pattern: Pattern = module.read(data)
+    except CalabError as error:
+        if module in (npy, image):  # their first bytes leave no doubt
+            raise
+        raise CalabError(f"{error.cause.rstrip('.')}. (It was read as {module.NAME}.)", line=error.line) from None
     return pattern
 
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,12 +36,34 @@ def read_source(path: Path) -> str:
 
 def check_writable(path: Path) -> None:
     """Raises now what writing would raise after a long run."""
-    if path.is_dir():
-        raise CalabError("this is a folder", path)
+    with in_file(path):  # a name that is too long, say
+        if path.exists() and not path.is_file():
+            raise CalabError("this is a folder" if path.is_dir() else "this is not an ordinary file", path)
     if not path.parent.is_dir():
         raise CalabError(f"there is no folder '{path.parent}'", path)
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
+    # A file is replaced by way of a draft beside it, so its folder must allow that too.
+    if not all(os.access(each, os.W_OK) for each in (path, path.resolve().parent) if each.exists()):
         raise CalabError("you may not write here", path)
+
+
+@contextmanager
+def adding_to(path: Path) -> Iterator[None]:
+    """Keeps other runs from a file that this one adds to. The lock is a file beside it, as this one may be replaced."""
+    import filelock
+
+    target = path.resolve()
+    lock = filelock.FileLock(target.with_name(f".{target.name}.lock"), blocking=False)
+    with in_file(path):
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise CalabError("another calab is writing this file. Wait for it to end, or name another.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows deletes no open file, and there the lock tidies up itself
+            os.unlink(lock.lock_file)
+        lock.release()
 
 
 @contextmanager

@@ -20,8 +20,8 @@ FRAMES_A_SECOND = 25
 AddFrame = Callable[[NDArray[np.uint8], Palette, int], None]
 """Takes the cells, their colours and their generation."""
 
-NUMBER = re.compile(r"\{(?::0?\d*d?)?\}|%0?\d*d")
-"""Where a series' name wants the generation: {} or, as other programs write it, {:05d} or %05d."""
+NUMBER = re.compile(r"\{(?::0?\d*d?)?\}|%0\d+d|%\d*d(?![^\W\d_])")
+"""Where a series' name wants the generation: {} or, as other programs write it, {:05d} or %05d. Not `50%dense`."""
 
 
 @contextmanager
@@ -123,10 +123,19 @@ def series(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
         path.parent.mkdir(parents=True, exist_ok=True)
 
     def add(cells: NDArray[np.uint8], palette: Palette, generation: int) -> None:
-        name = NUMBER.sub(lambda place: str(generation).zfill(int(re.sub(r"\D", "", place[0]) or 6)), path.name)
-        formats.write_pattern(Pattern(cells, palette=palette), path.with_name(name))
+        formats.write_pattern(Pattern(cells, palette=palette), frame_path(path, generation))
 
     yield add
+
+
+def frame_path(path: Path, generation: int) -> Path:
+    """The file of a series that holds this generation."""
+    name = NUMBER.sub(lambda place: str(generation).zfill(int(re.sub(r"\D", "", place[0]) or 6)), path.name)
+    return path.with_name(name)
+
+
+def is_series(path: Path) -> bool:
+    return bool(NUMBER.search(path.name))
 
 
 WRITERS = {".gif": gif, ".mp4": mp4, ".npy": stack}
@@ -134,11 +143,11 @@ WRITERS = {".gif": gif, ".mp4": mp4, ".npy": stack}
 
 def is_film(path: Path) -> bool:
     """Whether the name can only mean many frames."""
-    return path.suffix.lower() in (".gif", ".mp4") or bool(NUMBER.search(path.name))
+    return path.suffix.lower() in (".gif", ".mp4") or is_series(path)
 
 
 def writer(path: Path, size: tuple[int, int]) -> AbstractContextManager[AddFrame]:
-    if not (make := series if NUMBER.search(path.name) else WRITERS.get(path.suffix.lower())):
+    if not (make := series if is_series(path) else WRITERS.get(path.suffix.lower())):
         raise CalabError(
             f"a recording ends in {', '.join(WRITERS)}, or has {{}} for the generation, as in f{{}}.png", path
         )

@@ -15,6 +15,7 @@ from calab.formats.cellab import END, ROTATED, UNROTATED, Reader, compress
 from calab.formats.files import as_text
 from calab.formats.records import Pattern
 
+NAME = "a CelLab pattern"
 SUFFIXES = (".jcp",)
 FORMS = ("binary", "pairs", "hex")
 LARGEST = WIDTH, HEIGHT = 320, 200

@@ -9,26 +9,36 @@ from calab.formats import plaintext
 from calab.formats.files import as_text
 from calab.formats.records import LIFE, Pattern, check_size
 
+NAME = "Life 1.05 or 1.06"
 SUFFIXES = (".lif", ".life")
 
+_FIRST_LINE = re.compile(r"^[^\S\n]*#\s*Life\s+1\.0", re.I | re.M)
 _PAIR = re.compile(r"([-+]?[0-9]{1,15})[\s,]+([-+]?[0-9]{1,15})")
 
 
 def recognises(data: bytes) -> bool:
-    return bool(re.search(rb"(?i)(?:^|[\r\n\xbf])\s*#\s*Life\s+1\.0[56]", data[:1024]))
+    """By its first line or, as search programs and Xlife leave that out, by a `#P` above a picture."""
+    if re.search(rb"(?i)(?:^|[\r\n\xbf])\s*#\s*Life\s+1\.0", data[:1024]):
+        return True
+    return bool(re.search(rb"(?:^|[\r\n\xbf])\s*#[Pp][ \t]+-?\d", data[:65536])) and plaintext.recognises(data)
 
 
 def read(data: bytes) -> Pattern:
-    comments, rule, begun = [], LIFE, False
+    text = as_text(data)
+    comments, rule = [], LIFE
+    begun = not _FIRST_LINE.search(text)
     points: list[tuple[int, int]] = []
     blocks: list[tuple[tuple[int, int], list[tuple[int, str]]]] = [((0, 0), [])]
-    for number, line in enumerate(as_text(data).split("\n"), 1):
-        line = line.strip().rstrip("\x1a")
+    for number, whole in enumerate(text.replace("\x1a", "").split("\n"), 1):
+        line = whole.strip()
         tag, rest = line[:2].upper(), line[2:].strip()
+        if not line:
+            continue
         if not begun:
-            begun = bool(re.match(r"#\s*life", line, re.I))
-            comments += [line] * bool(line and not begun)
-        elif tag == "#P":
+            begun = bool(_FIRST_LINE.match(line))
+            if not begun:
+                comments.append(line)
+        elif tag == "#P" and not rest[:1].isalpha():
             if rest and not _PAIR.fullmatch(rest):
                 raise CalabError("#P is followed by two whole numbers", line=number)
             blocks.append((_pair(rest) if rest else (0, 0), []))
@@ -36,13 +46,19 @@ def read(data: bytes) -> Pattern:
             rule = rest
         elif tag in ("#D", "#C", "#O") or (tag == "#N" and rest):
             comments.append(rest)
+        elif re.match(r"#[IB]\s", line):
+            raise CalabError(f"Xlife's {tag} builds a pattern out of others, which calab does not do", line=number)
         elif _PAIR.fullmatch(line):
             points.append(_pair(line))
         elif line[:1].isdigit() or line[:1] == "-":
             raise CalabError("a cell is two whole numbers, x and y", line=number)
-        elif line and not line.startswith("#"):
-            blocks[-1][1].append((number, line))
-    pictures = (np.argwhere(plaintext.picture(rows))[:, ::-1] + corner for corner, rows in blocks if rows)
+        elif len(blocks) == 1 and not blocks[0][1] and line[0] != "#" and plaintext.is_title(line):
+            comments.append(line)
+        elif not line.startswith(("#", "!")):
+            blocks[-1][1].append((number, whole))
+    pictures = (
+        np.argwhere(plaintext.picture(rows, indented=False))[:, ::-1] + corner for corner, rows in blocks if rows
+    )
     places = np.vstack([np.array(points, np.int64).reshape(-1, 2), *pictures])
     low, high = (places.min(axis=0), places.max(axis=0) + 1) if len(places) else np.zeros((2, 2), np.int64)
     width, height = (high - low).tolist()

@@ -14,6 +14,7 @@ from calab.formats import plaintext
 from calab.formats.files import as_text
 from calab.formats.records import LIFE, Pattern, check_size
 
+NAME = "a macrocell file"
 SUFFIXES = (".mc",)
 
 _NODE = re.compile(r"([0-9]{1,4})" + r"\s+([0-9]{1,10})" * 4)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from calab.errors import CalabError
 from calab.formats.records import Pattern, as_states
 
+NAME = "NumPy's .npy"
 SUFFIXES = (".npy",)
 
 

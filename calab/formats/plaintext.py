@@ -1,7 +1,11 @@
-"""LifeWiki's `.cells`: comment lines that begin with `!`, then a picture of `.` and `O`."""
+"""LifeWiki's `.cells`, and pictures like it: comment lines that begin with `!`, then a row of cells on each line.
+
+Living cells are `O`, `*` or `X`. Dead ones are `.`, or else spaces. David Bell's dblife puts counts before either.
+"""
 
 import re
 from collections.abc import Sequence
+from textwrap import dedent
 from typing import BinaryIO
 
 import numpy as np
@@ -11,40 +15,57 @@ from calab.errors import CalabError
 from calab.formats.files import as_text
 from calab.formats.records import LIFE, Pattern, check_size
 
+NAME = "a picture in plain text"
 SUFFIXES = (".cells",)
 NUMBERED = True
 
-_ROW = re.compile(r"[.Oo*]*")
+Rows = Sequence[tuple[int, str]]
+"""Lines with their numbers."""
+
+_NO_CELL = re.compile(r"[^.Oo*Xx\s]")
+_COUNTED_ROW = re.compile(r"(?:[0-9]{0,9}[.O])*")
+_COUNTED_CELL = re.compile(r"([0-9]+)(.)")
+_CURSOR_MOVES = re.compile(r"(?:[0-9]*[hjkl])*@!?")
+"""With these a dblife file says where its picture goes."""
 
 
 def recognises(data: bytes) -> bool:
-    """By a line that is all picture, in a text with no other sign of RLE."""
-    head = re.sub(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*[!#].*", b"", data[:65536].replace(b"\r", b"\n"))
-    signs = re.search(rb"(?im)\$|^\s*x *=|[bo.A-X]!\s*\Z", head)
-    return not signs and bool(re.search(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*[.Oo*][.Oo* \t]*$", head))
+    """By a first line that is a comment, or a line that is all picture, in a text with no sign of RLE."""
+    head = data[:65536].removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
+    body = re.sub(rb"(?m)^[ \t]*[!#].*", b"", head)
+    if re.search(rb"(?im)\$|^\s*x *=|[bo.A-X]!\s*\Z", body):
+        return False
+    return head.lstrip().startswith(b"!") or bool(re.search(rb"(?m)^[ \t]*[.Oo*Xx][.Oo*Xx \t]*$", body))
 
 
 def read(data: bytes) -> Pattern:
-    comments, rows = [], list[tuple[int, str]]()
+    comments: list[str] = []
+    rows: list[tuple[int, str]] = []
     for number, line in enumerate(as_text(data).rstrip().split("\n"), 1):
-        if (text := line.strip()).startswith(("!", "#")):
+        text = line.strip()
+        if text.startswith("!") or (text.startswith("#") and not re.fullmatch(r"#+\.[#.]*", text)):
             comments.append(text[1:].strip())
-        elif not rows and re.search(r"[^.O*\s]{3}", text):  # a title
+        elif not rows and _CURSOR_MOVES.fullmatch(text):
+            continue
+        elif not rows and is_title(text):
             comments.append(text)
         elif text or rows:  # a blank line is an empty row
-            rows.append((number, text))
-    rule = next((text[5:].strip() for text in comments if text.lower().startswith("rule:")), LIFE)
-    return Pattern(
-        picture(rows), rule, tuple(text for text in comments if not text.lower().startswith("rule:")), numbered=True
-    )
+            rows.append((number, line))
+    if not rows:
+        raise CalabError("the file has comments, but no cells")
+    rules = [text[5:].strip() for text in comments if text.lower().startswith("rule:")]
+    others = tuple(text for text in comments if not text.lower().startswith("rule:"))
+    return Pattern(picture(_uncounted(rows)), rules[0] if rules else LIFE, others, numbered=True)
 
 
-def picture(rows: Sequence[tuple[int, str]]) -> NDArray[np.uint8]:
-    """From numbered lines of `.` and `O` or `*`, which may stop short."""
-    lines = ["".join(text.split()) for _, text in rows]
-    for (number, _), line in zip(rows, lines, strict=True):
-        if not _ROW.fullmatch(line):
-            raise CalabError(f"{_ROW.sub('', line)[0]!r} is not a cell: those are . and O or *", line=number)
+def picture(rows: Rows, indented: bool = True) -> NDArray[np.uint8]:
+    """From rows that may stop short. Unless it may be `indented`, spaces at the left of a dotless one are cells."""
+    text = "\n".join(line for _, line in rows)
+    mixed = re.search("[Xx]", text) if re.search("[Oo*]", text) else None  # X would then be another state
+    if stray := _NO_CELL.search(text) or mixed:
+        line = rows[text.count("\n", 0, stray.start())][0]
+        raise CalabError(f"{stray[0]!r} is not a cell here: those are . and one of O, * and X", line=line)
+    lines = _without_spaces(rows) if "." in text else _spaces_as_dots(rows, indented)
     check_size(width := max(map(len, lines), default=0), len(lines))
     characters = np.frombuffer("".join(line.ljust(width, ".") for line in lines).encode(), np.uint8)
     return np.not_equal(characters, ord(".")).view(np.uint8).reshape(len(lines), width)
@@ -53,6 +74,49 @@ def picture(rows: Sequence[tuple[int, str]]) -> NDArray[np.uint8]:
 def write(pattern: Pattern, file: BinaryIO, suffix: str = ".cells") -> None:
     if pattern.cells.max(initial=0) > 1:
         raise CalabError("a .cells file holds only states 0 and 1. Use .rle.")
-    comments = [*pattern.comments, *[f"Rule: {pattern.rule}"] * (pattern.rule not in (None, LIFE))]
+    comments = list(pattern.comments)
+    if pattern.rule not in (None, LIFE):
+        comments.append(f"Rule: {pattern.rule}")
     file.write("".join(f"!{line}\n" for comment in comments for line in comment.splitlines()).encode())
     file.write(np.frombuffer(b".O\n", np.uint8)[np.pad(pattern.cells, ((0, 0), (0, 1)), constant_values=2)].tobytes())
+
+
+def is_title(text: str) -> bool:
+    """Words, and not a row with cells of some other kind."""
+    letters = {letter for letter in _NO_CELL.findall(text) if letter.isalpha()}
+    return len(letters) > 1 and not ("." in text and re.fullmatch(r"[.A-Z*0-9]+", text))
+
+
+def _uncounted(rows: Rows) -> Rows:
+    """With dblife's counts written out."""
+    counted = any(re.search("[0-9]", line) for _, line in rows)
+    if not counted or not all(_COUNTED_ROW.fullmatch(line.strip()) for _, line in rows):
+        return rows
+    widths = (len(line) + sum(int(count) for count, _ in _COUNTED_CELL.findall(line)) for _, line in rows)
+    check_size(max(widths), len(rows))
+    return [(number, _COUNTED_CELL.sub(lambda run: int(run[1]) * run[2], line.strip())) for number, line in rows]
+
+
+def _spaces_as_dots(rows: Rows, indented: bool) -> list[str]:
+    text = "\n".join(line.rstrip().replace("\xa0", " ") for _, line in rows)
+    lines = (dedent(text) if indented else text).split("\n")
+    for (number, _), line in zip(rows, lines, strict=False):
+        if re.search(r"[^\S ]", line):
+            raise CalabError("a tab could stand for any number of dead cells. Write those as dots.", line=number)
+    return [line.replace(" ", ".") for line in lines]
+
+
+def _without_spaces(rows: Rows) -> list[str]:
+    """Where dots are the dead cells, spaces may indent the picture or part all its cells, but not stand for some."""
+    lines = ["".join(line.split()) for _, line in rows]
+    filled = [(number, line) for number, line in rows if line.strip()]
+    indents = [len(line) - len(line.lstrip()) for _, line in filled]
+    is_rectangle = len({len(line) for line in lines if line}) == 1
+    for (number, line), indent in zip(filled, indents, strict=True):
+        words = line.split()
+        gaps = len(words) > 1 and max(map(len, words)) > 1
+        if not is_rectangle and (gaps or indent != indents[0]):
+            raise CalabError(
+                "it is not clear whether the spaces here are dead cells. Write those as dots.", line=number
+            )
+    return lines

@@ -1,8 +1,10 @@
 """What files hold."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,18 @@ LIFE = "B3/S23"
 MOST_PATTERN_CELLS = 1 << 31
 SETTINGS = "Settings: "
 """Begins the comment that holds, as JSON, the settings that were not at their defaults."""
+WRITTEN = re.compile(r"Generation \d+ of (?P<rule>.*), seed \d+(?P<signed>, by calab)?")
+"""The comment in each pattern that calab writes. Its first release did not sign it."""
+
+
+class Pixels(Enum):
+    """What a picture's numbers are."""
+
+    BYTES = "the cells' own, as calab wrote them"
+    FULL_PALETTE = "places among 256 colours"
+    FEW_COLOURS = "places among fewer"
+    GREYS = "shades of grey"
+    TRUE_COLOUR = "places in a palette that was made up on reading"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +47,21 @@ class Pattern:
     """Holds a file's state numbers, which a rule maps to cell bytes, rather than the bytes themselves."""
     odd: bool = False
     """Whether it was saved at an odd generation, which matters under a rule with B0."""
+    true_states: bool = False
+    """Under a rule with B0, whether it holds the cells as they are. Golly's files hold how they differ from space."""
+    rule_text: str | None = None
+    """A Golly `.rule` that came inside the file."""
+    pixels: Pixels | None = None
+    """For a picture."""
+
+    @property
+    def signature(self) -> re.Match[str] | None:
+        """Its comment that matches `WRITTEN`."""
+        return next(filter(None, map(WRITTEN.fullmatch, self.comments)), None)
+
+    @property
+    def by_calab(self) -> bool:
+        return self.pixels is Pixels.BYTES or self.signature is not None
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from calab.errors import CalabError
 from calab.formats.files import as_text
 from calab.formats.records import Pattern, check_size
 
+NAME = "RLE"
 SUFFIXES = (".rle",)
 NUMBERED = True
 
@@ -32,6 +33,8 @@ _PROSE = {"C": "", "c": "", "D": "", "N": "Name: ", "O": "Author: "}
 _FORUM_TAGS = re.compile(r"\[/?code\]|```\w*", re.I)
 _POSITION = re.compile(r"(?:CXRLE.*?Pos\s*=|[PR])\s*(-?\d{1,18})[\s,]+(-?\d{1,18})")
 _FAULT = re.compile(r"[^\s0-9bo.A-X$p-y]|[p-y](?!\s*[A-X])|y\s*[P-X]|[0-9]{11}|[0-9]\s*\Z")
+_RUNS = re.compile(r"^(?=.*\$)(?=.*[oA-X])[0-9bo.A-X$]{4,}!?[^\S\n]*$", re.M)
+_RULE_INSIDE = re.compile(r"^[^\S\n]*@RULE\s", re.M)
 _PLAIN = b"0123456789bo.$ABCDEFGHIJKLMNOPQRSTUVWX"
 _LINE = re.compile(rb".{0,69}[^0-9p-y]")
 
@@ -54,6 +57,9 @@ def recognises(data: bytes) -> bool:
 def read(data: bytes) -> Pattern:
     text = as_text(data)
     text = _FORUM_TAGS.sub("", text) if "[" in text or "`" in text else text
+    rule_text = None
+    if "@" in text and (inside := _RULE_INSIDE.search(text)):
+        text, rule_text = text[: inside.start()], text[inside.start() :]
     remarks = [remark.strip() for remark in _COMMENT.findall(text)] if "#" in text else []
     text = _COMMENT.sub("", text) if remarks else text
     width, height, rule, start = 0, 0, None, 0
@@ -61,12 +67,13 @@ def read(data: bytes) -> Pattern:
         header = None
     elif header := _HEADER.search(text):
         title = text[: header.start()]
+        _refuse_more_cells(_RUNS.search(title), first_line=1)
         remarks += [f"C {line.strip()}" for line in title.split("\n") if line.strip()]
         rest, start = header[3].strip(), header.end()
         if "!" in rest:  # pasted through a chat, which lost the line break after the header
             rest = named[0] if (named := re.match(r"rule\s*[=:]\s*\S+", rest, re.I)) else ""
             start = header.start(3) + header[3].index(rest) + len(rest)
-        width, height, rule = int(header[1]), int(header[2]), (named := _RULE.search(rest)) and named[1]
+        width, height, rule = int(header[1]), int(header[2]), (named := _RULE.search(rest)) and named[1].rstrip(",")
     elif broken := _HEADER_START.search(text):
         raise CalabError("the header should read like 'x = 3, y = 3, rule = life'", line=_line(text, broken.start()))
 
@@ -78,13 +85,20 @@ def read(data: bytes) -> Pattern:
         cause = "the pattern is cut short: it has no closing '!'" if text.strip() else "the file holds no pattern"
         raise CalabError(cause, line=_line(text, len(text.rstrip())))
 
+    if not (header or ended or "$" in body) and "\n" in body.strip():
+        raise CalabError("there is no header, no '$' and no '!', so it is not clear where the rows end")
+    if not header and not body.strip():
+        raise CalabError("there are no cells before the closing '!'", line=_line(text, len(body)))
+    # Some of Golly's files show a second pattern in their closing remarks. That has a header of its own.
+    _refuse_more_cells(_RUNS.search(_HEADER.split(after, 1)[0]), _line(text, len(text) - len(after)))
+
     positions = [match for remark in remarks if (match := _POSITION.match(remark))]
-    rule = rule or next((remark[1:].strip() for remark in remarks if remark.startswith("r ")), None)
+    rule = rule or next((remark[1:].strip() for remark in remarks if re.match(r"r |R .*/", remark)), None)
     prose = [each for each in remarks if each[:1] in _PROSE and not each.startswith(("CXRLE", _MULTI_STATE))]
     comments = [_PROSE[each[0]] + each[1:].strip() for each in prose] + after.strip().splitlines()
-    position = (int(positions[0][1]), int(positions[0][2])) if positions else None
+    position = (int(positions[0][1]), int(positions[0][2])) if positions else _place_on_grid(rule, width, height)
     odd = any(re.match(r"CXRLE.*Gen\s*=\s*\d*[13579]\b", remark) for remark in remarks)
-    return Pattern(cells, rule, tuple(comments), position, numbered=True, odd=odd)
+    return Pattern(cells, rule, tuple(comments), position, numbered=True, odd=odd, rule_text=rule_text)
 
 
 def read_runs(body: str, width: int = 0, height: int = 0, first_line: int = 1) -> tuple[NDArray[np.uint8], int]:
@@ -115,6 +129,24 @@ def write(pattern: Pattern, file: BinaryIO, suffix: str = ".rle") -> None:
         *whole, unfinished = _LINE.findall(unfinished + runs) or [b""]
         file.write(b"\n".join([*whole, b""]))
     file.write(b"\n".join([*_LINE.findall(unfinished + b"!"), b""]))
+    if pattern.rule_text:
+        file.write(b"\n" + pattern.rule_text.encode())
+
+
+def _refuse_more_cells(runs: re.Match[str] | None, first_line: int) -> None:
+    """What stands before the header or after the `!` is a comment, unless it is plainly more of the pattern."""
+    if runs:
+        cause = "there are more cells here, before the header or after a '!'"
+        raise CalabError(cause, line=first_line + runs.string.count("\n", 0, runs.start()))
+
+
+def _place_on_grid(rule: str | None, width: int, height: int) -> tuple[int, int] | None:
+    """As in Golly: in the middle by the size in its header or, if that says 0, in the top-left corner."""
+    grid = re.search(r":\s*[A-Za-z]([0-9]{1,12})(?:\s*,\s*([0-9]{1,12}))?", rule or "")
+    if not grid or not any(sides := (int(grid[1]), int(grid[2] or grid[1]))):
+        return None
+    across, down = (width, height) if width and height else sides
+    return -(across // 2), -(down // 2)
 
 
 def _comment_line(text: str) -> str:

@@ -11,23 +11,24 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from calab import formats
-from calab.batch.sources import library_pattern, rule_of
+from calab.batch.sources import library_pattern
 from calab.engine.automaton import Cells
 from calab.errors import CalabError, in_file
 from calab.formats import films, saved_world
-from calab.formats.files import read_source
 from calab.formats.records import Palette, Pattern
 from calab.gui import widgets
 from calab.gui.document import Document
 from calab.gui.editor import language_of
 from calab.gui.session import BLANK, Session
 from calab.rules import library, storage
-from calab.rules.generation import LANGUAGES, generate, is_rulestring, save_table
+from calab.rules.generation import generate, is_rulestring, save_table
 from calab.rules.golly.building import UNNAMED, on_grid
 from calab.rules.golly.notation import Grid, split_grid
+from calab.rules.headers import Named, named_by
 from calab.rules.inputs import palette_of
+from calab.rules.pictures import for_rule
 from calab.rules.record import Rule
-from calab.rules.start import cell_bytes
+from calab.rules.start import cell_bytes, holds_true_states
 from calab.saving import as_pattern, load
 
 MOST_RECENT = 12
@@ -53,7 +54,13 @@ class Files:
         """The first thing that a window does."""
         try:
             if not os.path.isfile(source) and (is_rulestring(source) or split_grid(source)[1]):
-                self._open_rule(source, None, lambda _: self._session.set_running(run))
+                name, grid = split_grid(source)
+                typed = (
+                    Named(source, UNNAMED)
+                    if is_rulestring(name)
+                    else Named.file(library.find(library.RULES, name), grid)
+                )
+                self._open_rule(typed, None, lambda _: self._session.set_running(run))
             else:
                 self.open(library_pattern(source) or library.locate(library.RULES, source), run, remember=not run)
         except CalabError as error:
@@ -66,7 +73,7 @@ class Files:
         try:
             with in_file("the clipboard"):
                 pattern = formats.parse_pattern(QGuiApplication.clipboard().text().encode(errors="replace"))
-                if pattern.rule and not _runs_alike(pattern.rule, facts.rule):
+                if pattern.rule and not _runs_alike(pattern, facts.rule):
                     self._open_pattern(pattern, lambda _: None)
                 else:
                     cells = cell_bytes(facts.rule, pattern)
@@ -100,7 +107,7 @@ class Files:
         session.noticed.emit("")
         try:
             if path.suffix.lower() in library.RULES.suffixes:
-                self._open_rule(path, None, opened)
+                self._open_rule(Named.file(path), None, opened)
             elif path.suffix.lower() in library.PALETTES.suffixes:
                 session.set_palette(palette_of(path, session.facts.rule))
                 opened(None)
@@ -166,37 +173,33 @@ class Files:
         if path := self._choose("Export the compiled rule", (".jc", ".npy")):
             self._session.read(lambda world: save_table(world.rule, path))
 
-    def _open_rule(self, name: str | Path, pattern: Pattern | None, then: Callable[[object], None]) -> None:
-        """`name` is a file, or else a rulestring or library name with any suffix for its grid."""
-        source: str | None
-        bare, grid = (name, None) if isinstance(name, Path) else split_grid(name)
-        if isinstance(bare, str) and is_rulestring(bare):
-            source, path, on_disk, grid = str(name), UNNAMED, False, None
-        else:
-            path, on_disk = bare if isinstance(bare, Path) else library.find(library.RULES, bare), True
-            source = read_source(path) if path.suffix.lower() in LANGUAGES else None
+    def _open_rule(self, named: Named, pattern: Pattern | None, then: Callable[[object], None]) -> None:
+        source, path = named.source, named.path
         if not self._document.may_replace():
             return
 
         def start(rule: Rule) -> None:
             if source is None:
-                self._document.show(None, path, on_disk)
-            self._start(rule, grid, pattern, then)
+                self._document.show(None, path, named.on_disk)
+            self._start(rule, named.grid, pattern, then)
 
         if source is not None:  # shown at once, so that an error in it can be marked and mended
-            self._document.show(source, path, on_disk)
+            self._document.show(source, path, named.on_disk)
         self._session.generate(source, path, start)
 
     def _open_pattern(self, pattern: Pattern, then: Callable[[object], None]) -> None:
         """Under the rule that it names, or else under the present one."""
         session, rule = self._session, self._session.facts.rule
         name, grid = split_grid(pattern.rule or rule.name)
-        own = name in (rule.name, rule.path and rule.path.name)
+        own = name in (rule.name, rule.path and rule.path.name) and not pattern.rule_text
         if own and rule is not BLANK and rule.path != UNNAMED:
+            pattern = for_rule(pattern, rule)
             colours = session.facts.palette if pattern.palette is None else pattern.palette
             self._start(rule, grid, replace(pattern, palette=colours), then)
-        elif pattern.rule or rule is BLANK:
-            self._open_rule(rule_of(pattern) if pattern.rule or pattern.numbered else FALLBACK_RULE, pattern, then)
+        elif pattern.rule or pattern.rule_text or (rule is BLANK and pattern.numbered):
+            self._open_rule(named_by(pattern), pattern, then)
+        elif rule is BLANK:
+            self._open_rule(Named.file(library.find(library.RULES, FALLBACK_RULE)), pattern, then)
         else:
             session.start(rule, pattern, then)
 
@@ -204,7 +207,8 @@ class Files:
         """With any settings that the pattern was saved under."""
 
         def start(rule: Rule) -> None:
-            self._session.start(on_grid(rule, grid), pattern, then)
+            true_edges = pattern is not None and holds_true_states(pattern, rule)
+            self._session.start(on_grid(rule, grid, true_edges), pattern, then)
 
         if not (pattern and pattern.settings) or pattern.settings.items() <= rule.settings.items():
             start(rule)
@@ -256,13 +260,15 @@ class Files:
             self._settings.setValue("folder", str(path.parent))
 
 
-def _runs_alike(named: str, rule: Rule) -> bool:
+def _runs_alike(pattern: Pattern, rule: Rule) -> bool:
     """Whether a pattern's rule is this one, or is what this one does in plane 0, as B3/S23 is for `life`."""
-    name, _ = split_grid(named)
-    if name.lower() == rule.name.lower():
+    if split_grid(pattern.rule or "")[0] == rule.name and not pattern.rule_text:
         return True
-    if not is_rulestring(name) or rule.prologue.worldtype > 1:
-        return False
-    other = generate(name)
+    named = named_by(pattern)
+    if named.path != UNNAMED:
+        return (named.source or "").strip() == (rule.source or "").strip()
+    other = generate(split_grid(str(named.source))[0])
+    if other.name == rule.name or rule.prologue.worldtype > 1:
+        return other.name == rule.name
     same_states = len(other.prologue.states) == 2 and other.prologue.worldtype == 1
     return same_states and bool((other.table[:512] == rule.table[:512] & 1).all()) and rule.byte_of[1] == 1

@@ -9,13 +9,12 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from calab import formats
-from calab.batch.sources import rule_of
 from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.lab.views import thumbnail
 from calab.rules import library
 from calab.rules.generation import from_source, generate
-from calab.rules.golly.notation import split_grid
+from calab.rules.headers import named_by
 from calab.rules.record import Rule
 from calab.rules.settings import Setting, Value
 from calab.world import World
@@ -68,12 +67,11 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
 
 def _rule_for_colours(pattern: Pattern) -> Rule:
     with suppress(CalabError):
-        if (
-            pattern.numbered
-            and (name := split_grid(rule_of(pattern))[0])
-            and len((rule := generate(name)).prologue.states) < 256
-        ):
-            return rule
+        if pattern.numbered:
+            named = named_by(pattern)
+            rule = make_rule(named.source, named.path, {})
+            if len(rule.prologue.states) < 256:
+                return rule
     return generate(_still)
 
 

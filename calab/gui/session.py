@@ -71,7 +71,11 @@ class Session(QObject):
         blank = World(BLANK, pattern=[0])
         self.facts, self.running, self.generating, self.speed = Facts.of(blank), False, False, 30.0
         self._worker = worker
-        self._runner = Runner(blank, lambda error: self._finished.emit(lambda: self._stopped_by(error)))
+        self._runner = Runner(
+            blank,
+            on_failure=lambda error: self._finished.emit(lambda: self._stopped_by(error)),
+            on_bad_look=lambda error: self._finished.emit(lambda: self._show_fault(error)),
+        )
         self._pattern: Pattern | None = None
         """The user's own start, which Reset returns to."""
         self._size: tuple[int, int] | None = None
@@ -317,8 +321,11 @@ class Session(QObject):
 
     def _stopped_by(self, error: Exception) -> None:
         self.set_running(False)
-        self.report(error)
         self.read(lambda world: None)  # a recording may have ended
+        self._show_fault(error)
+
+    def _show_fault(self, error: Exception) -> None:
+        self.report(error)
         if isinstance(error, CalabError) and error.line:
             self.rule_failed.emit(error)
 

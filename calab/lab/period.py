@@ -1,5 +1,6 @@
 """Whether a world repeats itself."""
 
+import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -36,7 +37,7 @@ class CycleWatch:
     def __init__(self, world: World, state: dict[str, Any] | None = None) -> None:
         self._world, self._possible = world, depends_on_state_alone(world.rule)
         self._beat = 2 if Parity("t") in world.rule.automaton.neighbourhood.leaves else 1  # blocks must recur too
-        first = [world.generation, world.counts, world.digest]
+        first = [world.generation, world.counts, _digest(world)]
         self.state = state or {"kept": [first, first], "patience": [SHORT, 2 * SHORT], "cycle": None}
         """Plain data, for a checkpoint."""
 
@@ -50,11 +51,11 @@ class CycleWatch:
             counts = world.counts  # far cheaper than the digest, and nearly always enough to tell
             for which, (since, old_counts, digest) in enumerate(state["kept"]):
                 distance = world.generation - since
-                if counts == old_counts and distance % self._beat == 0 and world.digest == digest:
+                if counts == old_counts and distance % self._beat == 0 and _digest(world) == digest:
                     state["cycle"] = [distance, since]
                     break
                 if distance >= state["patience"][which]:
-                    state["kept"][which] = [world.generation, counts, world.digest]
+                    state["kept"][which] = [world.generation, counts, _digest(world)]
                     state["patience"][which] *= 1 + which
         return self.cycle
 
@@ -67,3 +68,8 @@ def find_cycle(world: World, most: int, stop: Callable[[], bool] = lambda: False
         if watch.observe() or stop():
             break
     return watch.cycle
+
+
+def _digest(world: World) -> str:
+    """A 1-D world repeats as soon as its living row does, whatever its history shows."""
+    return hashlib.sha256(world.living_cells.data).hexdigest()[:16] if world.rule.automaton.scrolls else world.digest

@@ -41,8 +41,12 @@ class Recording:
     def close(self) -> None:
         if self.frames:
             self._stack.close()
-        else:  # an earlier file of that name stays
-            self._stack.__exit__(GeneratorExit, GeneratorExit(), None)
+        else:
+            self.abandon()
+
+    def abandon(self) -> None:
+        """Ends it with nothing kept. An earlier file of that name stays."""
+        self._stack.__exit__(GeneratorExit, GeneratorExit(), None)
 
     def __enter__(self) -> "Recording":
         return self

@@ -13,6 +13,7 @@ from time import perf_counter
 from typing import Any
 
 from calab.lab.timeline import Timeline
+from calab.rules.record import Rule
 from calab.world import World
 
 UNLIMITED = math.inf
@@ -20,6 +21,7 @@ SHORTEST_SLICE, LONGEST_SLICE = 0.005, 0.025
 """Seconds of stepping between looks at jobs and probes. Costly probes get the longer slices."""
 PROBE_SHARE = 0.01
 """The most of its time that a running world gives to any one probe that has an interval."""
+FAILED_PROBE_SECONDS = 0.25
 
 
 @dataclass
@@ -32,8 +34,16 @@ class _Probe:
 
 
 class Runner:
-    def __init__(self, world: World, on_failure: Callable[[Exception], None]) -> None:
-        self._timeline, self._on_failure = Timeline(world), on_failure
+    """`on_failure` hears that stepping failed, and has stopped. `on_bad_look` hears that a probe did: all goes on."""
+
+    def __init__(
+        self, world: World, on_failure: Callable[[Exception], None], on_bad_look: Callable[[Exception], None]
+    ) -> None:
+        self._timeline = Timeline(world)
+        self._on_failure = on_failure
+        self._on_bad_look = on_bad_look
+        self._reported: dict[str, Rule] = {}
+        """For each probe that has failed, the rule under which that was last reported."""
         self._jobs: deque[tuple[Callable[[Timeline], Any], Future[Any]]] = deque()
         self._probes: dict[str, _Probe] = {}
         self._results: dict[str, Any] = {}
@@ -65,9 +75,10 @@ class Runner:
         A probe with an `interval` in seconds may wait that long, or longer if it is costly, while the world runs.
         """
         with self._lock:
-            self._probes = {key: probe for key, probe in self._probes.items() if key != name}
+            probes = {key: probe for key, probe in self._probes.items() if key != name}
             if look:
-                self._probes[name] = _Probe(look, interval)
+                probes[name] = _Probe(look, interval)
+            self._probes = probes  # never changed again, as the runner's thread loops over it without the lock
         self._wake.set()
 
     def collect(self) -> dict[str, Any]:
@@ -127,9 +138,20 @@ class Runner:
             began = perf_counter()
             if probe.stale and name not in self._results and not (self._speed and began < probe.not_before):
                 probe.stale = False
-                result = probe.look(self._timeline.world)
+                try:
+                    result = probe.look(self._timeline.world)
+                except Exception as error:
+                    self._report_once(name, error)
+                    probe.not_before = began + FAILED_PROBE_SECONDS
+                    continue
                 probe.cost = perf_counter() - began
                 if probe.interval is not None:
                     probe.not_before = began + max(probe.interval, min(probe.cost / PROBE_SHARE, 1))
                 with self._lock:
                     self._results[name] = result
+
+    def _report_once(self, name: str, error: Exception) -> None:
+        rule = self._timeline.world.rule
+        if self._reported.get(name) is not rule:
+            self._reported[name] = rule
+            self._on_bad_look(error)

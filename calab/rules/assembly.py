@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from calab import formats
 from calab.blame import explain, place_of
 from calab.errors import CalabError, CalabWarning, in_file
+from calab.evaluators.draws import refuse_unseeded_draws
 from calab.rules import evaluators, library, settings
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
@@ -34,6 +36,8 @@ def outline(
         if prologue.world_type.layered != ("view" in evaluator.hooks):
             cause = f"worldtype 14 and an evaluator with a view (@{evaluator.name}.view) go together"
             raise CalabError(cause, *place_of(evaluator.written))
+        for function in evaluator.functions:  # again, now that all of its file has run
+            refuse_unseeded_draws(function)
         functions = [*functions, *evaluator.functions]
     controls: dict[str, settings.Setting] = {}
     for function in functions:
@@ -46,19 +50,16 @@ def outline(
 
 
 def with_requests(rule: Rule) -> Rule:
-    """With the pattern and palette that its prologue asks for. As in WebCA, a missing one is only a warning."""
-
-    def requested(kind: library.Kind, name: str | None) -> Path | None:
+    """With the pattern and palette that its prologue asks for. A missing pattern is an error once a start needs it."""
+    pattern = palette = None
+    if rule.prologue.patreq:
+        with suppress(CalabError):
+            pattern = library.find(library.PATTERNS, rule.prologue.patreq, beside=rule.path)
+    if rule.prologue.palreq:
         try:
-            return library.find(kind, name, beside=rule.path) if name else None
-        except CalabError as error:
+            palette = library.find(library.PALETTES, rule.prologue.palreq, beside=rule.path)
+        except CalabError as error:  # colours change no result
             warnings.warn(CalabWarning(f"{rule.name}: {error}"), stacklevel=1)
-            return None
-
-    pattern, palette = (
-        requested(library.PATTERNS, rule.prologue.patreq),
-        requested(library.PALETTES, rule.prologue.palreq),
-    )
     colours = formats.read_palette(palette or library.find(library.PALETTES, "default"))
     return replace(rule, pattern=formats.read_pattern(pattern) if pattern else None, palette=colours[rule.state_of])
 

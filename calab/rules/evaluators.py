@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from calab.errors import CalabError, unknown
 from calab.formats.files import read_source
 from calab.rules import library
-from calab.rules.modules import loaded
+from calab.rules.program import Program
 from calab.worldtypes.evaluators import Evaluator
 from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
 
@@ -17,34 +17,33 @@ from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
 @dataclass(frozen=True)
 class Code:
     name: str
-    source: str = field(repr=False)
-    path: Path
+    program: Program
 
     @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.source.encode()).hexdigest()
+        return hashlib.sha256(self.program.source.encode()).hexdigest()
 
     @property
     def sandboxed(self) -> bool:
         """JavaScript and Golly's rules can do no harm."""
-        return self.path.suffix.lower() in (".js", ".rule")
+        return self.program.path.suffix.lower() in (".js", ".rule")
 
     def load(self) -> Evaluator:
-        return _load(self)
+        if self.sandboxed:
+            return _sandboxed(self.program)
+        found = {each.name: each for each in vars(self.program.module).values() if isinstance(each, Evaluator)}
+        if self.name not in found and len(found) != 1:
+            raise CalabError(unknown("evaluator", self.name, found), self.program.path)
+        return found.get(self.name) or found.popitem()[1]
 
 
 @lru_cache(maxsize=32)
-def _load(code: Code) -> Evaluator:
-    if code.sandboxed:
-        from calab.rules.golly import building  # these two import this module
-        from calab.rules.javascript import evaluators
+def _sandboxed(program: Program) -> Evaluator:
+    from calab.rules.golly import building  # these two import this module
+    from calab.rules.javascript import evaluators
 
-        make = evaluators.evaluator if code.path.suffix.lower() == ".js" else building.evaluator
-        return make(code.source, code.path)
-    found = {each.name: each for each in vars(loaded(code.source, code.path)).values() if isinstance(each, Evaluator)}
-    if code.name not in found and len(found) != 1:
-        raise CalabError(unknown("evaluator", code.name, found), code.path)
-    return found.get(code.name) or found.popitem()[1]
+    make = evaluators.evaluator if program.path.suffix.lower() == ".js" else building.evaluator
+    return make(program.source, program.path)
 
 
 def find(name: str, rule_file: Path | None) -> Code:
@@ -53,7 +52,7 @@ def find(name: str, rule_file: Path | None) -> Code:
     known = list(INDEX_EVALUATORS)
     for path in library.files(library.EVALUATORS, beside=rule_file):
         if path.stem.lower() == stem and _holds_evaluator(source := read_source(path), path):
-            return Code(stem, source, path)
+            return Code(stem, Program.of(source, path))
         known += [path.stem] * (path.parent.name == library.EVALUATORS.folder)
     raise CalabError(unknown("evaluator", name, known))
 

@@ -1,6 +1,5 @@
 """Generate: from whatever names a rule to its table. And back, to a compiled rule file."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import asdict
 from os import PathLike
@@ -9,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from calab.errors import CalabError, CalabWarning, in_file
+from calab.errors import CalabError, in_file
 from calab.formats import jc
 from calab.formats.files import read_file, read_source, replacing
-from calab.formats.records import LIFE
 from calab.rules import javascript, library, python
 from calab.rules.assembly import outline, with_table
 from calab.rules.evaluators import Code
@@ -31,7 +29,7 @@ TABLE_SUFFIXES = (".jc", ".npy", ".bin")
 def generate(source: RuleSource, /, **settings: Any) -> Rule:
     """The rule for a library name, path, rulestring, function or evaluator, with some of its settings changed."""
     if callable(source) or isinstance(source, Evaluator):
-        return python.tabulated(python.outline_of(source, settings), source)
+        return python.tabulated(python.outline_of(source, settings))
     if not isinstance(source, str | PathLike):
         raise CalabError(f"a rule is given as a name, a path or a function, not as {type(source).__name__}")
     if isinstance(source, str) and Path(source).suffix.lower() not in library.RULES.suffixes:
@@ -50,22 +48,6 @@ def generate(source: RuleSource, /, **settings: Any) -> Rule:
 
 def is_rulestring(name: str) -> bool:
     return notation.looks_like_rulestring(name) and name.lower() not in library.contents(library.RULES)
-
-
-def named_by_pattern(text: str) -> str:
-    """What `generate` should be given for the rule that a pattern file names. That is never a path of its choosing."""
-    name, grid = notation.split_grid(text)
-    suffix = f":{'T' if grid.wraps else 'P'}{grid.size[0]},{grid.size[1]}" if grid else ""
-    if name == "Life":  # Golly's, which has two states
-        name = LIFE
-    if is_rulestring(name):
-        wolfram = isinstance(notation.parse(name), notation.Wolfram)
-        return name + (suffix or ":T0,0" * wolfram)
-    if Path(name).suffix:
-        raise CalabError(f"its rule, {name}, is not the library's")
-    if name.lower() not in library.contents(library.RULES):
-        raise CalabError(f"its rule, {name}, is not in the library, and there is no {name}.rule on CALAB_PATH")
-    return name + suffix
 
 
 def from_source(source: str, path: Path, settings: Mapping[str, Any]) -> Rule:
@@ -90,14 +72,15 @@ def save_table(rule: Rule, path: Path) -> None:
 def _from_compiled(path: Path, settings: Mapping[str, Any]) -> Rule:
     with in_file(path):
         table, requests = jc.read(read_file(path, 1 << 20))
-        if requests.pop("randdens") | requests.pop("auxplane"):
-            warnings.warn(CalabWarning(f"{path}: its randdens and auxplane are ignored"), stacklevel=3)
+        for name in ("randdens", "auxplane"):
+            if requests.pop(name):
+                raise CalabError(f"it asks for {name}, from the first CelLab, and what that does is not documented")
         prologue = Prologue.from_webca(requests)
     return with_table(outline(path.stem, prologue, settings, path), table)
 
 
 def _to_compiled(rule: Rule) -> jc.CompiledRule:
-    own_code = rule.code and not (isinstance(rule.code, Code) and rule.code.path != rule.path)
+    own_code = rule.code and not (isinstance(rule.code, Code) and rule.code.program.path != rule.path)
     if (
         own_code
         or rule.aux_entries

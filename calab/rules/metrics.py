@@ -27,7 +27,7 @@ def metrics_in(module: ModuleType) -> dict[str, Metric]:
 
 def measure(function: Metric, world: Any) -> float:
     try:
-        value = function(world if "world" in parameters(function) else world.cells)
+        value = function(world if "world" in parameters(function) else world.living_cells)
     except Exception as error:
         raise placed(error, function) from error
     if not isinstance(value, Real | np.bool_):

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from calab.engine.automaton import planes_in
@@ -13,7 +12,7 @@ from calab.rules.assembly import outline, with_table
 from calab.rules.bits import Bits
 from calab.rules.evaluators import Code
 from calab.rules.metrics import metrics_in
-from calab.rules.modules import run_file
+from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.rules.tabulate import tabulate
@@ -23,20 +22,22 @@ Definition = Callable[..., Any] | Evaluator
 
 
 def from_source(source: str, path: Path, given: Mapping[str, Any]) -> Rule:
-    return tabulated(*outline_of_source(source, path, given))
+    return tabulated(outline_of_source(source, path, given))
 
 
-def outline_of_source(source: str, path: Path, given: Mapping[str, Any]) -> tuple[Rule, Definition]:
-    """All of a file's rule but its table, and what would make that."""
-    module = run_file(source, path)
-    definition = definition_in(module, path)
-    rule = outline_of(definition, given, path)
-    if isinstance(rule.code, Evaluator):
-        rule = replace(rule, code=Code(rule.code.name, source, path))
-    name, description = rule.prologue.ruleName or path.stem, inspect.getdoc(module) or rule.description
+def outline_of_source(source: str, path: Path, given: Mapping[str, Any]) -> Rule:
+    """All of a file's rule but its table."""
+    program = Program.of(source, path)
+    rule = outline_of(_definition_in(program), given, path)
     return replace(
-        rule, name=name, description=description, source=source, has_metrics=bool(metrics_in(module))
-    ), definition
+        rule,
+        name=rule.prologue.ruleName or path.stem,
+        description=inspect.getdoc(program.module) or rule.description,
+        source=source,
+        code=Code(rule.code.name, program) if isinstance(rule.code, Evaluator) else rule.code,
+        maker=program,
+        has_metrics=bool(metrics_in(program.module)),
+    )
 
 
 def outline_of(definition: Definition, given: Mapping[str, Any], path: Path | None = None) -> Rule:
@@ -45,12 +46,18 @@ def outline_of(definition: Definition, given: Mapping[str, Any], path: Path | No
     prologue = getattr(definition, "prologue", None) or Prologue.of({"ocodereq": definition} if alone else {})
     rule = outline(getattr(function, "__name__", "rule").strip("<>"), prologue, given, path, [function])
     names = _plane_names(getattr(inspect.unwrap(function), "__globals__", {}))
-    return replace(rule, description=inspect.getdoc(function) or "", plane_names=names)
+    return replace(rule, description=inspect.getdoc(function) or "", plane_names=names, maker=definition)
 
 
-def tabulated(rule: Rule, definition: Definition) -> Rule:
+def definition_of(rule: Rule) -> Definition | None:
+    """What makes its table, if that is Python and may be run."""
+    return _definition_in(rule.maker) if isinstance(rule.maker, Program) else rule.maker
+
+
+def tabulated(rule: Rule) -> Rule:
     """The rule with the table for its settings."""
-    kind = rule.prologue.world_type
+    kind, definition = rule.prologue.world_type, definition_of(rule)
+    assert definition
     if isinstance(definition, Evaluator):  # a layered world then shows the low byte of its view
         return with_table(rule, bytes(range(256)) * 256 if kind.layered else bytes(65536))
     own = {name: value for name, value in rule.settings.items() if _takes_setting(definition, name)}
@@ -61,8 +68,9 @@ def _takes_setting(function: Callable[..., Any], name: str) -> bool:
     return (each := parameters(function).get(name)) is not None and each.kind is each.KEYWORD_ONLY
 
 
-def definition_in(module: ModuleType, path: Path) -> Definition:
+def _definition_in(program: Program) -> Definition:
     """What is marked @rule, or else the one evaluator or function, or else the likeliest by its name or arguments."""
+    module, path = program.module, program.path
     metrics = metrics_in(module)
     own: dict[Any, str] = {
         value: name

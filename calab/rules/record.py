@@ -1,8 +1,11 @@
 """A generated rule: plain data that can be saved, or sent to another process."""
 
-from dataclasses import dataclass, field
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +15,7 @@ from calab.engine.neighbourhood import Tap
 from calab.formats.records import Palette, Pattern
 from calab.rules.evaluators import Code
 from calab.rules.metrics import Metric, metrics_in
-from calab.rules.modules import loaded
+from calab.rules.program import Program
 from calab.rules.prologue import ROLES, Prologue
 from calab.rules.settings import Setting, Value
 from calab.worldtypes.evaluators import Evaluator
@@ -34,11 +37,25 @@ class Rule:
     aux_entries: bytes = field(default=b"", repr=False)
     code: Code | Evaluator | None = None
     """Of its evaluator. Only one that was never in a file is held as the object itself."""
+    maker: Program | Callable[..., Any] | Evaluator | None = field(default=None, repr=False, compare=False)
+    """The Python that makes its table for any settings, if that may be run."""
     has_metrics: bool = False
     """Whether its file marks any function @metric, and may be run to get at them."""
     pattern: Pattern | None = field(default=None, repr=False, compare=False)
     palette: Palette | None = field(default=None, repr=False, compare=False)
     """Those that its prologue asks for, so that it needs no library wherever it is sent."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plain pickle would send only the names of functions that are in no file, and those lead nowhere."""
+        import cloudpickle
+
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        try:
+            return _unpickled, (cloudpickle.dumps(values),)
+        except (TypeError, pickle.PicklingError):
+            if not self.entries:
+                raise
+            return _unpickled, (cloudpickle.dumps(values | {"maker": None}),)  # a finished table runs without it
 
     @cached_property
     def alive(self) -> bytes:
@@ -59,12 +76,16 @@ class Rule:
     @property
     def has_b0(self) -> bool:
         """Whether it has two states, and empty space comes alive."""
-        return len(self.prologue.states) == 2 and self.prologue.worldtype < 2 and self.entries[0] == 1
+        if len(self.prologue.states) != 2:
+            return False
+        return (
+            self.evaluator.uniform[0] == 1 if self.evaluator else self.prologue.worldtype < 2 and self.entries[0] == 1
+        )
 
     @property
     def has_s8(self) -> bool:
         """For such a rule: whether full space then stays alive."""
-        return self.entries[0x1FF] == 1
+        return (self.evaluator.uniform[1] if self.evaluator else self.entries[0x1FF]) == 1
 
     @property
     def reach(self) -> int | None:
@@ -79,7 +100,7 @@ class Rule:
 
     @property
     def metrics(self) -> dict[str, Metric]:
-        return metrics_in(loaded(self.source, self.path)) if self.has_metrics else {}
+        return metrics_in(self.maker.module) if self.has_metrics and isinstance(self.maker, Program) else {}
 
     @property
     def table(self) -> NDArray[np.uint8]:
@@ -91,7 +112,7 @@ class Rule:
         """A second table, usually empty: for an evaluator to read, or for an index of more than 16 bits."""
         return np.frombuffer(self.aux_entries, np.uint8)
 
-    @property
+    @cached_property
     def evaluator(self) -> Evaluator | None:
         return self.code.load() if isinstance(self.code, Code) else self.code
 
@@ -107,3 +128,7 @@ class Rule:
         stems = ("rseed", "temp", "texth", "textv", "rand")
         roles = {plane: ROLES[stem] for stem in stems for plane in planes_in(self.prologue.planes(stem))}
         return [name or roles.get(plane, "") for plane, name in enumerate(self.plane_names)]
+
+
+def _unpickled(data: bytes) -> Rule:
+    return Rule(**pickle.loads(data))

@@ -1,17 +1,18 @@
 """Generation 0: the pattern (or a soup in plane 0), then the seed planes, then the textures."""
 
 import re
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
+from calab import formats
 from calab.engine.automaton import Cells, planes_in, planes_used
 from calab.engine.kernel import round_up
 from calab.engine.noise import START_STREAMS, random_bits
 from calab.engine.stepper import Window
-from calab.errors import CalabError, CalabWarning
+from calab.errors import CalabError, in_file
 from calab.formats.records import Pattern
+from calab.rules import library
 from calab.rules.golly.notation import looks_like_rulestring
 from calab.rules.plane import Plane, centred
 from calab.rules.prologue import Prologue, checked_size
@@ -29,6 +30,8 @@ class Start:
     prologue: Prologue
     size: tuple[int, int]
     seed: int
+    seeded: int
+    """The rule's seed planes, less any that hold the user's own cells."""
     picture: Cells | None = None
     place: Window = Window(0, 0, 0, 0)  # noqa: RUF009
     """Where the picture goes. It is scaled to this."""
@@ -38,16 +41,15 @@ class Start:
     def plan(cls, rule: Rule, size: tuple[int, int] | None, seed: int, pattern: Pattern | None) -> "Start":
         """The start for the user's `pattern` or else the rule's own, in the user's `size` or else a good one."""
         prologue, scale, grows = rule.prologue, None, (False, False)
-        if pattern is None and (pattern := rule.pattern):
+        seeded = prologue.planes("rseed")
+        if pattern is None and (pattern := own_pattern(rule)):
             scale = next((match[1].lower() for line in pattern.comments if (match := _SCALE.match(line))), None)
         elif pattern:
-            if lost := planes_used(cell_bytes(rule, pattern)) & prologue.planes("rseed"):
-                message = f"{rule.name} seeds plane {', '.join(map(str, planes_in(lost)))} at random, over your pattern"
-                warnings.warn(CalabWarning(message), stacklevel=3)
+            seeded = 0 if pattern.by_calab else seeded & ~planes_used(cell_bytes(rule, pattern))
             grows = grows if size else _growth(rule, pattern)
         if pattern is None:
             size = world_size(rule, size)
-            return cls(prologue, size, seed, plane=Plane(centred(size)))
+            return cls(prologue, size, seed, seeded, plane=Plane(centred(size)))
         if prologue.bounded and prologue.size and not size:
             sides = zip(prologue.size, pattern.cells.shape[::-1], grows, strict=True)
             size = checked_size([max(side, least) if endless else side for side, least, endless in sides])
@@ -61,20 +63,23 @@ class Start:
             )
         )
         # Golly stores whatever differs from the background, which under B0 may be alive.
-        background = int(pattern.numbered and rule.has_b0 and (rule.has_s8 or pattern.odd))
-        return cls(prologue, size, seed, cell_bytes(rule, pattern, background), place, Plane((x, y), grows, background))
+        relative = pattern.numbered and rule.has_b0 and not holds_true_states(pattern, rule)
+        background = int(relative and (rule.has_s8 or pattern.odd))
+        return cls(
+            prologue, size, seed, seeded, cell_bytes(rule, pattern, background), place, Plane((x, y), grows, background)
+        )
 
     @property
     def planes(self) -> int:
         """The planes that it uses."""
         pictured = 1 if self.picture is None else planes_used(self.picture)
-        return pictured | self.prologue.planes("rseed") | self.prologue.planes("texth") | self.prologue.planes("textv")
+        return pictured | self.seeded | self.prologue.planes("texth") | self.prologue.planes("textv")
 
     def cells(self, strip: Window) -> Cells:
         """Some whole rows."""
         prologue, cells = self.prologue, np.full((strip.height, strip.width), self.plane.first_background, np.uint8)
         densities = {0: 0.5} if self.picture is None else {}
-        densities |= dict.fromkeys(planes_in(prologue.planes("rseed")), prologue.rseedp / 510)
+        densities |= dict.fromkeys(planes_in(self.seeded), prologue.rseedp / 510)
         if self.picture is not None and self.picture.size:
             x, y, width, height = self.place
             rows = np.arange(max(y, strip.y), min(y + height, strip.y + strip.height))
@@ -91,6 +96,20 @@ class Start:
         return with_textures(prologue, cells, 0, strip.y)
 
 
+def own_pattern(rule: Rule) -> Pattern | None:
+    """The start that its prologue asks for, if any. A soup in place of a missing one would be another experiment."""
+    if (name := rule.prologue.patreq) and not rule.pattern:
+        with in_file(rule.path):
+            return formats.read_pattern(library.find(library.PATTERNS, name, beside=rule.path))
+    return rule.pattern
+
+
+def holds_true_states(pattern: Pattern, rule: Rule) -> bool:
+    """calab's first release wrote Larger than Life so, where Golly would not."""
+    unsigned = pattern.signature is not None and not pattern.signature["signed"]
+    return pattern.true_states or (unsigned and rule.code is not None)
+
+
 def with_textures(prologue: Prologue, cells: Cells, x: int, y: int) -> Cells:
     """Cells from (x, y), with their columns and rows counted in the texture planes."""
     across, down = prologue.planes("texth"), prologue.planes("textv")
@@ -103,13 +122,28 @@ def with_textures(prologue: Prologue, cells: Cells, x: int, y: int) -> Cells:
 
 def cell_bytes(rule: Rule, pattern: Pattern, background: int = 0) -> Cells:
     states = rule.prologue.states
-    if not pattern.numbered or states == Prologue.states:
+    if states == Prologue.states:
+        return pattern.cells
+    if not pattern.numbered:
+        _refuse_strange_bytes(rule, pattern)
         return pattern.cells
     if (highest := pattern.cells.max(initial=0)) >= len(states):
         raise CalabError(f"the pattern has cells in state {highest}, but {rule.name} has only {len(states)} states")
     if states == Prologue.states[: len(states)]:
         return pattern.cells ^ np.uint8(1) if background else pattern.cells
     return rule.byte_of[pattern.cells]
+
+
+def _refuse_strange_bytes(rule: Rule, pattern: Pattern) -> None:
+    """State numbers in an array would be taken for bytes, and run as other states. Under two states, odd is alive."""
+    states = rule.prologue.states
+    if states != Prologue.states[: len(states)] and not pattern.by_calab:
+        used = np.flatnonzero(np.bincount(pattern.cells.ravel()))
+        if strange := sorted(set(used.tolist()) - set(states)):
+            raise CalabError(
+                f"the pattern holds the byte {strange[0]}, which is no state of {rule.name}."
+                " An array of state numbers becomes one of bytes through rule.byte_of[array]."
+            )
 
 
 def _growth(rule: Rule, pattern: Pattern) -> tuple[bool, bool]:

@@ -12,11 +12,13 @@ from calab.formats.files import read_source
 from calab.rules import library
 from calab.rules.assembly import with_requests, with_table
 from calab.rules.evaluators import Code
+from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.rules.settings import Between, Setting, resolve
 from calab.worldtypes.neighbourhoods import neighbourhood
 
+_HELPERS = "helpers/"
 _SOURCES = {kind.__name__: kind for kind in (Tap, Sum, Pick, Parity, Coin)}
 
 
@@ -44,9 +46,11 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
     if rule.source is not None:
         parts["source"] = rule.source.encode()
     if isinstance(code := rule.code, Code):
-        stock = code.path.parent.name if _is_stock(code.source, code.path) else None
-        header["evaluator"] = {"name": code.name, "file": code.path.name, "sha256": code.sha256, "stock": stock}
-        parts["evaluator"] = code.source.encode()
+        path = code.program.path
+        stock = path.parent.name if _is_stock(code.program.source, path) else None
+        header["evaluator"] = {"name": code.name, "file": path.name, "sha256": code.sha256, "stock": stock}
+        parts["evaluator"] = code.program.source.encode()
+        parts |= {_HELPERS + file: text.encode() for file, text in code.program.helpers}
     return header, parts
 
 
@@ -82,9 +86,12 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         path=Path(Path(header["file"]).name) if header["file"] else None,
     )
     if prologue.world_type.evaluated:
+        if header["file"] == "rulestring.rule" and b"@" not in parts.get("evaluator", b"@"):
+            # Its name is the one spelling that every release reads alike.
+            parts = parts | {"evaluator": rule.name.encode()}
         rule = replace(rule, code=_code(header["evaluator"], parts, trust))
-    if rule.source and header.get("has_metrics") and (trust or trusted_path(rule.source)):
-        rule = replace(rule, has_metrics=True)
+    if maker := _maker(rule, trust):
+        rule = replace(rule, maker=maker, has_metrics=bool(header.get("has_metrics")))
     # The world has its own cells and colours. Only a Reset would miss these.
     with warnings.catch_warnings(action="ignore", category=CalabWarning), suppress(CalabError):
         rule = with_requests(rule)
@@ -100,21 +107,39 @@ def trusted_path(source: str, kinds: tuple[library.Kind, ...] = (library.RULES,)
     return None
 
 
+def _maker(rule: Rule, trust: bool) -> Program | None:
+    if not (rule.source and rule.path and rule.path.suffix.lower() == ".py"):
+        return None
+    if isinstance(rule.code, Code) and not rule.code.sandboxed and rule.code.program.source == rule.source:
+        return rule.code.program
+    if path := trusted_path(rule.source):
+        return Program.of(rule.source, path)
+    return Program(rule.source, rule.path) if trust else None
+
+
 def _code(saved: dict[str, Any] | None, parts: dict[str, bytes], trust: bool) -> Code:
     if saved is None:
         raise CalabError("this world's evaluator was not in a file. Give its rule: --rule FILE, or load(rule=...).")
-    code = Code(str(saved["name"]), parts["evaluator"].decode(), Path(Path(saved["file"]).name))
+    file = Path(Path(saved["file"]).name)
+    helpers = [
+        (name.removeprefix(_HELPERS), text.decode()) for name, text in parts.items() if name.startswith(_HELPERS)
+    ]
+    code = Code(str(saved["name"]), Program(parts["evaluator"].decode(), file, tuple(sorted(helpers))))
     if code.sandboxed:
         return code
     kinds = (library.RULES, library.EVALUATORS)
-    stock = [library.STOCK / kind.folder / code.path for kind in kinds if kind.folder == saved["stock"]]
     # A stock evaluator is taken by name, so that it still opens after its text has changed.
-    if path := next(filter(Path.is_file, stock), None) or trusted_path(code.source, kinds):
-        return Code(code.name, read_source(path), path)
+    for path in (library.STOCK / kind.folder / file for kind in kinds if kind.folder == saved["stock"]):
+        if path.is_file():
+            return Code(code.name, Program.of(read_source(path), path))
+    if own := trusted_path(code.program.source, kinds):
+        program = Program.of(code.program.source, own)
+        if set(helpers) <= set(program.helpers):
+            return Code(code.name, program)
     if not trust:
         raise UntrustedCode(
-            f"this world needs the Python code of {code.path} (SHA-256 {code.sha256[:12]}…), which is not in your"
-            f" library. If you trust it, name your copy: --rule {code.path}"
+            f"this world needs the Python code of {file} (SHA-256 {code.sha256[:12]}…), which is not in your"
+            f" library as it was saved. If you trust it, name your copy: --rule {file}"
         )
     return code
 

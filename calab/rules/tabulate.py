@@ -6,12 +6,16 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.blame import as_state, describe_case, explain, line_of, line_of_return, not_a_state, place_of
+from calab.engine.neighbourhood import occurring
 from calab.errors import CalabError
+from calab.evaluators.draws import generators_of, state_of
 from calab.worldtypes import Argument, WorldType
 
 _REPEATS = 509
@@ -23,27 +27,45 @@ _FROZEN = (
 
 
 def tabulate(function: Callable[..., Any], kind: WorldType, settings: Mapping[str, Any]) -> bytes:
-    arguments = _arguments(function, kind)
-    indices = np.arange(1 << kind.table_bits)
-    columns = [argument.of(indices).tolist() for argument in arguments]
+    """The function answers only for indices that can occur."""
+    arguments, size = _arguments(function, kind), 1 << kind.table_bits
     call = partial(function, **settings) if settings else function
+    indices = np.arange(size) if kind.evaluated else np.flatnonzero(occurring(kind.neighbourhood))
+    states = _answers(function, call, arguments, indices)
+    if len(indices) == size:
+        return states
+    # The other entries repeat the one before, which keeps circuits small.
+    period = np.arange(1 << kind.neighbourhood.bits)
+    table = np.resize(np.frombuffer(states, np.uint8)[np.searchsorted(indices, period, "right") - 1], size)
+    if not kind.is_users_own:  # WebCA's tables are whole, and ours are to be the very same where that can be
+        others = np.setdiff1d(np.arange(size), indices)
+        with suppress(CalabError):
+            table[others] = np.frombuffer(_answers(function, call, arguments, others), np.uint8)
+    return table.tobytes()
+
+
+def _answers(
+    function: Callable[..., Any], call: Callable[..., Any], arguments: list[Argument], indices: NDArray[np.intp]
+) -> bytes:
+    columns = [argument.of(indices).tolist() for argument in arguments]
     file, line = place_of(function)
 
-    def case(index: int) -> list[int]:
-        return [column[index] for column in columns]
+    def case(number: int) -> list[int]:
+        return [column[number] for column in columns]
 
-    def fault(cause: str, index: int, at: int | None) -> CalabError:
-        seen = describe_case({argument.name: argument.of(index) for argument in arguments})
+    def fault(cause: str, number: int, at: int | None) -> CalabError:
+        seen = describe_case({argument.name: argument.of(int(indices[number])) for argument in arguments})
         return CalabError(f"{cause}\n{seen}", file, at or line)
 
-    generators = _generator_states()
+    own_generators = [part.value for part in generators_of(function)]
+    before = _generator_states(own_generators)
     results: list[Any] = []
     try:
         for values in zip(*columns, strict=True):
             results.append(call(*values))
     except (Exception, SystemExit) as error:
         raise fault(explain(error), len(results), line_of(error, file)) from error
-    if generators != _generator_states():
+    if before != _generator_states(own_generators):
         raise CalabError(f"the rule draws random numbers. {_FROZEN}", file, line)
 
     try:
@@ -51,18 +73,18 @@ def tabulate(function: Callable[..., Any], kind: WorldType, settings: Mapping[st
     except (TypeError, ValueError):
         states = list(map(as_state, results))
         if None in states:
-            index = states.index(None)
-            cause = not_a_state(repr(results[index]))
-            raise fault(cause, index, line_of_return(partial(call, *case(index)), file)) from None
+            number = states.index(None)
+            cause = not_a_state(repr(results[number]))
+            raise fault(cause, number, line_of_return(partial(call, *case(number)), file)) from None
         table = bytes(states)  # type: ignore[arg-type]
 
-    for index in range(len(table) - 1, 0, -(len(table) // _REPEATS | 1)):
+    # A small table is asked all over again, several times.
+    for number in islice(cycle(range(len(table) - 1, -1, -(len(table) // _REPEATS | 1))), _REPEATS):
         with suppress(Exception):
-            if as_state(call(*case(index))) == table[index]:
+            if as_state(call(*case(number))) == table[number]:
                 continue
-        raise fault(
-            f"the rule gave two answers for one neighbourhood, by chance or from memory. {_FROZEN}", index, None
-        )
+        cause = f"the rule gave two answers for one neighbourhood, by chance or from memory. {_FROZEN}"
+        raise fault(cause, number, None)
     return table
 
 
@@ -90,7 +112,7 @@ def _arguments(function: Callable[..., Any], kind: WorldType) -> list[Argument]:
     raise CalabError(f"{name} {fault}, but its world type ({kind.summary}) wants\n{wanted}", *place_of(function))
 
 
-def _generator_states() -> list[Any]:
-    """The shared generators of Python and NumPy: these show even a draw that hardly ever changes the result."""
+def _generator_states(own: list[Any]) -> list[Any]:
+    """Of the rule's own generators, and the shared ones: these show even a draw that hardly ever changes the result."""
     numpy_random = sys.modules.get("numpy.random")
-    return [random.getstate(), numpy_random and repr(numpy_random.get_state())]
+    return [random.getstate(), numpy_random and repr(numpy_random.get_state()), *map(state_of, own)]

@@ -29,6 +29,8 @@ class WorldType:
     scrolls: bool = False
     layered: bool = False
     """The evaluator owns the state, in layers, and the table only says how it looks."""
+    is_users_own: bool = False
+    """Its neighbourhood is none of WebCA's."""
 
     @property
     def evaluated(self) -> bool:
@@ -102,4 +104,6 @@ def world_type(number: int, evaluator: str | Neighbourhood | None = None) -> Wor
         )
     if number == LAYERED and index.fields:
         raise CalabError("worldtype 14 needs an evaluator with layers, not a neighbourhood")
-    return WorldType(summary, index, wraps=number == WRAPPED, layered=number == LAYERED)
+    return WorldType(
+        summary, index, wraps=number == WRAPPED, layered=number == LAYERED, is_users_own=index is evaluator
+    )

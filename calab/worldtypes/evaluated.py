@@ -1,8 +1,7 @@
 """The stepper of a world that an evaluator advances: types 12, 13 and 14."""
 
-from collections.abc import Mapping
-from contextlib import nullcontext
-from time import perf_counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +13,16 @@ from calab.engine import reference
 from calab.engine.automaton import Automaton, Cells, planes_used
 from calab.engine.stepper import Arrays, Window, tally_in_steps, thinned
 from calab.errors import CalabError, in_file, unknown
+from calab.evaluators.compiling import MachineCode, using
 from calab.formats.records import as_states
-from calab.interrupts import interrupt_deferred
-from calab.worldtypes.evaluators import ACTION, Evaluator
+from calab.interrupts import Stop, is_held, stopping
+from calab.preparation import working_clock
+from calab.worldtypes.evaluators import ACTION, Evaluator, FailedPartWay
 
 SLICE_SECONDS = 0.02
-"""An evaluator that loops by itself is asked for about this much at a time, so that Ctrl-C is seen."""
+"""Generations are run about this much at a time, so that Ctrl-C is seen."""
+BACKUPS_A_SLICE = 10
+"""A slice is longer by so many times the cost of its backup."""
 _RECORD = "record."
 
 
@@ -31,6 +34,11 @@ class Snapshot(NamedTuple):
     @property
     def nbytes(self) -> int:
         return self.cells.nbytes + sum(array.nbytes for array in self.arrays.values())
+
+
+class _Backup(NamedTuple):
+    snapshot: Snapshot
+    stale: bool
 
 
 class EvaluatedStepper:
@@ -47,10 +55,11 @@ class EvaluatedStepper:
         settings: Mapping[str, Any],
         seed: int,
         threads: int,
+        machine_code: MachineCode,
         generation: int = 0,
     ) -> None:
         width, height = size
-        cell_bytes = 3 + sum(kind.itemsize for kind in evaluator.layers.values())
+        cell_bytes = 4 + 2 * sum(kind.itemsize for kind in evaluator.layers.values())
         memory.require(width * height * cell_bytes, f"a world of {width}x{height} cells")
         self._evaluator, self._automaton, self._layered, self._settings = evaluator, automaton, layered, settings
         self._cells = np.zeros((height, width), np.uint8)
@@ -63,6 +72,7 @@ class EvaluatedStepper:
         )  # fmt: skip
         self._begun = self._stale = self._saved = False
         self._stride = 1
+        self._machine_code = machine_code
 
     def describe(self) -> str:
         layers = f"; layers {', '.join(self.layers)}" if self.layers else ""
@@ -78,30 +88,85 @@ class EvaluatedStepper:
 
     def advance(self, count: int) -> None:
         end = self.generation + count
-        loops = self._evaluator.wants("step", "steps") and not self._automaton.noise
         while self.generation < end:
-            steps, began = min(self._stride, end - self.generation), perf_counter()
-            if self._automaton.noise:
-                self._cells[:] = reference.with_noise(
-                    self._automaton, self._shown(), self._constants["seed"], self.generation
-                )
-            with interrupt_deferred() if loops else nullcontext():  # or a slice could go uncounted
-                result = self._call("step", steps=steps)
-                if loops and type(result) is int and 0 < result <= steps:
-                    steps = result
-                else:
-                    self._take(result)
-                self.generation, self._stale = self.generation + steps, self._layered
-            if loops:
-                self._stride = max(1, min(4 * self._stride, int(steps * SLICE_SECONDS / (perf_counter() - began))))
+            with stopping(Stop.AFTERWARDS):
+                self._advance_a_slice(end)
+
+    def _advance_a_slice(self, end: int) -> None:
+        """Whatever goes wrong, this leaves the world at the last whole generation.
+
+        A backup for each generation would cost as much as a quick evaluator does. So one serves the whole slice, and
+        the generations since are run again.
+        """
+        backup, deadline = None, working_clock() + SLICE_SECONDS
+        try:
+            while self.generation < end:
+                if not backup and (self._automaton.noise or not self._is_atomic("step")):
+                    began = working_clock()
+                    backup = self._backup()
+                    deadline += BACKUPS_A_SLICE * (working_clock() - began)
+                self._step(end - self.generation, undoable=backup is not None)
+                if working_clock() > deadline or is_held():
+                    break
+        except BaseException as error:
+            last_whole = self.generation + (error.done if isinstance(error, FailedPartWay) else 0)
+            if backup:
+                self._go_back_to(backup)
+            with suppress(CalabError):  # it stands at a whole generation all the same
+                self.advance(last_whole - self.generation)
+            raise
+
+    def _step(self, most: int, undoable: bool) -> None:
+        """One call of the evaluator: a generation or, if it loops by itself, a slice's worth."""
+        loops = self._evaluator.wants("step", "steps") and not self._automaton.noise
+        steps, began = min(self._stride, most), working_clock()
+        if self._automaton.noise:
+            seed = self._constants["seed"]
+            self._cells[:] = reference.with_noise(self._automaton, self._shown(), seed, self.generation)
+        with stopping(Stop.AFTERWARDS if not undoable else Stop.IF_INSISTED if loops else Stop.AT_ONCE):
+            result = self._call("step", steps=steps)
+        if loops and type(result) is int and 0 < result <= steps:
+            steps = result
+        else:
+            self._take(result)
+        self.generation += steps
+        self._stale = self._layered
+        if loops:
+            self._stride = max(1, min(4 * self._stride, int(steps * SLICE_SECONDS / (working_clock() - began))))
+
+    def _is_atomic(self, hook: str) -> bool:
+        return hook not in self._evaluator.hooks or self._evaluator.is_atomic(hook, self._constants["memo"])
+
+    def _backup(self) -> _Backup:
+        """Unlike a snapshot, this needs no view of a layered world."""
+        arrays = {name: array.copy() for name, array in self.arrays().items()}
+        return _Backup(Snapshot(self._cells.copy(), arrays, self.generation), self._stale)
+
+    def _go_back_to(self, backup: _Backup) -> None:
+        self.restore(backup.snapshot)
+        self._stale = backup.stale
+
+    @contextmanager
+    def _undone_on_failure(self, hook: str) -> Iterator[None]:
+        backup = None if self._is_atomic(hook) else self._backup()
+        try:
+            yield
+        except BaseException:
+            if backup:
+                self._go_back_to(backup)
+            raise
 
     def read(self, window: Window, every: int = 1, merged: bool = False) -> Cells:
         return thinned(self._shown()[window.slices], every, merged).copy()
 
     def write(self, x: int, y: int, cells: Cells) -> None:
-        before = self._shown().copy() if self._begun else None
-        self._cells[Window(x, y, cells.shape[1], cells.shape[0]).slices] = cells
-        if before is not None:
+        place = Window(x, y, cells.shape[1], cells.shape[0]).slices
+        if not self._begun:
+            self._cells[place] = cells
+            return
+        before = self._shown().copy()
+        with self._undone_on_failure("change"):
+            self._cells[place] = cells
             self._stale = self._layered
             self._call("change", before=before)
 
@@ -116,9 +181,14 @@ class EvaluatedStepper:
         actions = [hook.removeprefix(ACTION) for hook in self._evaluator.hooks if hook.startswith(ACTION)]
         if name not in actions:
             raise CalabError(unknown("action", name, actions))
-        result = self._call(ACTION + name, **given)
+        with self._undone_on_failure(ACTION + name):
+            result = self._call(ACTION + name, **given)
         self._stale = self._layered
         return result
+
+    @property
+    def planes_used(self) -> int:
+        return planes_used(self._shown())
 
     def counts(self, alive: bytes) -> list[int]:
         cells = self._shown()
@@ -131,6 +201,9 @@ class EvaluatedStepper:
     def metrics(self) -> dict[str, float]:
         measured = self._call("metrics") or {}
         return {str(name): np.asarray(value).item() for name, value in measured.items()}
+
+    def is_dead(self) -> bool | None:
+        return bool(self._call("dead")) if "dead" in self._evaluator.hooks else None
 
     def arrays(self) -> Arrays:
         return self.layers | {_RECORD + name: np.asarray(record) for name, record in self.records.items()}
@@ -189,5 +262,6 @@ class EvaluatedStepper:
                 raise CalabError(f"the {hook} needs '{name}'")
             return self.layers[name] if name in self.layers else self._constants[name]
 
-        self._saved &= hook in ("view", "metrics")
-        return self._evaluator.call(hook, value_of, self._settings)
+        self._saved &= hook in ("view", "metrics", "dead")
+        with using(self._machine_code):
+            return self._evaluator.call(hook, value_of, self._settings)

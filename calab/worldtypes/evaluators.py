@@ -7,13 +7,14 @@ its keyword-only arguments are settings.
 import inspect
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from calab.blame import place_of, placed
-from calab.engine.compiling import refuse_unseeded_draws
 from calab.errors import CalabError, unknown
+from calab.evaluators.draws import refuse_unseeded_draws
 
 Function = Callable[..., Any]
 
@@ -37,6 +38,14 @@ GRID_ARGUMENTS = {
 }
 
 
+class FailedPartWay(CalabError):
+    """From a function that loops by itself: `done` of its generations went well, and the next did not."""
+
+    def __init__(self, cause: str, file: str | PathLike[str] | None, line: int | None, done: int = 0) -> None:
+        super().__init__(cause, file, line)
+        self.done = done
+
+
 class Evaluator:
     """Made by `per_cell` and `per_grid`. Its methods are decorators that add the optional functions."""
 
@@ -46,7 +55,13 @@ class Evaluator:
         layers: Mapping[str, Any] | None = None,
         written: Function | None = None,
         reach: int | None = None,
+        is_atomic: Callable[[str, Mapping[str, Any]], bool] = lambda hook, memo: False,
+        uniform: tuple[int, int] = (0, 0),
     ) -> None:
+        self.uniform = uniform
+        """For a rule of two states: what becomes of empty space, and of full space."""
+        self.is_atomic = is_atomic
+        """Whether one of its functions is sure to end, and to change nothing if it fails. Others need a backup."""
         self.reach = reach
         """How far a cell sees, if that is known and empty space stays empty. A world can grow only then."""
         self.written = written or step
@@ -79,6 +94,10 @@ class Evaluator:
     def metrics(self, function: Function) -> Function:
         """Returns a dict of named numbers, to add to the world's metrics."""
         return self._add("metrics", function)
+
+    def is_dead(self, function: Function) -> Function:
+        """Returns whether a world with no population can never get any. Without it, `--stop dead` looks ahead."""
+        return self._add("dead", function)
 
     def action(self, function: Function) -> Function:
         """Something that users can ask for by its name, with `world.act`. Its other arguments are theirs to give."""
@@ -146,3 +165,8 @@ def checked_layers(layers: Mapping[str, Any] | None) -> dict[str, np.dtype[Any]]
         if not name.isidentifier() or name in GRID_ARGUMENTS or kind.kind not in "buif":
             raise CalabError(f"the layer '{name}' needs a name of its own, and a type of number")
     return types
+
+
+def always(hook: str, memo: Mapping[str, Any]) -> bool:
+    """As `is_atomic`, for an evaluator that runs no code of a user's."""
+    return True

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from calab.engine.automaton import Cells
-from calab.engine.compiling import compiled
+from calab.evaluators.compiling import compiled
 from calab.worldtypes.neighbourhoods import COMPASS
 
 _DX, _DY = (np.array(offsets) for offsets in zip(*COMPASS.values(), strict=True))

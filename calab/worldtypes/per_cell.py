@@ -9,9 +9,9 @@ import numpy as np
 from calab import blame
 from calab.engine import noise
 from calab.engine.automaton import Cells
-from calab.engine.compiling import compiled
 from calab.errors import CalabError
-from calab.worldtypes.evaluators import Evaluator, Function, check_arguments, checked_layers, parameters
+from calab.evaluators.compiling import compiled
+from calab.worldtypes.evaluators import Evaluator, FailedPartWay, Function, check_arguments, checked_layers, parameters
 from calab.worldtypes.neighbourhoods import COMPASS
 
 _CHANCES = {"chance": 0, "chance2": 1, "chance3": 2, "chance4": 3}
@@ -56,7 +56,10 @@ def per_cell(function: Function | None = None, /, *, layers: Mapping[str, Any] |
     if function is None:
         return partial(per_cell, layers=layers)
     check_arguments(function, [*CELL_ARGUMENTS, *checked_layers(layers)])
-    evaluator = Evaluator(_Sweep(function).advance, layers, written=function)
+    # The cells are written only once all has gone well, but layers are changed in place.
+    evaluator = Evaluator(
+        _Sweep(function).advance, layers, written=function, is_atomic=lambda hook, memo: hook == "step" and not layers
+    )
     evaluator.hooks["prepare"] = evaluator.hooks["step"]  # with no steps, which compiles it
     return evaluator
 
@@ -113,7 +116,8 @@ class _Sweep:
                 keys = _chance_keys(np.uint64(seed), generation + step)
             known = dict(old=frames[step % 2], y=y, generation=generation + step, keys=keys, table=table, lutaux=lutaux)
             unplaced = CalabError(blame.explain(error), *blame.place_of(self._function))
-            raise self._replay(self._helpers | known | extras, cells.shape[1]) or unplaced from error
+            fault = self._replay(self._helpers | known | extras, cells.shape[1]) or unplaced
+            raise FailedPartWay(fault.cause, fault.file, fault.line, done=step) from error
         cells[:] = frames[steps % 2, 1:-1, 1:-1]
 
     def _replay(self, namespace: dict[str, Any], width: int) -> CalabError | None:

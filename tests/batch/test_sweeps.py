@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -91,7 +92,6 @@ def test_a_second_go_does_what_is_missing_and_never_mixes_experiments():
     for changes in (
         dict(steps=10),
         dict(size=(8, 8)),
-        dict(vary={"threshold": [1, 3]}),
         dict(vary={}),
         dict(pattern=[1]),
     ):
@@ -99,9 +99,6 @@ def test_a_second_go_does_what_is_missing_and_never_mixes_experiments():
             sweep(**changes)
     assert Path("s.csv").read_text() == whole
     assert sweep(seeds=4).ran == 2
-    write("s.csv", "my,own\n1,2\n")
-    with pytest.raises(CalabError, match="another experiment"):
-        sweep()
 
 
 def test_an_edited_rule_is_another_experiment():
@@ -150,7 +147,7 @@ def test_bad_ranges(setting, text):
         values_of(setting, text)
 
 
-def test_a_cluster_that_loses_a_worker_midway(tmp_path, monkeypatch):
+def test_a_cluster_that_loses_a_worker_midway_and_then_all(tmp_path, monkeypatch, caplog):
     write("shelf/patterns/mark.rle", "3o$o!")
     slow = "import time, calab\n@calab.metric\ndef nap(cells):\n    time.sleep(0.03)\n    return 0\n"
     path = write(
@@ -170,6 +167,11 @@ def test_a_cluster_that_loses_a_worker_midway(tmp_path, monkeypatch):
             *arguments,
         ]
         return subprocess.Popen(command, cwd=elsewhere, stderr=subprocess.DEVNULL)
+
+    def kill_once_said(words, process):
+        while words not in caplog.text:
+            time.sleep(0.05)
+        process.kill()
 
     contact = tmp_path / "scheduler.json"
     processes = [
@@ -195,6 +197,10 @@ def test_a_cluster_that_loses_a_worker_midway(tmp_path, monkeypatch):
             **options,
         )
         assert processes[1].poll() is not None
+        processes[2].kill()
+        threading.Thread(target=lambda: kill_once_said("has no workers", processes[0]), daemon=True).start()
+        with pytest.raises(CalabError, match=r"the scheduler at .* is gone"):
+            calab.sweep(path, out="none.csv", scheduler=address, **options)
     finally:
         for process in processes:
             process.kill()

@@ -47,7 +47,8 @@ def automaton_of(kind, table, noise=0):
     return Automaton(kind.neighbourhood, table.tobytes(), kind.wraps, kind.scrolls, noise)
 
 
-def counts_of(cells):
+def counts_of(cells, automaton):
+    cells = cells[:1] if automaton.scrolls else cells
     return [ALIVE[cells].sum(), *(np.count_nonzero(cells & 1 << plane) for plane in range(8))]
 
 
@@ -59,7 +60,7 @@ def check(automaton, cells, slices, seed=0, **options):
             cells = reference.step(automaton, cells, seed, generation)
         stepper.advance(count)
         np.testing.assert_array_equal(stepper.read(Window(0, 0, *cells.shape[::-1])), cells)
-        assert stepper.counts(ALIVE.tobytes()) == counts_of(cells)
+        assert stepper.counts(ALIVE.tobytes()) == counts_of(cells, automaton)
     assert stepper.generation == sum(slices)
     return stepper
 
@@ -169,7 +170,7 @@ def test_a_tally_counts_what_stepping_would(number, make):
     tallied, stepped = (check(automaton, soup((530, 9), 255), [12]) for _ in range(2))
     for counts in tallied.tally(ALIVE.tobytes(), times=4, every=3):
         stepped.advance(3)
-        assert counts.tolist() == counts_of(stepped.read(Window(0, 0, 530, 9)))
+        assert counts.tolist() == counts_of(stepped.read(Window(0, 0, 530, 9)), automaton)
     assert tallied.generation == 24
 
 

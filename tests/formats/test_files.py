@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 from support import soup, write
 
 from calab import CalabError, formats
@@ -38,12 +37,6 @@ def test_cut_files(name):
     for length in (0, 9, 30, len(whole) // 2):
         with pytest.raises(CalabError, match=name):
             formats.read_pattern(write(name, whole[:length]))
-
-
-def test_a_picture_in_true_colour_is_refused():
-    Image.new("RGB", (2, 2)).save("photo.png")
-    with pytest.raises(CalabError, match="indexed"):
-        formats.read_pattern(Path("photo.png"))
 
 
 @pytest.mark.parametrize("form", "23456")

@@ -17,6 +17,12 @@ GLIDERS = [
     "[M2] (golly 3.3)\n#R B3/S23\n$$..*$...*$.***$\n4 0 1 0 0\n",
     "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4\n",
     "x = 3, y = 3\nbo$2bo$3o!\n",
+    "!Name: g\n.X.\n..X\nXXX\n",
+    "! g\n5k10h@\n.O\n2.O\n3O\n",
+    " *\n  *\n***\n",
+    "    . o .\n    . . o\n    o o o\n",
+    "#Life 1.05\n#P 0 0\n *\n  *\n#P 0 2\n***\n",
+    "#P 1 0\n*\n.*\n#P 0 2\n***\n",
 ]
 
 
@@ -37,6 +43,19 @@ def test_life_105_blocks():
     assert (pattern.rule, pattern.position) == ("23/36", (0, -1)) and (pattern.cells == picture("1.... ...11")).all()
 
 
+def test_older_life_files_keep_their_blocks_apart_and_their_rule():
+    pattern = parse_pattern(b"#Life 1.02\n#R 23/36\n#P 0 0\n**\n**\n#P 10 0\n***")
+    assert pattern.rule == "23/36" and (pattern.cells == picture("11........111 11...........")).all()
+
+
+def test_dblife_counts():
+    assert np.argwhere(parse_pattern(b"! g\n12.O\n13.O\n11.OOO").cells).tolist()[:3] == [[0, 12], [1, 13], [2, 11]]
+
+
+def test_a_first_row_is_never_taken_for_a_title():
+    assert parse_pattern(b"ooo\no..").cells.tolist() == [[1, 1, 1], [1, 0, 0]]
+
+
 def test_mcell_rules_boards_and_states():
     pattern = parse_pattern(
         b"#MCell 4.00\n#GAME Generations\n#RULE 345/\n#RULE 2/4\n#BOARD 20x10\n#WRAP 1\n#L 2A\n#L B$C"
@@ -52,7 +71,18 @@ def test_a_blank_line_in_a_picture_is_an_empty_row():
 @pytest.mark.parametrize(
     "data, words",
     [
-        (b"!x\n.O\n.X\n", "line 3"),
+        (b"!x\n.O\n.X\n", r"line 3: 'X' .*read as a picture in plain text"),
+        (b"!x\n.A.\n..A\nAAA", "line 2: 'A' is not a cell"),
+        (b"#.#\n...\n", "line 1: '#' is not a cell"),
+        (b"!only a comment\n", "no cells"),
+        (b" .O\n..O\nOOO\nO", "line 2: .*spaces"),
+        (b"*\t*\n***", "line 1: a tab"),
+        (b".A.\n..A\nAAA", r"where the rows end. \(It was read as RLE"),
+        (b"bo$2bo$\nx = 3, y = 1\n3o!", "line 1: there are more cells"),
+        (b"bo$2bo!\n$3o$o!", "line 2: there are more cells"),
+        (b"#Life 1.05\n#I glider 3 4\n*", "line 2: Xlife's #I"),
+        (b"#MCell 4\n#L 3A$\n2A.A\n", "line 3: a line of cells"),
+        (b"#MCell 4\n#DIV #SYSTEM,act=1\n#L 3A\n", "line 2: its #DIV"),
         (b"#Life 1.06\n0 0\n1\n", "line 3"),
         (b"#Life 1.06\n0 0\n999999999 999999999\n", "past the limit"),
         (b"[M2]\n*$\n4 1 2 0 0\n", "line 3"),

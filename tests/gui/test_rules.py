@@ -276,3 +276,15 @@ def test_a_pattern_opens_with_its_settings(user):
     user.window.files.open(Path("three.rle"))
     user.until(lambda: user.session.facts.size == (40, 30))
     assert user.session.facts.rule.settings["threshold"] == 3
+
+
+def test_a_metric_that_raises_is_one_message_and_the_world_goes_on(user):
+    write("bad.py", "import calab\ndef bad(*seen): return 1\n@calab.metric\ndef m(cells):\n    return 1 / 0\n")
+    user.open("bad.py", size=(16, 16))
+    said = []
+    user.session.noticed.connect(said.append)
+    user.session.watch("census", lambda world: world.metrics, print, 0)
+    user.session.set_speed(1000)
+    user.session.set_running(True)
+    user.until(lambda: user.look(lambda world: world.generation) > 600)
+    assert len(said) <= 1 and user.session.running and "ZeroDivisionError" in user.window.alert.message.text()

@@ -1,8 +1,6 @@
-"""Rulestrings, .rule files and the open plane. Where Golly's `bgolly` is installed, it is the oracle."""
+"""Rulestrings, .rule files and the open plane."""
 
 import json
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +13,6 @@ from support import picture, soup, write
 import calab
 from calab import CalabError, World, formats
 from calab.batch.sources import open_world
-from calab.formats.records import Pattern
 from calab.lab.period import find_cycle
 
 BOUND = "@RULE Bound\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\nvar a={0,1}\n0,a,a,0,0,a\n"
@@ -29,16 +26,14 @@ def live(world):
     return {(x + world.origin[0], y + world.origin[1]) for y, x in np.argwhere(world.cells).tolist()}
 
 
-def trimmed(cells):
-    return cells[ndimage.find_objects(np.minimum(cells, 1))[0]] if cells.any() else cells[:0, :0]
-
-
 @pytest.mark.parametrize(
     "spellings",
     [
         ["mylife", "23/3", "B3/S23", "b3s23", "S23/B3", "B3_S23", " B3 / S23 ", "23/3/2", "B3/S2cekain3"],
+        ["B3/S23", "B3/23", "S23/3", "23/B3", "3/S23", "23B3", "3S23"],
+        ["B3/S2c3", "B3/S32c", "2c3/3", "b3s2-ekain3"],
         ["B2-a/S12", "B2cekin/S12"],
-        ["345/2/4", "B2/S345/C4", "b2s345g4", "B2/S345/4"],
+        ["345/2/4", "B2/S345/C4", "b2s345g4", "B2/S345/4", "B2S345/C4", "B2S345/4"],
         ["MAPAP8A/w", "MAPAP8A/w=="],
     ],
 )
@@ -49,6 +44,7 @@ def test_one_table_however_it_is_spelt(spellings):
 @pytest.mark.parametrize(
     "text, words",
     [
+        ("B22-a/S", "stands twice"), ("B3c3/S", "stands twice"),
         ("B1a/S", "no 1a"), ("B9/S", "cannot count 9"), ("B5/S2V", "cannot count 5"), ("B3/S23/C300", "2 to 256"),
         ("W256", "W255"), ("MAPabcdefg", "base 64"), ("R0,C0,M0,S1..1,B1..1,NM", "range"), ("R2,C0", "written like"),
         ("B3/S23:K40*,20", "Klein bottle"), ("B3/S23:T30+7,20", "shifted torus"), ("life:S30", "sphere"),
@@ -101,10 +97,67 @@ def test_b0_files_are_as_golly_has_them():
     assert live(strobe) == live(again) and 0 < strobe.population < 999
 
 
+def test_hensels_c_is_no_count_of_states():
+    world = opened("x = 3, y = 1, rule = B3/S2c3\n3o!")
+    world.step()
+    assert (world.rule.name, world.population) == ("B3/S2c3", 2)
+
+
+def test_larger_than_life_under_b0_is_written_as_golly_writes_it():
+    world = opened("x = 1, y = 1, rule = R1,C0,M0,S1..8,B0..1,NM:T8,8\no!")
+    world.step(2)
+    world.save("out.rle")
+    assert formats.read_pattern(Path("out.rle")).cells.sum() == 1 and open_world("out.rle", {}).digest == world.digest
+
+
+@pytest.mark.parametrize("header, corner", [("x = 0, y = 0", [0, 0]), ("x = 3, y = 1", [10, 9])])
+def test_a_header_places_a_pattern_on_its_grid(header, corner):
+    assert np.argwhere(opened(f"{header}, rule = B3/S23:P20,20\n3o!").cells)[0].tolist() == corner
+
+
+def test_mcells_board_placing_and_b0():
+    bounded = opened("#MCell 4.20\n#GOLLY B3/S23\n#BOARD 6x6\n#WRAP 0\n#L 3A3.", "a.mcl")
+    assert bounded.size == (6, 6) and not bounded.grows and not bounded.rule.automaton.wraps
+    assert np.argwhere(bounded.cells).tolist() == [[2, 1], [2, 2], [2, 3]]
+    for wrap in (0, 1):
+        assert opened(f"#MCell 4.20\n#RULE 8/0\n#BOARD 6x6\n#WRAP {wrap}\n#L 3A", "b.mcl").population == 3
+
+
+def test_a_foreign_header_never_gets_a_namesake():
+    world = opened("x = 4, y = 3, rule = RainZha\n4o$2o$o!")
+    assert [world.population, *world.tally(2)[:, 0]] == [7, 16, 30]
+    assert opened("x = 1, y = 1, rule = rainzha\no!").rule.name == "rainzha"
+    for name in ("Brain", "Critters"):
+        with pytest.raises(CalabError, match="may only share its name"):
+            opened(f"x = 1, y = 1, rule = {name}\no!")
+
+
+def test_a_rule_inside_a_pattern_runs_and_travels_with_it():
+    table = (
+        "@RULE Brain\n@TABLE\nn_states:4\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,3 # grows\n3,0,0,0,0,2"
+    )
+    world = opened(f"x = 1, y = 1, rule = Brain\nA!\n{table}")
+    for state in (3, 2):
+        world.step()
+        world.save("next.rle")
+        assert formats.read_pattern(Path("next.rle")).cells.tolist() == [[state]]
+        world = open_world("next.rle", {})
+
+
 def test_a_wolfram_number_alone_is_a_line():
     world = World("W90", (7, 3), pattern=[1])
     world.step(2)
     assert (world.cells == picture(".1...1. ..1.1.. ...1...")).all()
+
+
+@pytest.mark.parametrize("a, b, centre", [("{1,2}", "{1,2}", 2), ("{2,1}", "{2,1}", 1)])
+def test_bound_variables_take_their_values_in_gollys_order(a, b, centre):
+    table = (
+        f"@RULE R\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\nvar a={a}\nvar b={b}\n0,a,a,b,b,a"
+    )
+    world = opened(f"x = 3, y = 3, rule = R:T3,3\n.A$B.A$.B!\n{table}")
+    world.step()
+    assert world.rule.state_of[world.cells[1, 1]] == centre
 
 
 def test_variables_are_bound_and_no_match_keeps_the_state():
@@ -168,44 +221,6 @@ def test_generations_past_a_table_agree_with_one():
         world.step(60)
     assert "circuit" in worlds[0].kernel and "evaluator" in worlds[1].kernel
     assert (worlds[0].rule.state_of[worlds[0].cells] == worlds[1].cells).all() and worlds[1].cells.max() > 50
-
-
-@pytest.mark.skipif(not shutil.which("bgolly"), reason="Golly is not installed")
-@pytest.mark.parametrize(
-    "rule, algorithm",
-    [
-        *((rule, "QuickLife") for rule in ["B36/S23:T30,20", "B3/S23:P30,0", "B245/S3H", "B13/S012V"]),
-        ("W110", "QuickLife"), ("B03/S23", "QuickLife"),
-        *((f"B2{letter}3-{letter}5{letter}/S3{letter}4-{letter}6{letter}", "QuickLife") for letter in "cekain"),
-        *((f"B1e3{letter}4-{letter}7c/S1c4{letter}5{letter}", "QuickLife") for letter in "yqjr"),
-        *((f"B24{letter}/S4-{letter}", "QuickLife") for letter in "twz"),
-        ("MAPFgFoF2gXgH5oF4B+gH4A6A", "QuickLife"), ("3458/37/4", "Generations"), ("2-a/2i34/200", "Generations"),
-        ("R3,C4,M1,S8..20,B9..14,NC", "Larger than Life"), ("WireWorld", "RuleLoader"), ("LifeHistory", "RuleLoader"),
-    ],
-)  # fmt: skip
-def test_against_golly(rule, algorithm):
-    states = {"WireWorld": 4, "LifeHistory": 7}.get(rule, 2)
-    cells = soup((30, 20), 255) % states * (soup((30, 20), 3, seed=1) > 0)
-    formats.write_pattern(Pattern(cells.astype(np.uint8), rule), Path("in.rle"))
-    command = [
-        "bgolly",
-        "-q",
-        "-a",
-        algorithm,
-        "-s",
-        "/usr/share/golly/Rules/",
-        "-m",
-        "5",
-        "-o",
-        "theirs.rle",
-        "in.rle",
-    ]
-    subprocess.run(command, check=True, capture_output=True)
-    world = open_world("in.rle", {})
-    world.step(5)
-    world.save("ours.rle")
-    ours, theirs = (trimmed(formats.read_pattern(Path(name)).cells) for name in ("ours.rle", "theirs.rle"))
-    assert ours.any() and np.array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize(

@@ -86,10 +86,43 @@ def test_bad_programs(source, words, monkeypatch):
         calab.generate(write("a.js", source))
 
 
-def test_missing_files_and_unknown_properties_only_warn():
+@pytest.mark.parametrize(
+    "source, words",
+    [
+        ("\nrule.worldType = 9;" + LIFE, "line 2: .*'worldType'. Did you mean 'worldtype'"),
+        ("rule.patrq = 'dot';" + LIFE, "Did you mean 'patreq'"),
+        ("rule.noise = 3;" + LIFE, "no prologue name 'noise'"),
+        (
+            "function f(oldstate, l, self, r) { return l ^ r; }",
+            r"takes 4 arguments, but worldtype 1 gives \(oldstate, nw",
+        ),
+        (f"rule.worldtype = 9; function f({MOORE}) {{ return n; }}", "takes 10 arguments"),
+        ("rule.worldtype = 13; rule.ocodereq = 'semi8'; function f(oldstate, sum) { return sum | 0; }", "takes 2"),
+    ],
+)
+def test_a_slip_that_would_run_another_rule(source, words):
+    with pytest.raises(CalabError, match=words):
+        calab.generate(write("a.js", source))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "source",
+    [
+        "function f(oldstate) { return 3; }",
+        "function f(oldstate, nw) { return 3 + 0 * nw; }",
+        "rule.colour = 3; function f() { return rule.colour; }",
+        f"rule.worldtype = 13; rule.ocodereq = 'semi8'; function f({MOORE}) {{ return 3; }}",
+    ],
+)
+def test_a_liberty_that_changes_nothing(source):
+    assert set(calab.generate(write("a.js", source)).entries) == {3}
+
+
+def test_a_missing_or_misspelt_palette_only_warns():
     with pytest.warns(CalabWarning) as caught:
-        World(write("a.js", "rule.patreq = 'lost'; rule.palreq = 'gone'; rule.patrq = 'x';" + LIFE)).step()
-    assert re.search("patreq.*lost.*gone", " ".join(str(warning.message) for warning in caught))
+        World(write("a.js", "rule.palrq = 'heat'; rule.palreq = 'gone';" + LIFE)).step()
+    assert re.search("palrq.*gone", " ".join(str(warning.message) for warning in caught))
 
 
 def hosted(evaluator, worldtype=13):
@@ -127,6 +160,16 @@ def test_an_evaluators_hooks_state_and_chance_survive_saving():
     world.write(0, 0, [1])
     world.step()
     assert world.cells[1, 0] == 1
+
+
+@pytest.mark.parametrize("declared", ["var count = [0];", "let a = 1, count = [0];", "const count = [0];"])
+def test_an_evaluators_own_variables_survive_saving(declared):
+    world = World(hosted(declared + "function own(cells, phyx, phyy, p, lut) { return ++count[0]; }"), (1, 1))
+    world.step(4)
+    world.save("w.calab")
+    resumed = calab.load("w.calab")
+    resumed.step(2)
+    assert resumed.cells[0, 0] == 6
 
 
 def test_python_beside_a_program_is_never_run():

@@ -15,6 +15,7 @@ from calab.rules.assembly import with_requests, with_table
 from calab.rules.evaluators import Code
 from calab.rules.golly import larger, notation, rulefile, trees
 from calab.rules.golly.notation import BIT, ORDER, Grid, Larger, LifeLike, Wolfram
+from calab.rules.program import Program
 from calab.rules.prologue import Prologue, checked_size
 from calab.rules.record import Rule
 from calab.rules.start import DEFAULT_SIZE
@@ -51,17 +52,23 @@ def evaluator(source: str, path: Path) -> Evaluator:
     raise CalabError("this rule needs no evaluator", path)
 
 
-def on_grid(rule: Rule, grid: Grid | None) -> Rule:
-    """Any rule, with the size and edges that a suffix such as `:T30,20` gives."""
+def on_grid(rule: Rule, grid: Grid | None, true_edges: bool = False) -> Rule:
+    """Any rule, with the size and edges that a suffix such as `:T30,20` gives.
+
+    With `true_edges`, what lies beyond a bounded plane is dead under B0 too, as in MCell.
+    """
     if grid is None:
         return rule
     prologue, kind = rule.prologue, rule.prologue.world_type
     worldtype = prologue.worldtype
     if kind.wraps != grid.wraps and any(grid.size):
         if worldtype in (10, 11, 14):
-            raise CalabError(f"{rule.name} has world type {worldtype}, whose edges cannot be changed")
+            edges = "a torus" if grid.wraps else "a bounded plane"
+            raise CalabError(
+                f"{rule.name} has world type {worldtype}, whose edges cannot be changed to those of {edges}"
+            )
         worldtype ^= 1
-    if not grid.wraps and any(grid.size) and rule.has_b0:
+    if not grid.wraps and any(grid.size) and rule.has_b0 and not true_edges:
         raise CalabError(
             "a rule with B0 on a bounded plane (:P) has edges in Golly that no true grid has. Use a torus (:T)."
         )
@@ -79,7 +86,9 @@ def _made(name: str, source: str, path: Path, states: Sequence[int], table: byte
     alive = [states[state] for state in requests.pop("alive", None) or range(1, len(states))]
     prologue = Prologue.of(dict(states=states, alive=alive, grows=(True, True)) | requests)
     rule = with_requests(
-        Rule(name, prologue, b"", source=source, path=path, code=None if table else Code("golly", source, path))
+        Rule(
+            name, prologue, b"", source=source, path=path, code=None if table else Code("golly", Program(source, path))
+        )
     )
     if len(states) > 2 and rule.palette is not None:
         shades = np.linspace(0, len(_EMBERS) - 1, len(states) - 1)

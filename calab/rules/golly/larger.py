@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from calab.engine.automaton import Cells
-from calab.engine.compiling import compiled
+from calab.evaluators.compiling import compiled
 from calab.rules.golly.notation import Larger
-from calab.worldtypes.evaluators import Evaluator
+from calab.worldtypes.evaluators import Evaluator, always
 
 
 def as_evaluator(rule: Larger) -> Evaluator:
@@ -29,7 +29,10 @@ def as_evaluator(rule: Larger) -> Evaluator:
             memo["sums"] = np.zeros(np.add(living.shape, 1), np.int32)
         _advance(cells, living, memo["sums"], boxes, *rule.birth, *survival, rule.states)
 
-    return Evaluator(larger_than_life, reach=reach if rule.birth[0] else None)
+    everyone = sum(2 * half_width(dy) + 1 for dy in range(-reach, reach + 1))
+    uniform = int(rule.birth[0] == 0), int(survival[0] <= everyone <= survival[1])
+    can_grow = rule.birth[0] or rule.states == 2
+    return Evaluator(larger_than_life, reach=reach if can_grow else None, is_atomic=always, uniform=uniform)
 
 
 @compiled(checked=False)

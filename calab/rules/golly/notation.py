@@ -33,18 +33,22 @@ _HENSEL = {
     ),
 }  # fmt: skip
 
-_COUNTS = r"(?:\d[a-z-]*?)*"
+_COUNTS = r"(?:[0-9][0-9ac-fi-rt-z-]*?)?"
+"""Any letter but those that end a list: b, s, g and h. Hensel's are checked later, for a better message."""
 _LOOKS_LIKE = re.compile(
-    r"map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]\d|[bs]?(\d[a-z-]*)*[/_][bs]?(\d|[/_vh]|$)", re.I
+    r"map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
+    re.I,
 )
-_FORMS = [
-    re.compile(form + r"(?:[/_]?[cg](?=\d)|[/_]|(?=[vh]?$))(?P<states>\d{1,3})?(?P<shape>[vh]?)")
-    for form in (
-        rf"b(?P<birth>{_COUNTS})(?:[/_]?s(?P<survival>{_COUNTS}))?",
-        rf"s(?P<survival>{_COUNTS})(?:[/_]?b(?P<birth>{_COUNTS}))?",
-        rf"(?P<survival>{_COUNTS})[/_](?P<birth>{_COUNTS})",
-    )
+# Birth and survival. One letter is enough to say which is which, and with none survival comes first.
+_CONDITIONS = [
+    rf"b(?P<birth>{_COUNTS})(?:(?:[/_]?s|[/_])(?P<survival>{_COUNTS}))?",
+    rf"s(?P<survival>{_COUNTS})(?:(?:[/_]?b|[/_])(?P<birth>{_COUNTS}))?",
+    rf"(?P<birth>{_COUNTS})[/_]?s(?P<survival>{_COUNTS})",
+    rf"(?P<survival>{_COUNTS})(?:[/_]?b|[/_])(?P<birth>{_COUNTS})",
 ]
+# A `c` is one of Hensel's letters unless it follows a slash. The two-state reading is tried first, as in Golly.
+_STATE_COUNTS = ["(?P<states>)", r"(?:[/_][cg]?|g)(?P<states>[0-9]{1,3})"]
+_FORMS = [re.compile(f"{form}{states}(?P<shape>[vh]?)") for states in _STATE_COUNTS for form in _CONDITIONS]
 _LARGER = re.compile(r"r(\d+),c(\d+),m([01]),s(\d+)\.\.(\d+),b(\d+)\.\.(\d+),n([mnc])")
 _TOPOLOGIES = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
 
@@ -132,6 +136,8 @@ def _life_like(birth: str, survival: str, states: str | None, shape: str) -> Lif
 def _allowed(counts: str, shape: str) -> NDArray[np.bool_]:
     allowed = np.zeros(512, bool)
     for digit, minus, letters, rest in re.findall(r"(\d)(-?)([a-z]*)(\D*)", counts):
+        if (minus or letters) and counts.count(digit) > 1 and re.search(f"{digit}(?![a-z])", counts):
+            raise CalabError(f"{digit} stands twice in {counts}, in ways that programs do not read alike")
         if (count := int(digit)) > len(NEIGHBOURS[shape]):
             raise CalabError(f"a cell has {len(NEIGHBOURS[shape])} neighbours here, so it cannot count {count}")
         known = {} if shape else _HENSEL.get(min(count, 8 - count), {})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from math import prod
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ MOST_TRANSITIONS = 300_000
 """After bound variables and symmetries are written out."""
 
 Lines = Sequence[tuple[int, str]]
+Variables = dict[str, tuple[int, ...]]
+"""The states of each, in the order in which they were declared."""
 
 _RINGS = {
     "Moore": NEIGHBOURS[""],
@@ -137,13 +139,13 @@ def _table(lines: Lines) -> Tree:
         raise CalabError(unknown("neighborhood", shape, _RINGS), line=line)
     with in_file(None, header["symmetries"][0]):
         images = _symmetries(header["symmetries"][1].lower(), len(ring))
-    variables: dict[str, int] = {}
+    variables: Variables = {}
     transitions: dict[Transition, None] = {}
     for number, text in rest:
         with in_file(None, number):
             if declared := re.fullmatch(r"var\s+([^\s=]+)\s*=?\s*\{?([^{}]*)\}?", text):
-                members = [_states_of(word, variables, states) for word in declared[2].replace(",", " ").split()]
-                variables[declared[1]] = sum({1 << state for member in members for state in _bits(member)})
+                members = (_states_of(word, variables, states) for word in declared[2].replace(",", " ").split())
+                variables[declared[1]] = tuple(dict.fromkeys(chain.from_iterable(members)))
                 continue
             words = list(text) if text.isdigit() else text.replace(",", " ").split()
             if len(words) != len(ring) + 2:
@@ -156,29 +158,29 @@ def _table(lines: Lines) -> Tree:
     return from_transitions((*ring, "self"), states, list(transitions))
 
 
-def _bits(states: int) -> list[int]:
-    return [state for state in range(states.bit_length()) if states >> state & 1]
-
-
-def _states_of(word: str, variables: dict[str, int], states: int) -> int:
+def _states_of(word: str, variables: Variables, states: int) -> tuple[int, ...]:
     if word in variables:
         return variables[word]
     if not re.fullmatch(r"[0-9]{1,9}", word):
         raise CalabError(unknown("variable", word, variables, "Declare it with var first."))
     if int(word) >= states:
         raise CalabError(f"there is no state {word}: n_states is {states}")
-    return 1 << int(word)
+    return (int(word),)
 
 
-def _bindings(words: list[str], variables: dict[str, int], states: int) -> Iterator[list[int]]:
-    """A variable that stands more than once in a transition is the same state throughout."""
-    sets = [_states_of(word, variables, states) for word in words]
+def _bindings(words: list[str], variables: Variables, states: int) -> Iterator[list[int]]:
+    """A variable that stands more than once in a transition is the same state throughout.
+
+    The first match wins, so under a symmetry the order counts. It is Golly's: values go as they were declared, and the
+    variable that is first in the alphabet changes fastest.
+    """
+    sets = [sum(1 << state for state in _states_of(word, variables, states)) for word in words]
     if words[-1] in variables and words[-1] not in words[:-1] and sets[-1].bit_count() != 1:
         raise CalabError(f"the result {words[-1]} must be among the inputs too")
-    bound = {word: _bits(variables[word]) for word in words if word in variables and words.count(word) > 1}
-    if prod(map(len, bound.values())) > MOST_TRANSITIONS:
+    bound = sorted({word for word in words if word in variables and words.count(word) > 1}, reverse=True)
+    if prod(len(variables[word]) for word in bound) > MOST_TRANSITIONS:
         raise CalabError(f"this line is past the limit of {MOST_TRANSITIONS:,} transitions")
-    for values in product(*bound.values()):
+    for values in product(*(variables[word] for word in bound)):
         chosen = dict(zip(bound, values, strict=True))
         yield [1 << chosen[word] if word in chosen else each for word, each in zip(words, sets, strict=True)]
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
-from calab.engine.compiling import compiled
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
 from calab.errors import CalabError
-from calab.worldtypes.evaluators import Evaluator
+from calab.evaluators.compiling import compiled
+from calab.worldtypes.evaluators import Evaluator, always
 from calab.worldtypes.neighbourhoods import COMPASS, MOST_BITS
 
 MOST_ENTRIES = 50_000_000
@@ -124,7 +124,7 @@ def as_evaluator(tree: Tree) -> Evaluator:
             padded[padded >= tree.states] = 0
         _walk(padded, cells, flat, corners)
 
-    return Evaluator(decision_tree, reach=None if tree.outcome([0] * len(tree.order)) else 1)
+    return Evaluator(decision_tree, reach=None if tree.outcome([0] * len(tree.order)) else 1, is_atomic=always)
 
 
 @compiled(checked=False)

@@ -60,10 +60,39 @@ const calab = (() => {
         ? { typed: value.constructor.name, hex: new Uint8Array(value.slice().buffer).toHex() } : value;
     const unpack = (_, value) => value?.typed ? new globalThis[value.typed](Uint8Array.fromHex(value.hex).buffer) : value;
 
+    // The script's top-level variables are state too. Those of `let` and `const` are no properties of anything.
+    let declared = [], atFirst = {};
+    const getVariable = name => (0, eval)(name);
+    const isOurs = value => [rule, rule.evaluator, map, lut, ...map, ...map.map(each => each.cells)].includes(value);
+
+    function variables() {
+        const names = [...Object.getOwnPropertyNames(globalThis).filter(name => !ours.has(name)), ...declared];
+        const texts = {};
+        for (const name of names.sort()) {
+            try {
+                const value = getVariable(name);
+                if (value !== undefined && typeof value !== "function" && !isOurs(value)) texts[name] = stringify(value, pack);
+            } catch {}  // it was declared inside some function
+        }
+        return texts;
+    }
+
+    function setVariable(name, value) {
+        if (!/^[\w$]+$/.test(name)) return;
+        try {
+            new Function("value$", `${name} = value$`)(value);
+        } catch {  // a constant, whose contents have changed
+            if (Array.isArray(value)) getVariable(name).length = 0;
+            Object.assign(getVariable(name), value);
+        }
+    }
+
     const exported = {
         functions: () => Object.fromEntries(Object.getOwnPropertyNames(globalThis)
             .filter(name => !ours.has(name) && typeof globalThis[name] === "function")
             .map(name => [name, globalThis[name].length])),
+
+        text: name => String(globalThis[name]),
 
         prologue: () => ({ ...rule, program: undefined, evaluator: undefined }),
 
@@ -83,7 +112,9 @@ const calab = (() => {
             return { table: table.toHex(), lutaux: hex(rule.program.lutaux ?? program.lutaux) };
         },
 
-        open(name, dimx, dimy, wraps, table, lutaux) {
+        open(name, dimx, dimy, wraps, table, lutaux, names) {
+            declared = names;
+            atFirst = variables();
             const phyx = dimx + 2, phyy = dimy + 2;
             evaluate = globalThis[name];
             lut = Uint8Array.fromHex(table);
@@ -92,12 +123,17 @@ const calab = (() => {
             map = [0, 1].map(() => ({ dimx, dimy, phyx, phyy, cells: new Uint8Array(phyx * phyy) }));
         },
 
-        load(bordered, state) {
+        load(bordered, state, changed) {
             map[omap].cells.setFromHex(bordered);
             if (state) Object.assign(rule.evaluator, parse(state, unpack));
+            for (const [name, text] of Object.entries(changed ? parse(changed) : {})) setVariable(name, parse(text, unpack));
         },
 
-        store: () => [map[omap].cells.toHex(), stringify(rule.evaluator, pack)],
+        store() {
+            const changed = Object.entries(variables()).filter(([name, text]) => text !== atFirst[name]);
+            const rest = changed.length ? stringify(Object.fromEntries(changed)) : "";
+            return [map[omap].cells.toHex(), stringify(rule.evaluator, pack), rest];
+        },
 
         change: () => void hook("onChange", "pattern"),
 

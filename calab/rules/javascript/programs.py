@@ -1,15 +1,17 @@
 """A JavaScript rule program: its prologue runs once, then its rule function for each table entry."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from calab import blame
 from calab.errors import CalabError, CalabWarning, in_file, unknown
 from calab.rules.assembly import outline, with_table
-from calab.rules.javascript.sandbox import Sandbox
+from calab.rules.javascript.sandbox import Sandbox, without_prose
 from calab.rules.library import opening_comment
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
@@ -17,31 +19,56 @@ from calab.rules.record import Rule
 _FROZEN = (
     "a table would freeze Math.random() for ever. For chance, ask for noise planes with rule.randb and rule.randn."
 )
+_COSMETIC = ("palreq", "ruleName", "tempb", "tempn")
 
 
 def from_source(source: str, path: Path, given: Mapping[str, Any]) -> Rule:
     sandbox = Sandbox(source, path)
     with in_file(path):
-        prologue = Prologue.from_webca(_known(sandbox.call("prologue"), path))
+        prologue = Prologue.from_webca(_known(sandbox.call("prologue"), sandbox))
     rule = outline(path.stem, prologue, given, path)
     arguments = prologue.world_type.arguments
     name, line = sandbox.choose(len(arguments), "rule function")
+    _check_arguments(sandbox, name, line, prologue)
     made = sandbox.call("tabulate", name, [argument[1:] for argument in arguments], _FROZEN)
     if "table" not in made:
         fault = sandbox.fault(made.get("threw") or blame.not_a_state(made["returned"]), line)
         case = blame.describe_case({argument.name: argument.of(made["index"]) for argument in arguments})
         raise CalabError(f"{fault.cause}\n{case}", path, fault.line)
-    if (taken := sandbox.call("functions")[name]) != len(arguments) > 1:
-        wanted = ", ".join(argument.name for argument in arguments)
-        message = f"{path}: {name} takes {taken} arguments, but worldtype {prologue.worldtype} gives ({wanted})"
-        warnings.warn(CalabWarning(message), stacklevel=2)
     rule = with_table(rule, bytes.fromhex(made["table"]), bytes.fromhex(made["lutaux"]))
     return replace(rule, source=source, description=opening_comment(source))
 
 
-def _known(requests: dict[str, Any], path: Path) -> dict[str, Any]:
-    """WebCA ignores a property that it does not know, so here that is only a warning."""
-    names = [field.name for field in fields(Prologue)]
-    for name in requests.keys() - names:
-        warnings.warn(CalabWarning(f"{path}: {unknown('prologue name', name, names)}"), stacklevel=3)
-    return {name: value for name, value in requests.items() if name in names}
+def _known(requests: dict[str, Any], sandbox: Sandbox) -> dict[str, Any]:
+    """WebCA ignores a property that it does not know, and so runs another rule than the one that was meant.
+
+    A program may keep values of its own on `rule`, if it reads them, and their names are like none of the prologue's.
+    """
+    names, code = {field.name.lower(): field.name for field in fields(Prologue)}, without_prose(sandbox.source)
+    for name in sorted(requests.keys() - names.values()):
+        uses = list(re.finditer(rf"\.\s*{re.escape(name)}(?![\w$])", code))
+        like = get_close_matches(name.lower(), names, 1, 0.85 if len(uses) > 1 else 0.6)
+        if len(uses) > 1 and not like:
+            continue
+        line = code.count("\n", 0, uses[0].start()) + 1 if uses else None
+        fault = CalabError(unknown("prologue name", name, names.values()), sandbox.path, line)
+        if not (like and names[like[0]] in _COSMETIC):
+            raise fault
+        warnings.warn(CalabWarning(str(fault)), stacklevel=3)
+    return {name: value for name, value in requests.items() if name in names.values()}
+
+
+def _check_arguments(sandbox: Sandbox, name: str, line: int, prologue: Prologue) -> None:
+    """JavaScript takes any number. That does no harm only while each one that is used gets what its name says."""
+    given = [argument.name for argument in prologue.world_type.arguments]
+    head, _, body = without_prose(sandbox.call("text", name)).partition(")")
+    taken = re.findall(r"([\w$]+)\s*(?:=[^,]*)?(?:,|$)", head.partition("(")[2].strip())
+    if len(taken) == len(given) or "..." in head:
+        return
+    for place, each in enumerate(taken[1:], 1):
+        in_place = place < len(given) and each.lower() == given[place].lower()
+        if not in_place and re.search(rf"(?<![\w$.]){re.escape(each)}(?![\w$])", body):
+            cause = (
+                f"{name} takes {len(taken)} arguments, but worldtype {prologue.worldtype} gives ({', '.join(given)})"
+            )
+            raise CalabError(cause, sandbox.path, line)

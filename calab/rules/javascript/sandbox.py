@@ -15,6 +15,12 @@ _OWN_LINES = 1_000_000
 _HARNESS = Path(__file__).with_name("harness.js")
 
 
+def without_prose(source: str) -> str:
+    """Its lines stay where they are, but comments and strings are gone."""
+    prose = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|\"[^\"\n]*\"", re.S)
+    return prose.sub(lambda found: "\n" * found[0].count("\n"), source)
+
+
 class Sandbox:
     """A user's script, already run, beside `harness.js`."""
 
@@ -45,9 +51,7 @@ class Sandbox:
 
     def choose(self, arguments: int, what: str) -> tuple[str, int]:
         """The name and line of the script's main function: helpers may stand above it or below."""
-        code = re.sub(
-            r"//[^\n]*|/\*.*?(?:\*/|\Z)|\"[^\"\n]*\"", lambda m: "\n" * m[0].count("\n"), self.source, flags=re.S
-        )
+        code = without_prose(self.source)
         lengths: dict[str, int] = self.call("functions")
         mentions = {name: list(re.finditer(rf"(?<![\w$.]){re.escape(name)}(?![\w$])", code)) for name in lengths}
         names = list(lengths)

@@ -4,15 +4,15 @@ import dis
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from calab.blame import place_of, placed
-from calab.engine.compiling import compiled, refuse_unseeded_draws
 from calab.errors import CalabError
+from calab.evaluators.compiling import compiled
+from calab.evaluators.draws import refuse_unseeded_draws
 from calab.worldtypes.hollow.actions import BITE, LEFT, REST, RIGHT, STRIKE, WALK
 from calab.worldtypes.hollow.brains import FIXED
 from calab.worldtypes.hollow.genome import Genome, founding_cut, opening_links
@@ -66,6 +66,7 @@ class Program:
         if self.function.__code__.co_argcount != 3:
             raise CalabError("a driver function takes (senses, scores, age)", *place_of(self.function))
         _refuse_lost_scores(self.function)
+        refuse_unseeded_draws(self.function)
         if self.inputs not in (BASIC_INPUTS, INPUTS):
             raise CalabError(f"a driver function has {BASIC_INPUTS} or {INPUTS} inputs, not {self.inputs!r}")
 
@@ -102,7 +103,6 @@ def _refuse_lost_scores(function: DriverFunction) -> None:
             raise CalabError(f"{cause}, and returns nothing", place_of(function)[0], line or None)
 
 
-@lru_cache(maxsize=64)
 def _address(function: DriverFunction) -> int:
     from numba import carray
 
@@ -114,7 +114,6 @@ def _address(function: DriverFunction) -> int:
             return 1
         return 0
 
-    refuse_unseeded_draws(function)
     try:
         return int(compiled(drive).address("int64(CPointer(float64), int64)"))
     except CalabError as error:

@@ -1,6 +1,6 @@
 """The Hollow as an evaluator. The valley at work is kept in `memo`, and becomes records only when they are read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from calab.blame import place_of, placed
 from calab.errors import CalabError
-from calab.worldtypes.evaluators import Evaluator, parameters
+from calab.worldtypes.evaluators import ACTION, Evaluator, parameters
 from calab.worldtypes.hollow import founding, measures, view
 from calab.worldtypes.hollow.access import Hollow
 from calab.worldtypes.hollow.keeper import Valley
@@ -22,7 +22,7 @@ Arrays = dict[str, Array]
 
 def valley(describe: Callable[..., Setup]) -> Evaluator:
     """Makes an evaluator of a function that returns a `Setup`. Its keyword-only arguments are settings."""
-    evaluator = Evaluator(_step, dict.fromkeys(LAYERS, np.float64), describe)
+    evaluator = Evaluator(_step, dict.fromkeys(LAYERS, np.float64), describe, is_atomic=_is_atomic)
 
     def build(layers: Arrays, memo: Memo, seed: int, settings: dict[str, Any], fill: Callable[[Valley], None]) -> None:
         own = {name: value for name, value in settings.items() if name in parameters(describe)}
@@ -56,6 +56,7 @@ def valley(describe: Callable[..., Setup]) -> Evaluator:
 
     evaluator.on_save(_save)
     evaluator.on_change(_change)
+    evaluator.is_dead(_is_dead)
     evaluator.view(lambda memo: view.view(memo["valley"], memo["relief"]))
     evaluator.metrics(lambda memo: measures.metrics(memo["valley"]))
     return evaluator
@@ -69,6 +70,19 @@ def _step(memo: Memo, steps: int, threads: int) -> int:
         done = valley.run(founding.ticks_to_founding(valley, steps), threads)
     founding.found_due(valley)
     return done
+
+
+def _is_atomic(hook: str, memo: Mapping[str, Any]) -> bool:
+    if hook == "step":
+        return not memo["valley"].runs_users_code
+    return hook in ("change", ACTION + "valley")
+
+
+def _is_dead(memo: Memo) -> bool:
+    """Plants come back, and creatures only as founders or through a seam."""
+    valley: Valley = memo["valley"]
+    awaited = any(row.draws and row.founded > valley.books.tick + 1 for row in valley.setup.species)
+    return not (valley.books.alive or awaited or valley.setup.seam)
 
 
 def _save(records: Arrays, memo: Memo) -> None:

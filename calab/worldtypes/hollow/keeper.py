@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from calab import memory
-from calab.worldtypes.hollow.drivers import Program
+from calab.worldtypes.evaluators import FailedPartWay
+from calab.worldtypes.hollow.drivers import Program, forage
 from calab.worldtypes.hollow.genome import FLAT_GENES, MIND, MOST_NEW_GENES, TAIL, Genome
 from calab.worldtypes.hollow.layout import (
     BOOKS,
@@ -65,6 +66,13 @@ class Valley:
         """Of the living, by rising identity."""
         return self.state.order[: self.books.alive]
 
+    @property
+    def runs_users_code(self) -> bool:
+        """Whether the next ticks would: through the seam, or the driver of some living creature."""
+        minds = [row.mind for row in self.setup.species]
+        own = [row for row, mind in enumerate(minds) if isinstance(mind, Program) and mind.function is not forage]
+        return bool(self.setup.seam) or any((self.column("species") == row).any() for row in own)
+
     def column(self, field: str) -> Array:
         """A copy of one field of all the living."""
         return np.asarray(self.state.creatures[field][self.slots])
@@ -114,23 +122,22 @@ class Valley:
         _tick().run(self.state, _tick().WHOLE, 0, 1)
 
     def run(self, ticks: int, threads: int = 1, seam: Callable[[], None] | None = None) -> int:
-        """Returns how many ticks it ran: fewer at midsummer, or if a driver fails, which the next call then raises."""
+        """Returns how many ticks it ran: fewer at midsummer. A driver or seam that fails leaves a tick half done."""
         tick, books, began = _tick(), self.books, int(self.books.tick)
         until = min(began + ticks, began + 1 + (MIDSUMMER - began - 1) % YEAR)
         while books.tick < until and not books.failed:
             self.make_room(books.alive, books.widest)
             tick.run(self.state, tick.TO_SEAM if seam else tick.WHOLE, until, threads)
             if seam and not books.failed:
-                try:
-                    seam()
-                finally:
-                    tick.run(self.state, tick.FROM_SEAM, until, threads)
+                seam()
+                tick.run(self.state, tick.FROM_SEAM, until, threads)
         slot, books.failed = books.failed - 1, 0
-        if books.tick == began and slot >= 0:
+        if slot >= 0:
             me = self.state.creatures[slot]
             mind = self.setup.species[me.species].mind
             assert isinstance(mind, Program)
-            raise mind.failure(self.state.activity[slot, :INPUTS], int(books.tick - me.born))
+            fault = mind.failure(self.state.activity[slot, :INPUTS], int(books.tick - me.born))
+            raise FailedPartWay(fault.cause, fault.file, fault.line, done=int(books.tick) - began)
         if books.tick % YEAR == MIDSUMMER:
             self._take_census()
         return int(books.tick) - began

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from calab.errors import CalabError, unknown
+from calab.evaluators.draws import refuse_unseeded_draws
 from calab.worldtypes.hollow.drivers import RULE, Driver, DriverFunction, Network, Program, Wiring
 from calab.worldtypes.hollow.genome import Genome
 from calab.worldtypes.hollow.layout import BASIC_INPUTS, BODY, LAWS, LAYERS, MOST_SPECIES, ROW, Array, Record
@@ -131,6 +132,8 @@ class Setup:
         for name in set(LAWS.names or ()) - {"breeding", "lifespan", "seed"}:
             check_number(name, getattr(self, name), 0, 1)
         check_number("lifespan", self.lifespan, 1, _MOST, Integral)
+        if self.seam:
+            refuse_unseeded_draws(self.seam)
         check_number("graves", self.graves, 1, 10**7, Integral)
 
     @property

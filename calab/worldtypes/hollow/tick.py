@@ -7,7 +7,7 @@ from typing import Any
 from numba.core import event
 
 from calab.engine.bands import available_threads
-from calab.engine.compiling import compiled
+from calab.evaluators.compiling import compiled
 from calab.worldtypes.hollow.breeding import enrol_newborn, reproduce
 from calab.worldtypes.hollow.genome import MOST_NEW_GENES
 from calab.worldtypes.hollow.ground import climate, decompose, regrow

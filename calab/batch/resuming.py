@@ -1,0 +1,89 @@
+"""Whether the rows in a sweep's file are of this very experiment, so that more may join them."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from calab.batch.executors import Pool
+from calab.batch.marks import EDITION, Mark
+from calab.batch.results import Results, Row
+from calab.batch.sweep_plan import SweepPlan
+from calab.batch.trials import Job, Outcome, Trial
+from calab.errors import CalabError
+
+SAMPLES = 16
+"""Rows that are checked by doing some of their work again."""
+
+_ANOTHER = "this file holds another experiment: {}. Name a new file."
+
+
+@dataclass
+class Earlier:
+    """What the file has already."""
+
+    done: bytearray
+    """For each run of the plan, whether it has a row."""
+    errors: int = 0
+    """Among those."""
+    _samples: dict[Trial, tuple[int, Row]] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, results: Results, plan: SweepPlan, mark: Mark) -> "Earlier":
+        """A mark that can be compared must be this experiment's. The others are left to `check_samples`."""
+        earlier, vouched = cls(bytearray(plan.runs)), False
+        points: dict[tuple[object, ...], tuple[Trial, int, Row]] = {}
+        for line, row in results.rows():
+            if row["experiment"].startswith(EDITION):
+                if row["experiment"] != mark.text:
+                    cause = "the rule or what it imports, the settings, pattern, size, steps or metrics differ"
+                    raise CalabError(_ANOTHER.format(cause), results.path, line)
+                vouched = not mark.doubt
+            if not (trial := plan.trial_of(row)):
+                cause = "this row's rule or seed is not as calab wrote it. A spreadsheet may have changed it."
+                raise CalabError(cause if vouched else _ANOTHER.format("its rules differ"), results.path, line)
+            if (place := plan.place(trial)) is not None and not earlier.done[place]:
+                earlier.done[place] = 1
+                earlier.errors += row["status"] != "ok"
+            if row["status"] == "ok" and (row.get("table_hash") or not vouched):
+                points[trial.subject, trial.settings] = trial, line, row
+        spread = list(points.values())[:: max(1, math.ceil(len(points) / SAMPLES))]
+        earlier._samples = {trial._replace(table_only=vouched): (line, row) for trial, line, row in spread}
+        return earlier
+
+    def check_samples(self, results: Results, pool: Pool, job: Job) -> None:
+        """A table can depend on more than any mark shows, such as a file that the rule reads. So some are made again.
+
+        Rows with no mark to go by, as from another version of calab or of Python, are run again to their end.
+        """
+        if any(not trial.table_only for trial in self._samples):
+            logging.getLogger("calab").info(
+                "Running %d of the rows in %s again, to check them.", len(self._samples), results.path
+            )
+        for outcome in pool.outcomes(job, self._samples):
+            line, row = self._samples[outcome.trial]
+            if difference := _difference(row, outcome, results.columns_for(outcome.metrics)):
+                raise CalabError(_ANOTHER.format(difference), results.path, line)
+
+
+def _difference(row: Row, outcome: Outcome, metrics: Mapping[str, float]) -> str:
+    if outcome.error:
+        return f"this row's run now fails ({outcome.error})"
+    if row.get("table_hash") not in (None, "", outcome.table):
+        return "the rule now makes another table"
+    if outcome.trial.table_only:
+        return ""
+    if row["digest"] != outcome.digest:
+        return "this row's run now ends in another world"
+    for name, value in {**metrics, "generation": outcome.generation or 0}.items():
+        if not _is_about(row.get(name, ""), value):
+            return f"this row's run now has {name} = {value}"
+    return ""
+
+
+def _is_about(text: str, value: float) -> bool:
+    """Spreadsheets save as few digits as they show."""
+    try:
+        return text == str(value) or math.isclose(float(text), value, rel_tol=1e-5)
+    except ValueError:
+        return False

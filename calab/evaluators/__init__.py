@@ -1,0 +1,1 @@
+"""Users' code that advances a world, for what no table can express."""

@@ -1,0 +1,127 @@
+"""Users' Python as machine code, through numba.
+
+Machine code freezes the globals that it names. So it is looked up by the fingerprint of all that it depends on, afresh
+for each world, and a world then keeps the code that it began with.
+"""
+
+import dis
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property, partial, update_wrapper
+from textwrap import shorten
+from types import FunctionType
+from typing import Any, overload
+
+from calab.blame import place_of
+from calab.dependencies import home_of, is_translated, parts_of
+from calab.errors import CalabError
+from calab.preparation import preparing
+
+_BARE = {"boundscheck": False, "_nrt": False, "error_model": "numpy", "forceinline": True}
+_PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S[^\n]*) \((\d+)\)')
+
+MachineCode = dict["Compiled", Callable[..., Any]]
+"""What some compiled functions have been found to stand for."""
+
+_calabs_own: MachineCode = {}
+_in_use: ContextVar[MachineCode | None] = ContextVar("machine code", default=None)
+
+
+@contextmanager
+def using(code: MachineCode) -> Iterator[None]:
+    """Within the block, each compiled function is looked up once, and kept in `code`."""
+    token = _in_use.set(code)
+    try:
+        yield
+    finally:
+        _in_use.reset(token)
+
+
+@overload
+def compiled(function: Callable[..., Any], /, *, checked: bool = True, bare: bool = False) -> "Compiled": ...
+@overload
+def compiled(*, checked: bool = True, bare: bool = False) -> Callable[[Callable[..., Any]], "Compiled"]: ...
+def compiled(function: Callable[..., Any] | None = None, /, *, checked: bool = True, bare: bool = False) -> Any:
+    """Decorates a function of numbers and arrays that should run as machine code.
+
+    The plain functions that it calls are compiled with it. `checked=False` lets loops run on vectors, but then
+    an index out of range can crash the program. `bare=True` goes further, for code that neither makes nor returns
+    an array: arrays are then handed on without counting references, and division by zero raises nothing.
+    """
+    if not function:
+        return partial(compiled, checked=checked, bare=bare)
+    return Compiled(function, _BARE if bare else {"boundscheck": checked})
+
+
+class Compiled:
+    def __init__(self, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self.options = options
+        self._never_changes = (
+            isinstance(function, FunctionType) and home_of(function).startswith("calab.") and not function.__closure__
+        )
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        if named:
+            bound = self._signature.bind(*arguments, **named)
+            bound.apply_defaults()
+            arguments = tuple(bound.arguments.values())
+        try:
+            return self._machine_code()(*arguments)
+        except Exception as error:
+            self._raise_if_refused(error)
+            raise
+
+    @preparing()
+    def address(self, signature: str) -> int:
+        """Where this is as a C function, such as "int64(float64)": other machine code can call it unrecompiled."""
+        from calab.evaluators import code_cache
+
+        try:
+            return code_cache.address(self, list(self._signature.parameters), signature)
+        except Exception as error:
+            self._raise_if_refused(error)
+            raise
+
+    @cached_property
+    def _signature(self) -> inspect.Signature:
+        return inspect.signature(self.function)
+
+    def _machine_code(self) -> Callable[..., Any]:
+        known = _calabs_own if self._never_changes else _in_use.get()
+        if known is None:
+            known = {}
+        if self not in known:
+            with preparing():
+                from calab.evaluators import code_cache  # numba is slow to import
+
+                known[self] = code_cache.entry(self)
+        return known[self]
+
+    def _raise_if_refused(self, error: Exception) -> None:
+        """Cuts numba's long report to its first cause and the innermost of the user's lines."""
+        from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+        if not isinstance(error, NumbaError | UnsupportedBytecodeError):
+            return
+        report = re.sub(r"\x1b\[\d*m", "", str(error))
+        cause = next((line.strip() for line in report.split("\n") if line.strip() and "Failed in" not in line), report)
+        functions = {part.mention.function: None for part in parts_of(self, is_translated) if part.mention}
+        if undefined := re.search(r"name '(\w+)' is not defined", cause):  # numba gives no line for this one
+            for function in functions:
+                for instruction in dis.get_instructions(function):
+                    if instruction.argval == undefined[1] and instruction.positions:
+                        raise CalabError(cause, place_of(function)[0], instruction.positions.lineno) from error
+        files = {place_of(function)[0] for function in functions}
+        places = [(match[1] or match[3], int(match[2] or match[4])) for match in _PLACE.finditer(report)]
+        known = ((file, line) for name, line in places for file in files if file and _same_file(name, file))
+        place = next(known, place_of(self.function))
+        raise CalabError(f"numba cannot compile this: {shorten(cause, 240)}", *place) from error
+
+
+def _same_file(reported: str, file: str) -> bool:
+    return not file.startswith("<") and re.split(r"[\\/]", reported)[-1] == re.split(r"[\\/]", file)[-1]

@@ -160,6 +160,23 @@ def test_an_edit_elsewhere_makes_another_experiment(source, edited):
     assert Path("s.csv").read_text() == before
 
 
+@pytest.mark.parametrize("folder", [".", "elsewhere"])
+@pytest.mark.parametrize("as_file", [True, False])
+def test_workers_get_a_module_as_it_is_in_memory(folder, as_file, monkeypatch):
+    write(f"{folder}/constants.py", "K = 1\ndef k(): return K")
+    source = "import constants\nfrom constants import k\ndef f(*seen): return constants.K + k()"
+    monkeypatch.syspath_prepend(Path(folder).absolute())
+    monkeypatch.setitem(sys.modules, "constants", None)
+    del sys.modules["constants"]
+    exec(source, namespace := {"__name__": "__main__"})
+    namespace["constants"].K = 5
+    rule = write("mine.py", source) if as_file else namespace["f"]
+    calab.sweep(rule, out="s.csv", **SMALL)
+    world = World(rule, (8, 8))
+    world.step(2)
+    assert world.cells[0, 0] == 10 and digests() == [world.digest]
+
+
 def test_a_generated_rule_is_made_again_for_each_value():
     @calab.rule(worldtype=13, ocodereq="randswap")
     def f(index, *, add=0):

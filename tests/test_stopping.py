@@ -151,7 +151,7 @@ def test_a_signal_closes_every_output_at_one_generation(name, number):
     assert process.returncode == 128 + number and f"interrupted at generation {last:,}" in said
     assert not list(Path().rglob(".*"))
     if outputs:
-        assert calab.load("k.calab").generation == last == int(max(Path("f").iterdir()).stem)
+        assert calab.load("k.calab").generation == last and int(max(Path("f").iterdir()).stem) == last // 5 * 5
 
 
 def test_sigterm_in_a_script_closes_its_film():
@@ -169,6 +169,29 @@ def test_an_error_keeps_the_census_and_checkpoint_together():
     rows = list(csv.DictReader(Path("c.csv").read_text().splitlines()))
     assert [row["generation"] for row in rows] == ["0", "10", "20", "30", "37"]
     assert calab.load("k.calab", in_place(37)).generation == 37
+
+
+def test_a_metric_that_fails_once_costs_no_generations():
+    def flaky(world):
+        if world.generation == 30 and not Path("failed").exists():
+            Path("failed").touch()
+            raise OSError
+        return 1
+
+    options = dict(census="c.csv", every=10, checkpoint="k.calab", metrics=[flaky])
+    with pytest.raises(CalabError, match="OSError"):
+        calab.run(World("life"), 50, **options)
+    assert calab.load("k.calab").generation == 30
+    calab.run(World("life"), 50, **options)
+    calab.run(World("life"), 50, census="whole.csv", every=10, metrics=[flaky])
+    assert Path("c.csv").read_text() == Path("whole.csv").read_text() and calab.load("k.calab").generation == 50
+
+
+def test_a_film_of_the_plane_keeps_its_place_when_resumed():
+    calab.run(World("B3/S23", pattern="acorn"), 1200, every=600, record="whole/{}.npy")
+    for steps in (900, 1200):
+        calab.run(World("B3/S23", pattern="acorn"), steps, every=600, record="parts/{}.npy", checkpoint="k.calab")
+    assert np.array_equal(np.load("whole/001200.npy"), np.load("parts/001200.npy"))
 
 
 def test_a_run_that_is_stopped_again_and_again_writes_the_same_census():

@@ -107,9 +107,10 @@ class Census:
         header, latest = csv_line(["generation", *self._names]), self._schedule.latest(generation)
         if self._ahead:
             if not self._ahead.text.startswith("generation,"):
-                self._refuse("this file is not a census", None)
+                self._refuse("this file is not a census as calab writes one, and no other is added to", None)
             if self._ahead.text != header.rstrip():
-                self._refuse("this census has other columns than this run's", None)
+                odd = sorted(set(self._ahead.text.split(",")) ^ set(header.rstrip().split(",")))
+                self._refuse(f"this census has other columns than this run's ({', '.join(odd)[:60]})", None)
             self._check_end()
             self._ahead = next(self._lines, None)
         elif generation == self._schedule.first:
@@ -118,8 +119,12 @@ class Census:
             self.add(generation, metrics)
             return
         counts = [int(metrics[name]) for name in COUNT_NAMES]
+        passed = None
         while self._ahead and self._ahead.generation is not None and self._ahead.generation < latest:
-            self._ahead = next(self._lines, None)
+            passed, self._ahead = self._ahead.generation, next(self._lines, None)
+        if not self._ahead and self._schedule.first < latest == generation and passed == latest - self._schedule.every:
+            self.add(generation, metrics)  # the last go ended in a metric's error, before it had this row
+            return
         if not self._ahead or self._ahead.generation != latest:
             self._refuse(f"this census has no row for generation {latest:,}, from which this run goes on", self._ahead)
         if latest == generation:
@@ -141,7 +146,7 @@ class Census:
     def _expect_counts(self, line: _Line, generation: int, counts: list[int]) -> None:
         """Not the other metrics: some depend on how the world came here."""
         if not f"{line.text},".startswith(",".join(map(str, [generation, *counts, ""]))):
-            self._refuse("this census is of another run", line)
+            self._refuse("this row is of another run, or has been edited", line)
 
     def _put(self, text: str) -> None:
         done = 0
@@ -152,7 +157,7 @@ class Census:
             elif not line.whole and ours.startswith(line.text):
                 self._cut = line.start
             else:
-                self._refuse("this census is of another run", line)
+                self._refuse("this row is of another run, or has been edited", line)
             self._ahead = next(self._lines, None)
         if done < len(text):
             self._write(text[done:].encode())

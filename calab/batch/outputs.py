@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, filterfalse
 from pathlib import Path
 
 from calab.errors import CalabError
@@ -49,9 +49,10 @@ class RunOutputs:
         _check_apart([*self.stills, *self.recordings])
 
     @property
-    def ends_in_checkpoint(self) -> bool:
-        """Whether the last generation is wanted in the checkpoint's own file."""
-        return any(map(self._is_checkpoint, self.stills))
+    def locked(self) -> list[Path]:
+        """Those that are added to, and any saved world that is there, which might be another run's checkpoint."""
+        worlds = [path for path in self.stills if path.suffix.lower() == saved_world.SUFFIX and path.exists()]
+        return [*filter(None, (self.checkpoint, self.census)), *filterfalse(self._is_checkpoint, worlds)]
 
     def write_stills(self, world: World) -> None:
         """One that fails does not keep the others from being written."""

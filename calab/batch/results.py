@@ -123,7 +123,9 @@ class Results:
             name = name if name in self._first else own.get(name.lower(), name)
             header.append("" if name in header else name)
         if not {"rule", *MIDDLE, "error", "experiment"} <= set(header):
-            raise CalabError("this file does not begin with the column names of a sweep. Name a new file.", line=line)
+            raise CalabError(
+                "this line should hold the column names of a sweep, and does not. Name a new file.", line=line
+            )
         if missing := [name for name in self._first if name not in header]:
             raise CalabError(
                 f"this file holds another experiment, in which {missing[0]} was not varied. Name a new file."

@@ -103,14 +103,14 @@ class _Run:
         self._open_files = open_files
         self.seconds = 0.0
         """Of stepping."""
-        for path in filter(None, (outputs.checkpoint, outputs.census)):
+        for path in outputs.locked:
             open_files.enter_context(adding_to(path))
-        self._checkpoint = outputs.checkpoint and Checkpoint(outputs.checkpoint, checkpoint_seconds, world, plan)
-        notes = self._checkpoint.resume(schedule.end) if self._checkpoint else {}
-        self.meter = Meter(world, schedule.end, plan.metrics, plan.stop, notes.get("meter"))
         self._recordings = [
             open_files.enter_context(Recording(world, path, outputs.scale)) for path in outputs.recordings
         ]
+        self._checkpoint = outputs.checkpoint and Checkpoint(outputs.checkpoint, checkpoint_seconds, world, plan)
+        notes = self._checkpoint.resume(schedule.end) if self._checkpoint else {}
+        self.meter = Meter(world, schedule.end, plan.metrics, plan.stop, notes.get("meter"))
         self._census = None
         if outputs.census:
             census = Census(outputs.census, schedule, world.generation, self.meter.read())
@@ -133,16 +133,13 @@ class _Run:
             raise
         with stopping(Stop.IF_INSISTED), self._open_files:
             try:
-                self._record()
-                if self._outputs.ends_in_checkpoint:
-                    self._save()
+                self._record_and_save()
             finally:
                 self._outputs.write_stills(self._world)
 
     def _advance_to_the_end(self, progress: Callable[[int], None]) -> None:
         world, end, stride = self._world, self._schedule.end, 1
-        if self._schedule.is_regular(world.generation):
-            self._film()
+        self._film()
         while world.generation < end and not self.meter.stopped:
             with stopping(Stop.IF_INSISTED):
                 if self._checkpoint and self._checkpoint.due:
@@ -180,15 +177,22 @@ class _Run:
         self._film()
 
     def _film(self) -> None:
-        if self._filmed != self._world.generation:
-            self._filmed = self._world.generation
+        generation = self._world.generation
+        goes_on_later = self._checkpoint and generation < self._schedule.end and not self.meter.stopped
+        if self._filmed != generation and (self._schedule.is_regular(generation) or not goes_on_later):
+            self._filmed = generation
             for recording in self._recordings:
                 recording.capture(self._world)
 
     def _keep_what_is_done(self) -> None:
         """Unless a second Ctrl-C has cost the census some rows: the last checkpoint is then the one to go on from."""
         if not self._census or self._world.generation - self._census.generation <= self._schedule.every:
+            self._record_and_save()
+
+    def _record_and_save(self) -> None:
+        try:
             self._record()
+        finally:  # a metric that fails must not cost the generations too
             self._save()
 
     def _save(self) -> None:

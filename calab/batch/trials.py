@@ -10,8 +10,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
-import cloudpickle
-
+from calab import sending
 from calab.batch.marks import Mark, behaviour_of, mark_of, table_mark
 from calab.batch.measures import check_requests
 from calab.batch.runs import run
@@ -114,8 +113,8 @@ class Job:
     def packed(self) -> bytes:
         """With a number of its own, or a cluster's workers would take it for the last one, and keep its tables."""
         try:
-            return bytes(cloudpickle.dumps((self.subjects, self.scenario, os.urandom(8))))
-        except (TypeError, pickle.PicklingError) as error:
+            return sending.packed((self.subjects, self.scenario, os.urandom(8)), self.scenario.metrics)
+        except sending.UNSENDABLE as error:
             raise CalabError(f"the rule or a metric uses something that cannot be sent to a worker: {error}") from None
 
     def mark(self, *more: Any) -> Mark:

@@ -12,6 +12,8 @@ from calab.formats.records import LIFE, Pattern
 
 NAME = "an MCell file"
 SUFFIXES = (".mcl",)
+OTHER_GAME = "MCell's game "
+"""Begins the rule's name where that is no rulestring."""
 
 _GAMES = ("life", "generations", "larger than life")
 _STRAY_CELLS = re.compile(r"(?:#L)?(?:[0-9.$]|[a-j]?[A-X])+")
@@ -42,7 +44,7 @@ def read(data: bytes) -> Pattern:
     if tagged["GOLLY"]:  # Golly's own files say which of its rules does the job
         rule = tagged["GOLLY"][0]
     elif game.lower() not in _GAMES:
-        return Pattern(cells, f"MCell's game {game}", tuple(tagged["D"]), numbered=True, true_states=True)
+        return Pattern(cells, OTHER_GAME + game, tuple(tagged["D"]), numbered=True, true_states=True)
     position = None
     if tagged["BOARD"] and ":" not in rule:
         width, height = _board(tagged["BOARD"][-1])

@@ -22,6 +22,7 @@ NUMBERED = True
 Rows = Sequence[tuple[int, str]]
 """Lines with their numbers."""
 
+_RULE = re.compile(r"rule\s*[:=]\s*(.*)", re.I)
 _NO_CELL = re.compile(r"[^.Oo*Xx\s]")
 _COUNTED_ROW = re.compile(r"(?:[0-9]{0,9}[.O])*")
 _COUNTED_CELL = re.compile(r"([0-9]+)(.)")
@@ -53,8 +54,8 @@ def read(data: bytes) -> Pattern:
             rows.append((number, line))
     if not rows:
         raise CalabError("the file has comments, but no cells")
-    rules = [text[5:].strip() for text in comments if text.lower().startswith("rule:")]
-    others = tuple(text for text in comments if not text.lower().startswith("rule:"))
+    rules = [match[1] for match in map(_RULE.fullmatch, comments) if match]
+    others = tuple(text for text in comments if not _RULE.fullmatch(text))
     return Pattern(picture(_uncounted(rows)), rules[0] if rules else LIFE, others, numbered=True)
 
 

@@ -55,11 +55,14 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Pattern:
-    text = as_text(data)
+    text = as_text(data).replace("\xa0", " ")  # as web pages have their spaces
     text = _FORUM_TAGS.sub("", text) if "[" in text or "`" in text else text
     rule_text = None
     if "@" in text and (inside := _RULE_INSIDE.search(text)):
-        text, rule_text = text[: inside.start()], text[inside.start() :]
+        later = _HEADER.search(text, inside.start()) if "!" not in _COMMENT.sub("", text[: inside.start()]) else None
+        end = later.start() if later else len(text)
+        rule_text = text[inside.start() : end]
+        text = text[: inside.start()] + "\n" * rule_text.count("\n") + text[end:]
     remarks = [remark.strip() for remark in _COMMENT.findall(text)] if "#" in text else []
     text = _COMMENT.sub("", text) if remarks else text
     width, height, rule, start = 0, 0, None, 0
@@ -74,6 +77,8 @@ def read(data: bytes) -> Pattern:
             rest = named[0] if (named := re.match(r"rule\s*[=:]\s*\S+", rest, re.I)) else ""
             start = header.start(3) + header[3].index(rest) + len(rest)
         width, height, rule = int(header[1]), int(header[2]), (named := _RULE.search(rest)) and named[1].rstrip(",")
+        if "/" in rest and not rule:
+            raise CalabError("the header should end like 'rule = B3/S23'", line=_line(text, header.start()))
     elif broken := _HEADER_START.search(text):
         raise CalabError("the header should read like 'x = 3, y = 3, rule = life'", line=_line(text, broken.start()))
 

@@ -43,6 +43,8 @@ def write(saved: SavedWorld, path: Path) -> None:
 
 def read(path: Path) -> SavedWorld:
     with in_file(path), path.open("rb") as file:
+        if file.read(2) not in (b"PK", b"P", b""):
+            raise CalabError("this is not a .calab file, which is a zip archive")
         try:
             with zipfile.ZipFile(file) as archive:
                 memory.require(2 * sum(member.file_size for member in archive.infolist()), "unpacking this file")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from calab.errors import CalabError
+from calab.formats import mcell
 from calab.formats.files import read_source
 from calab.formats.records import LIFE, Pattern
 from calab.rules import library
@@ -69,6 +70,8 @@ def named_by(pattern: Pattern) -> Named:
         if isinstance(notation.parse(name), notation.Wolfram):  # in a file, that is Golly's form of it on a plane
             return Named(f"{name}:T0,0", UNNAMED, grid)
         return Named(name, UNNAMED, grid)
+    if name.startswith(mcell.OTHER_GAME):
+        raise CalabError(f"calab does not have {name}")
     if Path(name).suffix:
         raise CalabError(f"its rule, {name}, is not the library's")
     if not path:

@@ -82,10 +82,12 @@ def _nearest_states(colours: Palette, background: Palette, rule: Rule) -> Number
     from_background = distances(colours, background)
     from_states = distances(colours[:, None], rule.palette[states])
     faint = from_background <= from_background.max() / 2
-    if distances(background, rule.palette[0]) < ALIKE:  # it may be in the rule's own colours, of which some are dark
+    in_its_colours = distances(background, rule.palette[0]) < ALIKE
+    if in_its_colours:  # some of which may be dark
         faint &= from_background <= from_states.min(axis=1)
     living = [state for state in states if rule.alive[state]]
     plain_ink = (np.ptp(colours[~faint], axis=1) < ALIKE).all() and from_states[~faint].min(initial=255) > 0
+    plain_ink |= len(colours) == 2 and not in_its_colours
     if plain_ink and living and (len(colours) <= 2 or len(states) < MANY_STATES):  # it just means "alive"
         return np.where(faint, 0, living[0])
     return np.where(faint, 0, states[from_states.argmin(axis=1)])

@@ -4,7 +4,7 @@ import ast
 import builtins
 import linecache
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from calab.blame import explain, line_of
-from calab.dependencies import RULE_MODULE
+from calab.dependencies import RULE_MODULE, is_users
 from calab.errors import CalabError
 from calab.formats.files import read_source
 
@@ -28,12 +28,17 @@ class Program:
     path: Path
     helpers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     """The text of each module beside it that it imports, by its path from there, such as `tools/shapes.py`."""
+    borrowed: Mapping[str, ModuleType] = field(default_factory=dict, repr=False, compare=False)
+    """The user's modules that it imports and that were loaded already, as by a script that may have changed them."""
 
     @classmethod
     def of(cls, source: str, path: Path) -> "Program":
         """With its helpers as they are now. A text that has no file yet has none."""
         has_folder = path.suffix.lower() == ".py" and path.is_file()
-        return cls(source, path, tuple(sorted(_helpers(source, path).items())) if has_folder else ())
+        helpers = _helpers(source, path) if has_folder else {}
+        names = {name for text in (source, *helpers.values()) for name in _imports(text, "")}
+        borrowed = {name: sys.modules[name] for name in sorted(names) if _is_loaded(name, helpers, path.parent)}
+        return cls(source, path, tuple(sorted(helpers.items())), borrowed)
 
     @cached_property
     def module(self) -> ModuleType:
@@ -50,7 +55,7 @@ class Program:
         return module
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Program, (self.source, self.path, self.helpers)
+        return Program, (self.source, self.path, self.helpers, self.borrowed)
 
 
 class _Importer:
@@ -61,11 +66,11 @@ class _Importer:
     def __init__(self, program: Program) -> None:
         self._folder = program.path.parent
         self._texts = dict(program.helpers)
-        self._modules: dict[str, ModuleType] = {}
+        self._modules = dict(program.borrowed)
 
     def run(self, module: ModuleType, source: str, path: Path) -> None:
         module.__file__ = file = str(path)
-        if self._texts:
+        if self._texts or self._modules:
             vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
@@ -74,18 +79,13 @@ class _Importer:
         self, name: str, namespace: Any = None, local: Any = None, members: Sequence[str] | None = (), level: int = 0
     ) -> ModuleType:
         whole = resolve_name("." * level + name, namespace["__package__"]) if level else name
-        if not self._file_of(whole) or self._is_shared(whole.partition(".")[0]):
+        if not (whole in self._modules or self._file_of(whole)):
             return builtins.__import__(name, namespace, local, members or (), level)
         module = self._module(whole)
         for member in members or ():
             if self._file_of(f"{whole}.{member}") and not hasattr(module, member):
                 self._module(f"{whole}.{member}")
         return module if members else self._module(whole.partition(".")[0])
-
-    def _is_shared(self, name: str) -> bool:
-        """The script that runs calab may have imported and changed that very file. It expects the rule to see that."""
-        file = name not in self._modules and getattr(sys.modules.get(name), "__file__", None)
-        return bool(file) and Path(str(file)).resolve() == (self._folder / str(self._file_of(name))).resolve()
 
     def _file_of(self, name: str) -> str | None:
         return next((file for file in _files_for(name) if file in self._texts), None)
@@ -112,6 +112,15 @@ class _Importer:
 def _files_for(name: str) -> tuple[str, str]:
     stem = name.replace(".", "/")
     return f"{stem}/{_PACKAGE}", f"{stem}.py"
+
+
+def _is_loaded(name: str, helpers: Mapping[str, str], folder: Path) -> bool:
+    """Whether the process has this module of the user's, and not just one of the same name as a helper."""
+    if name not in sys.modules or name == "__main__" or not is_users(name):
+        return False
+    package = name.partition(".")[0]
+    beside = [(folder / file).resolve() for file in _files_for(package) if file in helpers]
+    return not beside or Path(getattr(sys.modules.get(package), "__file__", None) or "").resolve() in beside
 
 
 def _helpers(source: str, path: Path) -> dict[str, str]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from calab import sending
 from calab.engine.automaton import Automaton, planes_in
 from calab.engine.neighbourhood import Tap
 from calab.formats.records import Palette, Pattern
@@ -47,15 +48,15 @@ class Rule:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Plain pickle would send only the names of functions that are in no file, and those lead nowhere."""
-        import cloudpickle
-
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         try:
-            return _unpickled, (cloudpickle.dumps(values),)
-        except (TypeError, pickle.PicklingError):
+            return _unpickled, (sending.packed(values, [self.maker, self.code]),)
+        except sending.UNSENDABLE:
             if not self.entries:
                 raise
-            return _unpickled, (cloudpickle.dumps(values | {"maker": None}),)  # a finished table runs without it
+            return _unpickled, (
+                sending.packed(values | {"maker": None}, self.code),
+            )  # a finished table runs without it
 
     @cached_property
     def alive(self) -> bytes:

@@ -29,11 +29,12 @@ def test_a_glider_in_black_and_white(rule, paper, ink, name, mode):
 
 
 @pytest.mark.parametrize(
-    "paper, ink", [((0, 0, 0, 0), (0, 0, 0, 255)), ((9, 9, 9, 0), (255,) * 4), ((250, 240, 200), (0, 0, 150))]
+    "paper, ink",
+    [((0, 0, 0, 0), (0, 0, 0, 255)), ((9, 9, 9, 0), (255,) * 4), ((250, 240, 200), (0, 0, 150)), (WHITE, (255, 0, 0))],
 )
 def test_other_backgrounds(paper, ink):
     drawn(paper, ink).save("p.png")
-    assert (World("B3/S23", (7, 7), pattern="p.png").cells == GLIDER).all()
+    assert (World("life", (7, 7), pattern="p.png").cells == GLIDER).all()
 
 
 def test_smudges_are_background():

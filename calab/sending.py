@@ -1,0 +1,41 @@
+"""Users' code as bytes for another process, as it is in memory here.
+
+Pickle sends a module's name, and the other process then reads its file. But a notebook may have changed the module, or
+its user the file, since it was imported.
+"""
+
+import pickle
+import sys
+import threading
+from contextlib import ExitStack, suppress
+from types import FunctionType, ModuleType
+from typing import Any
+
+from calab.dependencies import RULE_MODULE, home_of, is_users, parts_of
+
+UNSENDABLE = (TypeError, pickle.PicklingError)
+"""What `packed` raises for something like an open file."""
+
+_registry = threading.RLock()
+
+
+def packed(value: Any, code: Any) -> bytes:
+    """`value`, for `pickle.loads`. The user's modules that `code` depends on travel whole, if they can."""
+    import cloudpickle
+
+    with _registry, suppress(*UNSENDABLE), ExitStack() as registered:
+        for name in _users_modules(code) - cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        return bytes(cloudpickle.dumps(value))
+    return bytes(cloudpickle.dumps(value))
+
+
+def _users_modules(code: Any) -> set[str]:
+    names = set()
+    for value, _, _ in parts_of(code):
+        if isinstance(value, ModuleType):
+            names.add(value.__name__)
+        elif isinstance(value, FunctionType):
+            names.add(home_of(value))
+    return {name for name in names if is_users(name) and name in sys.modules and name not in (RULE_MODULE, "__main__")}

@@ -11,7 +11,7 @@ from typing import Any
 from calab.errors import CalabError
 
 
-def place_of(function: Callable[..., Any]) -> tuple[str | None, int | None]:
+def place_of(function: Callable[..., object]) -> tuple[str | None, int | None]:
     """The file and line where a function begins."""
     code = getattr(inspect.unwrap(function), "__code__", None)
     return (code.co_filename, code.co_firstlineno) if code else (None, None)
@@ -20,14 +20,15 @@ def place_of(function: Callable[..., Any]) -> tuple[str | None, int | None]:
 def line_of(error: BaseException, file: str | None) -> int | None:
     """The last line of `file` that the error passed through."""
     frames = traceback.walk_tb(error.__traceback__)
-    return next((line for frame, line in reversed(list(frames)) if frame.f_code.co_filename == file), None)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == file]
+    return lines[-1] if lines else None
 
 
-def line_of_return(call: Callable[[], Any], file: str | None) -> int | None:
+def line_of_return(call: Callable[[], object], file: str | None) -> int | None:
     """The line of `file` from which `call` gets its result."""
     lines: list[int | None] = [None]
 
-    def watch(frame: FrameType, event: str, argument: Any) -> None:
+    def watch(frame: FrameType, event: str, argument: object) -> None:
         if event == "return" and frame.f_code.co_filename == file:
             lines.append(frame.f_lineno)
 
@@ -45,18 +46,19 @@ def explain(error: BaseException) -> str:
     return error.cause if isinstance(error, CalabError) else f"{type(error).__name__}: {error}"
 
 
-def placed(error: BaseException, function: Callable[..., Any]) -> CalabError:
+def placed(error: BaseException, function: Callable[..., object]) -> CalabError:
     """What a user's function raised, at the line of its file where that happened, or else at its first."""
     file, line = place_of(function)
     return CalabError(explain(error), file, line_of(error, file) or line)
 
 
-def describe_case(arguments: Mapping[str, Any]) -> str:
+def describe_case(arguments: Mapping[str, object]) -> str:
     """The arguments of one call, and a picture of them where they form a square."""
     text = "for the neighbourhood " + ", ".join(f"{name}={value}" for name, value in arguments.items())
-    rows = [row.split() for row in ("nw n ne", "w self e", "sw s se")]
+    rows = [("nw", "n", "ne"), ("w", "self", "e"), ("sw", "s", "se")]
     if all(name in arguments for row in rows for name in row):
-        text += "".join("\n    " + " ".join(str(arguments[name]) for name in row) for row in rows)
+        for row in rows:
+            text += "\n    " + " ".join(str(arguments[name]) for name in row)
     return text
 
 

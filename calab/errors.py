@@ -11,11 +11,17 @@ class CalabError(ValueError):
 
     def __init__(self, cause: str, file: str | PathLike[str] | None = None, line: int | None = None) -> None:
         super().__init__(cause, file, line)
-        self.cause, self.file, self.line = cause, file, line
+        self.cause = cause
+        self.file = file
+        self.line = line
 
     def __str__(self) -> str:
-        place = ", ".join([str(self.file)] * bool(self.file) + [f"line {self.line}"] * bool(self.line))
-        return f"{place}: {self.cause}" if place else self.cause
+        place = []
+        if self.file:
+            place.append(str(self.file))
+        if self.line:
+            place.append(f"line {self.line}")
+        return f"{', '.join(place)}: {self.cause}" if place else self.cause
 
 
 class RunFailed(CalabError):
@@ -35,8 +41,12 @@ def unknown(what: str, name: str, known: Iterable[str], otherwise: str = "") -> 
     spellings = {option.lower(): option for option in known}
     if close := get_close_matches(name.lower(), spellings, n=1):
         advice = f"Did you mean '{spellings[close[0]]}'?"
+    elif otherwise:
+        advice = otherwise
+    elif spellings:
+        advice = f"Choose from: {', '.join(spellings.values())}."
     else:
-        advice = otherwise or (f"Choose from: {', '.join(spellings.values())}." if spellings else "There are none.")
+        advice = "There are none."
     return f"there is no {what} '{name}'. {advice}"
 
 

@@ -9,7 +9,8 @@ _ALWAYS_FITS = 1 << 26
 
 def require(size: int, what: str) -> None:
     """Raises unless `size` more bytes fit in the memory that is free now."""
-    if (limit := os.environ.get("CALAB_MEMORY_MB", "")).isdigit() and size > int(limit) * 1e6:
+    limit = os.environ.get("CALAB_MEMORY_MB", "")
+    if limit.isdigit() and size > int(limit) * 1e6:
         raise CalabError(f"{what} needs {size / 1e6:,.1f} MB of memory, and CALAB_MEMORY_MB allows {limit}")
     if size > _ALWAYS_FITS:
         import psutil

@@ -16,9 +16,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from queue import Empty, SimpleQueue
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from calab.errors import CalabError, CalabWarning
+
+Result = TypeVar("Result")
 
 _reports: IO[bytes] | None = None
 
@@ -38,48 +40,58 @@ class Worker:
         self._background = background
         self._thread = ThreadPoolExecutor(1, "calab worker")
         self._lock = threading.Lock()
-        self._epoch, self._busy, self._closed = 0, False, False
+        self._epoch = 0
+        """Rises at each `cancel`, which ends the calls of all earlier epochs."""
+        self._busy = False
+        self._closed = False
         self._start()
 
     def call(
         self,
-        function: Callable[..., Any],
-        *arguments: Any,
+        function: Callable[..., Result],
+        *arguments: object,
         seconds: float | None = None,
         listen: Callable[[Any], None] = lambda news: None,
         epoch: int | None = None,
-    ) -> Any:
+    ) -> Result:
         """The function's result. `listen` gets what it passes to `report`, and `seconds` limits its silences."""
         with self._lock:
             if self._closed or epoch not in (None, self._epoch):
                 raise Cancelled("cancelled")
-            self._busy, epoch = True, self._epoch
-        kind, cause = "lost", "crashed"
+            self._busy = True
+            epoch = self._epoch
+
+        outcome: tuple[Result, CalabError | None, set[str]] | None = None
+        cause = "crashed"
         try:
             with suppress(OSError):
                 _send(self._process.stdin, pickle.dumps((function, arguments)))
-                while (message := self._inbox.get(timeout=seconds))[0] == "news":
-                    listen(message[1])
-                kind = message[0]
+                outcome = self._await_outcome(seconds, listen)
         except Empty:
             cause = f"was stopped after {seconds:g} seconds without progress"
         finally:
             with self._lock:
-                self._busy, cancelled = False, epoch != self._epoch
-            if kind == "lost" or cancelled:
+                self._busy = False
+                cancelled = epoch != self._epoch
+            if outcome is None or cancelled:
                 self._stop()
                 if not self._closed:
                     self._start()
-        if kind == "lost" or cancelled:
-            raise Cancelled("cancelled") if cancelled else Lost(f"the rule's process {cause}")
-        result, error, notes = message[1]
+        if cancelled:
+            raise Cancelled("cancelled")
+        if outcome is None:
+            raise Lost(f"the rule's process {cause}")
+
+        result, error, notes = outcome
         for note in notes:
             warnings.warn(CalabWarning(note), stacklevel=1)
         if error:
             raise error
         return result
 
-    def submit(self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> Future[Any]:
+    def submit(
+        self, function: Callable[..., Result], *arguments: object, seconds: float | None = None
+    ) -> Future[Result]:
         """`call`, without waiting."""
         return self._thread.submit(self.call, function, *arguments, seconds=seconds, epoch=self._epoch)
 
@@ -96,10 +108,19 @@ class Worker:
         self._thread.shutdown()
         self._stop()
 
+    def _await_outcome(self, seconds: float | None, listen: Callable[[Any], None]) -> Any:
+        """What the process sends when the call is done, or None if it has gone."""
+        while True:
+            kind, content = self._inbox.get(timeout=seconds)
+            if kind != "news":
+                return content
+            listen(content)
+
     def _start(self) -> None:
         command = [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve({self._background})"]
+        import_path = os.pathsep.join(filter(None, sys.path))
         # Workers are there to fill the cores, so a library's own threads would only get in their way.
-        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": import_path}
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         self._inbox: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         inbox = self._inbox
@@ -113,7 +134,7 @@ class Worker:
             self._process.stdin.close()
 
 
-def report(news: Any = None) -> None:
+def report(news: object = None) -> None:
     """From a function in a worker: hands something to the caller at once, which also shows that it is alive."""
     _send(_reports, ("news", news))
 
@@ -121,7 +142,8 @@ def report(news: Any = None) -> None:
 def serve(background: bool) -> None:
     global _reports
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests, _reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    _reports = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # so that a rule's input() and print() cannot disturb the pipes
     os.dup2(2, 1)
     inbox: SimpleQueue[bytes] = SimpleQueue()
@@ -130,7 +152,9 @@ def serve(background: bool) -> None:
         os.nice(15)
     import_module("calab.world")
     while True:
-        request, result, error = inbox.get(), None, None
+        request = inbox.get()
+        result = None
+        error = None
         with warnings.catch_warnings(record=True, action="always") as caught:
             try:
                 function, arguments = pickle.loads(request)
@@ -141,7 +165,7 @@ def serve(background: bool) -> None:
         _send(_reports, ("done", (result, error, notes)))
 
 
-def _send(pipe: IO[bytes] | None, message: Any) -> None:
+def _send(pipe: IO[bytes] | None, message: object) -> None:
     assert pipe
     pipe.write(pickle.dumps(message))
     pipe.flush()

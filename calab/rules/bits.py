@@ -12,7 +12,9 @@ class Bits:
     def __init__(self, low: int, count: int = 1) -> None:
         if not 0 <= low < low + count <= 8:
             raise CalabError(f"Bits({low}, {count}) does not lie within planes 0 to 7")
-        self.low, self.count, self.mask = low, count, ((1 << count) - 1) << low
+        self.low = low
+        self.count = count
+        self.mask = ((1 << count) - 1) << low
 
     def __repr__(self) -> str:
         return f"Bits({self.low}, {self.count})"

@@ -4,15 +4,15 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Annotated, Literal, NamedTuple, get_args, get_origin
 
 from calab.errors import CalabError, unknown
 
 Value = bool | int | float | str
 
-_NONE = " Settings are the arguments after a `*` in a rule's function."
+_HOW_TO_DECLARE = "Settings are the arguments after a `*` in a rule's function."
 _SWITCH_WORDS = dict.fromkeys(["on", "true", "yes", "1"], True) | dict.fromkeys(["off", "false", "no", "0"], False)
 
 
@@ -36,9 +36,11 @@ class Setting:
         if self.kind == "choice":
             return "one of " + ", ".join(map(str, self.choices))
         words = {"switch": "on or off", "whole": "a whole number", "number": "a number"}[self.kind]
-        return words + (f" from {self.limits.least} to {self.limits.most}" if self.limits else "")
+        if self.limits:
+            return f"{words} from {self.limits.least} to {self.limits.most}"
+        return words
 
-    def parse(self, given: Any) -> Value:
+    def parse(self, given: object) -> Value:
         """The value that `given` stands for, be it typed text or a Python value. Nothing is rounded."""
         text = str(given).strip()
         value: Value | None
@@ -53,16 +55,22 @@ class Setting:
         return value
 
     def _choice(self, text: str) -> Value | None:
-        spellings: dict[str, Value] = {str(i): name for i, name in enumerate(self.choices) if isinstance(name, str)}
-        spellings |= {str(choice).lower(): choice for choice in self.choices}
-        return next((choice for choice in self.choices if str(choice) == text), spellings.get(text.lower()))
+        """The choice spelt exactly so, or else in another case, or else the named one at that place in the list."""
+        for choice in self.choices:
+            if str(choice) == text:
+                return choice
+        by_place = {str(place): choice for place, choice in enumerate(self.choices) if isinstance(choice, str)}
+        by_name = {str(choice).lower(): choice for choice in self.choices}
+        return (by_place | by_name).get(text.lower())
 
     def _number(self, text: str) -> float | None:
         try:
             number = float(text)
         except ValueError:
             return None
-        if not math.isfinite(number) or (self.limits and not self.limits.least <= number <= self.limits.most):
+        if not math.isfinite(number):
+            return None
+        if self.limits and not self.limits.least <= number <= self.limits.most:
             return None
         if self.kind == "number":
             return number
@@ -71,24 +79,27 @@ class Setting:
         return int(number) if number.is_integer() else None
 
 
-def declared(function: Callable[..., Any]) -> tuple[Setting, ...]:
+def declared(function: Callable[..., object]) -> tuple[Setting, ...]:
     """The settings of a rule function."""
     namespace = getattr(inspect.unwrap(function), "__globals__", {})
     parameters = inspect.signature(function).parameters.values()
     return tuple(_setting(each, namespace) for each in parameters if each.kind is each.KEYWORD_ONLY)
 
 
-def resolve(settings: Iterable[Setting], given: Mapping[str, Any]) -> dict[str, Value]:
+def resolve(settings: Iterable[Setting], given: Mapping[str, object]) -> dict[str, Value]:
     """Every setting's value: the given one, checked, or else its default."""
     named = {setting.name: setting for setting in settings}
     for name in given:
         if name not in named:
-            raise CalabError(unknown("setting", name, named) + _NONE * (not named))
+            cause = unknown("setting", name, named)
+            raise CalabError(cause if named else f"{cause} {_HOW_TO_DECLARE}")
     return {name: setting.parse(given.get(name, setting.default)) for name, setting in named.items()}
 
 
-def _setting(parameter: inspect.Parameter, namespace: dict[str, Any]) -> Setting:
-    name, default, hint = parameter.name, parameter.default, parameter.annotation
+def _setting(parameter: inspect.Parameter, namespace: dict[str, object]) -> Setting:
+    name = parameter.name
+    default = parameter.default
+    hint = parameter.annotation
     if default is parameter.empty:
         raise CalabError(f"the setting {name} needs a default value")
     if isinstance(hint, str):  # under `from __future__ import annotations`
@@ -108,10 +119,12 @@ def _setting(parameter: inspect.Parameter, namespace: dict[str, Any]) -> Setting
         setting = Setting(name, "whole" if hasattr(hint, "__index__") else "number", default, limits)
     else:
         raise CalabError(f"the setting {name} must be a number, a bool, or a choice such as {name}: Literal['a', 'b']")
-    return Setting(name, setting.kind, setting.parse(default), setting.limits, setting.choices)
+    return replace(setting, default=setting.parse(default))
 
 
-def _limits(note: Any) -> Between | None:
+def _limits(note: object) -> Between | None:
     if isinstance(note, range) and note:
         return Between(note[0], note[-1])
-    return Between(*note) if isinstance(note, tuple) and len(note) == 2 else None
+    if isinstance(note, tuple) and len(note) == 2:
+        return Between(*note)
+    return None

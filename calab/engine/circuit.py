@@ -73,11 +73,14 @@ class Circuit:
         a, b = sorted((a, b))
         if a.node == FALSE.node:
             return ~b if a.inverted else b
-        plain = FALSE if a[:2] == b[:2] else self._gate("xor", a, b)
+        same_signal = a.node == b.node and a.dy == b.dy
+        plain = FALSE if same_signal else self._gate("xor", a, b)
         return plain if a.inverted == b.inverted else ~plain
 
     def choose(self, condition: Wire, yes: Wire, no: Wire) -> Wire:
-        return yes if yes == no else self.either(self.both(condition, yes), self.both(~condition, no))
+        if yes == no:
+            return yes
+        return self.either(self.both(condition, yes), self.both(~condition, no))
 
     def read(self, source: Source, planes: int = 255) -> Number:
         """A source's value, where only `planes` hold bits."""
@@ -89,15 +92,8 @@ class Circuit:
                 ]
             case Sum(taps):
                 return self._sum_by_rows(taps, planes)
-            case Pick(by, options):
-                numbers = [self.read(option, planes) + [FALSE] * (source.bits - option.bits) for option in options]
-                for selector in reversed(by):
-                    [odd] = self.read(selector, planes)
-                    numbers = [
-                        [self.choose(odd, one, zero) for zero, one in zip(*numbers[i : i + 2], strict=True)]
-                        for i in range(0, len(numbers), 2)
-                    ]
-                return numbers[0]
+            case Pick():
+                return self._pick(source, planes)
             case _:
                 return [Wire(self._node(source))]
 
@@ -125,7 +121,8 @@ class Circuit:
         if plain not in known:
             node = self.nodes[wire.node]
             if isinstance(node, Gate):
-                a, b = (self.evaluate(Wire(w.node, w.dy + wire.dy), known, read) for w in (node.a, node.b))
+                a = self.evaluate(Wire(node.a.node, node.a.dy + wire.dy), known, read)
+                b = self.evaluate(Wire(node.b.node, node.b.dy + wire.dy), known, read)
                 known[plain] = OPERATIONS[node.operation](a, b)
             else:
                 assert node and read
@@ -140,20 +137,35 @@ class Circuit:
 
     def _gate(self, operation: str, a: Wire, b: Wire) -> Wire:
         dy = max(a.dy, b.dy)
-        return Wire(self._node(Gate(operation, Wire(a.node, a.dy - dy), Wire(b.node, b.dy - dy))), dy)
+        gate = Gate(operation, Wire(a.node, a.dy - dy), Wire(b.node, b.dy - dy))
+        return Wire(self._node(gate), dy)
+
+    def _pick(self, pick: Pick, planes: int) -> Number:
+        """Each selector, from the least significant up, halves the options."""
+        numbers = [self.read(option, planes) + [FALSE] * (pick.bits - option.bits) for option in pick.options]
+        for selector in reversed(pick.by):
+            [odd] = self.read(selector, planes)
+            pairs = zip(numbers[::2], numbers[1::2], strict=True)
+            numbers = [
+                [self.choose(odd, one, zero) for zero, one in zip(if_even, if_odd, strict=True)]
+                for if_even, if_odd in pairs
+            ]
+        return numbers[0]
 
     def _sum_by_rows(self, taps: Sequence[Tap], planes: int) -> Number:
         """Adds each row first, and within it the sides first, so that rows share as much as they can."""
 
         def total(parts: Sequence[Number], of: Sequence[Tap]) -> Number:
-            return self._add(parts, sum(planes >> tap.plane & tap.mask for tap in of).bit_length())
+            greatest = sum(planes >> tap.plane & tap.mask for tap in of)
+            return self._add(parts, greatest.bit_length())
 
         rows = []
         for dy in sorted({tap.dy for tap in taps}):
             sides = sorted((tap for tap in taps if tap.dy == dy and tap.dx), key=lambda tap: tap.dx)
             middle = [tap for tap in taps if tap.dy == dy and not tap.dx]
             side_sum = total([self.read(tap, planes) for tap in sides], sides)
-            rows.append(total([side_sum, *(self.read(tap, planes) for tap in middle)], sides + middle))
+            middle_numbers = [self.read(tap, planes) for tap in middle]
+            rows.append(total([side_sum, *middle_numbers], sides + middle))
         return total(rows, taps)
 
     def _add(self, numbers: Sequence[Number], bits: int) -> Number:
@@ -161,10 +173,13 @@ class Circuit:
         total: Number = []
         carries: list[Wire] = []
         for place in range(bits):
-            column = [digit for number in numbers for digit in number[place : place + 1]] + carries
-            column, carries = [digit for digit in column if digit != FALSE], []
+            digits = [number[place] for number in numbers if place < len(number)]
+            column = [digit for digit in digits + carries if digit != FALSE]
+            carries = []
             while len(column) > 1:
-                a, b, c, *rest = [*column, FALSE] if len(column) == 2 else column
+                if len(column) == 2:
+                    column.append(FALSE)
+                a, b, c, *rest = column
                 half = self.differ(a, b)
                 column = [*rest, self.differ(half, c)]
                 carries.append(self.either(self.both(a, b), self.both(half, c)))

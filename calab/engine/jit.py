@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, reduce
 from operator import add
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import llvmlite.binding as llvm
 from llvmlite import ir
@@ -32,7 +32,11 @@ class Target(NamedTuple):
     def lanes(self) -> int:
         """64-bit words in a vector register."""
         features = self.features.split(",")
-        return 8 if "+avx512bw" in features else 4 if "+avx2" in features else 2
+        if "+avx512bw" in features:
+            return 8
+        if "+avx2" in features:
+            return 4
+        return 2
 
 
 @cache
@@ -42,13 +46,14 @@ def host() -> Target:
     return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
 
 
-def _type(bits: int, lanes: int) -> Any:
+def _type(bits: int, lanes: int) -> ir.Type:
     return ir.VectorType(ir.IntType(bits), lanes) if lanes else ir.IntType(bits)
 
 
-def _intrinsic(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def _intrinsic(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, signature, name), arguments)
+    function = builder.module.globals.get(name) or ir.Function(builder.module, signature, name)
+    return builder.call(function, arguments)
 
 
 def _operator(instruction: str) -> Callable[[Value, Value | int], Value]:
@@ -61,14 +66,21 @@ def _operator(instruction: str) -> Callable[[Value, Value | int], Value]:
 class Value:
     """An integer of `bits` bits or, if `lanes` is not 0, a vector of them. Scalars spread to meet vectors."""
 
-    def __init__(self, builder: Any, raw: Any) -> None:
-        self._builder, self.raw = builder, raw
+    def __init__(self, builder: ir.IRBuilder, raw: ir.Value) -> None:
+        self._builder = builder
+        self.raw = raw
         self.lanes: int = getattr(raw.type, "count", 0)
         self.bits: int = (raw.type.element if self.lanes else raw.type).width
 
-    __add__, __sub__, __mul__, __mod__ = map(_operator, ("add", "sub", "mul", "urem"))
-    __and__, __or__, __xor__ = map(_operator, ("and_", "or_", "xor"))
-    __lshift__, __rshift__ = map(_operator, ("shl", "lshr"))
+    __add__ = _operator("add")
+    __sub__ = _operator("sub")
+    __mul__ = _operator("mul")
+    __mod__ = _operator("urem")
+    __and__ = _operator("and_")
+    __or__ = _operator("or_")
+    __xor__ = _operator("xor")
+    __lshift__ = _operator("shl")
+    __rshift__ = _operator("lshr")
 
     def __invert__(self) -> Value:
         return self ^ -1
@@ -80,13 +92,13 @@ class Value:
         return self._emit("icmp_unsigned", "!=", *self._alike(0))
 
     def bit_count(self) -> Value:
-        return Value(
-            self._builder, _intrinsic(self._builder, f"llvm.ctpop.v{self.lanes}i{self.bits}", self.raw.type, self.raw)
-        )
+        name = f"llvm.ctpop.v{self.lanes}i{self.bits}"
+        return Value(self._builder, _intrinsic(self._builder, name, self.raw.type, self.raw))
 
     def total(self) -> Value:
         """The sum of the lanes."""
-        return reduce(add, (self._emit("extract_element", self.raw, _WORD(lane)) for lane in range(self.lanes)))
+        lanes = (self._emit("extract_element", self.raw, _WORD(lane)) for lane in range(self.lanes))
+        return reduce(add, lanes)
 
     def choose(self, yes: Value, no: Value | int) -> Value:
         """`yes` where this one-bit value is set, else `no`."""
@@ -109,19 +121,22 @@ class Value:
         single = self._builder.insert_element(_type(self.bits, 1)(ir.Undefined), self.raw, _WORD(0))
         return self._emit("shuffle_vector", single, single, _type(32, lanes)(None))
 
-    def _alike(self, other: Value | int) -> tuple[Any, Any]:
+    def _alike(self, other: Value | int) -> tuple[ir.Value, ir.Value]:
+        """Both operands, with the same number of lanes."""
         if not isinstance(other, Value):
-            return self.raw, self.raw.type([int(other)] * self.lanes if self.lanes else int(other))
+            constant = [int(other)] * self.lanes if self.lanes else int(other)
+            return self.raw, self.raw.type(constant)
         lanes = self.lanes or other.lanes
         return self.spread(lanes).raw, other.spread(lanes).raw
 
-    def _emit(self, instruction: str, *operands: Any) -> Value:
+    def _emit(self, instruction: str, *operands: ir.Value | ir.Type | str) -> Value:
         return Value(self._builder, getattr(self._builder, instruction)(*operands))
 
 
 class Address:
-    def __init__(self, builder: Any, raw: Any) -> None:
-        self._builder, self.raw = builder, raw
+    def __init__(self, builder: ir.IRBuilder, raw: ir.Value) -> None:
+        self._builder = builder
+        self.raw = raw
 
     def __add__(self, offset: Value | int) -> Address:
         # Always getelementptr: LLVM 22 miscompiles loops that address through inttoptr.
@@ -140,15 +155,17 @@ class Address:
     def clear(self, count: int) -> None:
         self._call("llvm.memset.p0.i64", _BYTE(0), count)
 
-    def _call(self, name: str, source: Any, count: int) -> None:
-        _intrinsic(self._builder, name, ir.VoidType(), self.raw, source, _WORD(count), ir.IntType(1)(0))
+    def _call(self, name: str, source: ir.Value, count: int) -> None:
+        volatile = ir.IntType(1)(0)
+        _intrinsic(self._builder, name, ir.VoidType(), self.raw, source, _WORD(count), volatile)
 
 
 class Variable:
     """A value that can change from one turn of a loop to the next. It lives in a register."""
 
     def __init__(self, home: Address, value: Value) -> None:
-        self._home, self._shape = home, (value.bits, value.lanes)
+        self._home = home
+        self._shape = value.bits, value.lanes
         self.set(value)
 
     def get(self) -> Value:
@@ -172,13 +189,15 @@ class Function:
         self.numbers = [Value(self._builder, raw) for raw in self._function.args[addresses:]]
 
     def constant(self, value: int | Sequence[int], bits: int = 64) -> Value:
-        raw = _type(bits, 0)(value) if isinstance(value, int) else _type(bits, len(value))(list(value))
-        return Value(self._builder, raw)
+        if isinstance(value, int):
+            return Value(self._builder, _type(bits, 0)(value))
+        return Value(self._builder, _type(bits, len(value))(list(value)))
 
     def scratch(self, size: int) -> Address:
         """`size` bytes of stack."""
         home = self._entry.alloca(ir.ArrayType(_BYTE, size))
-        home.type, home.align = _POINTER, 64
+        home.type = _POINTER
+        home.align = 64
         return Address(self._builder, home)
 
     def variable(self, value: Value) -> Variable:
@@ -189,7 +208,8 @@ class Function:
         """Like `for i in range(start, stop, step)`."""
         builder = self._builder
         counter = self.variable(self.constant(start) if isinstance(start, int) else start)
-        body, done = builder.append_basic_block(), builder.append_basic_block()
+        body = builder.append_basic_block()
+        done = builder.append_basic_block()
         builder.cbranch((counter.get() < stop).raw, body, done)
         builder.position_at_end(body)
         i = counter.get()
@@ -222,12 +242,11 @@ class Function:
             module, machine = self._optimised(target)
             return str(machine.emit_assembly(module))
 
-    def _optimised(self, target: Target) -> tuple[Any, Any]:
+    def _optimised(self, target: Target) -> tuple[llvm.ModuleRef, llvm.TargetMachine]:
         self._builder.ret_void()
         self._module.triple = target.triple
-        machine = llvm.Target.from_triple(target.triple).create_target_machine(
-            target.cpu, target.features, opt=2, jit=True
-        )
+        architecture = llvm.Target.from_triple(target.triple)
+        machine = architecture.create_target_machine(target.cpu, target.features, opt=2, jit=True)
         self._module.data_layout = str(machine.target_data)
         module = llvm.parse_assembly(str(self._module))
         # The code is already vectorised and shared, so it only needs its variables put in registers.

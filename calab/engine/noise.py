@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
 
@@ -20,7 +21,10 @@ CHANCE_STREAMS = 1 << 16
 """Plus 0 to 3: the draws of an evaluator written per cell."""
 
 # NumPy's own scalars, because numba would take a plain int as signed and then compute in floating point.
-_GOLDEN, _MIX_1, _MIX_2, _ONE = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 1))
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_2 = np.uint64(0x94D049BB133111EB)
+_ONE = np.uint64(1)
 
 
 def splitmix(state: Any, counter: Any) -> Any:
@@ -33,7 +37,8 @@ def splitmix(state: Any, counter: Any) -> Any:
 
 def key(seed: Any, generation: Any, stream: int) -> Any:
     """What all of a stream's words share in one generation."""
-    return splitmix(splitmix(seed, generation + _ONE), (generation ^ generation) + np.uint64(stream + 1))
+    zero = generation ^ generation  # in the generation's own type: a lone NumPy scalar would warn when it wraps
+    return splitmix(splitmix(seed, generation + _ONE), zero + np.uint64(stream + 1))
 
 
 def word(key: Any, y: Any, column: Any) -> Any:
@@ -53,10 +58,11 @@ def random_bits(
     stream_key = key(np.array([seed], np.uint64), np.array([generation], np.uint64), stream)
     y = np.array(rows, np.uint64)[:, None]
 
-    def words(count: int) -> Any:
-        return word(stream_key, y, np.arange(count, dtype=np.uint64)).astype("<u8", copy=False)
+    def words(cells_per_word: int) -> NDArray[np.uint64]:
+        columns = np.arange(-(-width // cells_per_word), dtype=np.uint64)
+        return np.asarray(word(stream_key, y, columns), "<u8")
 
     if density == 0.5:
-        return np.unpackbits(words(-(-width // 64)).view(np.uint8), axis=1, count=width, bitorder="little")
-    draws = words(-(-width // 4)).view("<u2")[:, :width]
+        return np.unpackbits(words(cells_per_word=64).view(np.uint8), axis=1, count=width, bitorder="little")
+    draws = words(cells_per_word=4).view("<u2")[:, :width]
     return np.array(draws < round(density * 65536), np.uint8)

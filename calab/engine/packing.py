@@ -29,25 +29,30 @@ _Emitter = Callable[[Function, Address, dict[int, Address]], None]
 def _emit_unpack(code: Function, cells: Address, words: dict[int, Address]) -> None:
     states = code.constant([0] * 64, bits=8)
     for plane, word in words.items():
-        states = word.load(64).viewed(1, 64).choose(states | 1 << plane, states)
+        is_set = word.load(64).viewed(bits=1, lanes=64)
+        states = is_set.choose(states | 1 << plane, states)
     cells.store(states)
 
 
 def _emit_pack(code: Function, cells: Address, words: dict[int, Address]) -> None:
-    states = cells.load(8, 64)
+    states = cells.load(bits=8, lanes=64)
     for plane, word in words.items():
-        word.store((states & 1 << plane).nonzero().viewed(64))
+        is_set = (states & 1 << plane).nonzero()
+        word.store(is_set.viewed(64))
 
 
 def _convert(emit: _Emitter, cells: Cells, words: Words, planes: int) -> None:
-    _converter(emit, planes)(cells.ctypes.data, words.ctypes.data, len(words), words.shape[2], *words.strides[:2])
+    rows, _, columns = words.shape
+    row_bytes, plane_bytes, _ = words.strides
+    _converter(emit, planes)(cells.ctypes.data, words.ctypes.data, rows, columns, row_bytes, plane_bytes)
 
 
 @cache
 @preparing()
 def _converter(emit: _Emitter, planes: int) -> Callable[..., None]:
     code = Function(addresses=2, numbers=4)
-    (cells, words), (rows, columns, row_bytes, plane_bytes) = code.addresses, code.numbers
+    cells, words = code.addresses
+    rows, columns, row_bytes, plane_bytes = code.numbers
     with code.loop(0, rows) as row, code.loop(0, columns) as column:
         start = words + (row * row_bytes + column * 8)
         places = {plane: start + plane_bytes * i for i, plane in enumerate(planes_in(planes))}

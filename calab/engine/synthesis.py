@@ -31,23 +31,25 @@ def synthesize(automaton: Automaton, planes: int, most_gates: int) -> Logic | No
     entries = table.ravel()
     numbers = np.arange(table.size, dtype=np.int32)
     truth = {FALSE: np.zeros(table.size, bool)}
-    truth |= {wire: numbers & (1 << place) != 0 for place, wire in enumerate(reversed(variables))}
+    for place, wire in enumerate(reversed(variables)):
+        truth[wire] = (numbers & (1 << place)) != 0
 
     best = None
     for order in _orders(circuit, variables, table):
         codes = np.zeros(table.size, np.int32)
         for wire in order:
-            codes += codes + circuit.evaluate(wire, truth)
+            codes += codes + circuit.evaluate(wire, truth)  # shifts left, and takes in the wire's bit
         limit = min(most_gates, best.cost) if best else most_gates
         found = _Decomposition(circuit, order, limit).logic(codes, entries, planes)
-        if found and not (best and best.cost <= found.cost):
+        if found and (best is None or found.cost < best.cost):
             best = found
+    if best is None:
+        return None
 
-    if best and all(
-        np.array_equal(circuit.evaluate(wire, truth), entries >> plane & 1) for plane, wire in best.outputs.items()
-    ):
-        return best
-    return None
+    for plane, wire in best.outputs.items():
+        if not np.array_equal(circuit.evaluate(wire, truth), entries >> plane & 1):
+            return None
+    return best
 
 
 def _reachable_table(circuit: Circuit, automaton: Automaton, planes: int) -> tuple[list[Wire], Table]:
@@ -55,15 +57,18 @@ def _reachable_table(circuit: Circuit, automaton: Automaton, planes: int) -> tup
     flips: dict[Wire, int] = {}  # the index bits that each wire controls
     base = 0
     for field, shift in automaton.neighbourhood.layout:
-        for place, wire in reversed(list(enumerate(circuit.read(field.source, planes), shift))):
+        digits = list(enumerate(circuit.read(field.source, planes), shift))
+        for place, wire in reversed(digits):
             base |= wire.inverted << place
             if wire.node != FALSE.node:
                 plain = Wire(wire.node, wire.dy)
                 flips[plain] = flips.get(plain, 0) | 1 << place
+
     indices = np.array(base, np.int32)
     for flip in reversed(flips.values()):
         indices = np.stack([indices, indices ^ flip])
     table = np.asarray(automaton.entries[indices])
+
     matters = [not np.array_equal(table.take(0, axis), table.take(1, axis)) for axis in range(table.ndim)]
     kept = np.asarray(table[tuple(slice(None) if matter else 0 for matter in matters)])
     return [wire for wire, matter in zip(flips, matters, strict=True) if matter], kept
@@ -71,24 +76,30 @@ def _reachable_table(circuit: Circuit, automaton: Automaton, planes: int) -> tup
 
 def _orders(circuit: Circuit, variables: Sequence[Wire], table: Table) -> Iterator[tuple[Wire, ...]]:
     """Lists of wires that decide the table, in orders worth trying, the most promising first."""
-    taps = {wire: replace(node, dy=wire.dy) for wire in variables if isinstance(node := circuit.nodes[wire.node], Tap)}
+    taps: dict[Wire, Tap] = {}
+    for wire in variables:
+        node = circuit.nodes[wire.node]
+        if isinstance(node, Tap):
+            taps[wire] = replace(node, dy=wire.dy)
     own = [wire for wire, tap in taps.items() if tap.dx == tap.dy == 0]
     groups = _interchangeable([wire for wire in taps if wire not in own], variables, table)
-    uncounted = [wire for wire in variables if wire not in own and not any(wire in group for group in groups)]
+    not_own = [wire for wire in variables if wire not in own]
+    uncounted = [wire for wire in not_own if not any(wire in group for group in groups)]
 
     def counts(with_centre: bool) -> list[Wire]:
         # Counting the cell too makes the middle row like the others, so that one row sum serves all three.
         digits: list[Wire] = []
         for group in groups:
             centre = [wire for wire in own if with_centre and taps[wire].plane == taps[group[0]].plane]
-            digits += reversed(circuit.read(Sum(tuple(taps[wire] for wire in group + centre))))
+            count = Sum(tuple(taps[wire] for wire in group + centre))
+            digits += reversed(circuit.read(count))
         return digits
 
-    encodings = [counts(True) + uncounted, counts(False) + uncounted, [v for v in variables if v not in own]]
-    orders = (
-        (*own[::a], *others[::b]) if own_first else (*others[::b], *own[::a])
-        for others, own_first, a, b in product(encodings, (True, False), (1, -1), (1, -1))
-    )
+    encodings = [counts(with_centre=True) + uncounted, counts(with_centre=False) + uncounted, not_own]
+    orders = []
+    for encoding, own_first in product(encodings, (True, False)):
+        for mine, others in product((own, own[::-1]), (encoding, encoding[::-1])):
+            orders.append(tuple(mine + others if own_first else others + mine))
     yield from dict.fromkeys(orders)
 
 
@@ -113,22 +124,25 @@ class _Decomposition:
     """One attempt, with one order of variables. A set of codes is a Python int with one bit per code."""
 
     def __init__(self, circuit: Circuit, order: Sequence[Wire], most_gates: int) -> None:
-        self.circuit, self.order, self.most_gates = circuit, order, most_gates
+        self.circuit = circuit
+        self.order = order
+        self.most_gates = most_gates
         self.spent = 0
         self.built: list[list[tuple[Wire, int]]] = [[] for _ in order]
 
     def logic(self, codes: NDArray[np.int32], entries: NDArray[np.uint8], planes: int) -> Logic | None:
         must_be_one, must_be_zero = np.zeros((2, 1 << len(self.order)), np.uint8)
-        must_be_one[codes], must_be_zero[codes] = entries, ~entries
+        must_be_one[codes] = entries
+        must_be_zero[codes] = ~entries
 
         def code_set(states: NDArray[np.uint8], plane: int) -> int:
-            return int.from_bytes(np.packbits(states & (1 << plane), bitorder="little").tobytes(), "little")
+            packed = np.packbits(states & (1 << plane), bitorder="little")
+            return int.from_bytes(packed.tobytes(), "little")
 
+        outputs: dict[int, Wire] = {}
         try:
-            outputs = {
-                plane: self._build(code_set(must_be_one, plane), code_set(must_be_zero, plane), 0)[0]
-                for plane in planes_in(planes)
-            }
+            for plane in planes_in(planes):
+                outputs[plane], _ = self._build(code_set(must_be_one, plane), code_set(must_be_zero, plane), 0)
         except _TooBig:
             return None
         gates = self.circuit.gates(list(outputs.values()))
@@ -154,15 +168,24 @@ class _Decomposition:
         return result
 
     def _split(self, ones: int, zeros: int, level: int, half: int) -> tuple[Wire, int]:
-        circuit, variable, lower = self.circuit, self.order[level], (1 << half) - 1
-        ones_0, ones_1, zeros_0, zeros_1 = ones & lower, ones >> half, zeros & lower, zeros >> half
-        if not (ones_0 & zeros_1 or ones_1 & zeros_0):  # the variable need not matter
+        """Builds on the variable at `level`, which is 0 in the lower `half` of the codes and 1 in the upper."""
+        circuit = self.circuit
+        variable = self.order[level]
+        lower = (1 << half) - 1
+        ones_0, ones_1 = ones & lower, ones >> half
+        zeros_0, zeros_1 = zeros & lower, zeros >> half
+
+        halves_can_agree = not (ones_0 & zeros_1 or ones_1 & zeros_0)
+        if halves_can_agree:
             wire, function = self._build(ones_0 | ones_1, zeros_0 | zeros_1, level + 1)
             return wire, function << half | function
-        if ones_0 and zeros_0 and ones_1 and zeros_1 and not (ones_0 & ones_1 or zeros_0 & zeros_1):  # it inverts
+
+        both_halves_vary = ones_0 and zeros_0 and ones_1 and zeros_1
+        if both_halves_vary and not (ones_0 & ones_1 or zeros_0 & zeros_1):  # one can be the other's inverse
             wire, function = self._build(ones_0 | zeros_1, zeros_0 | ones_1, level + 1)
             self.spent += 1
             return circuit.differ(variable, wire), (function ^ lower) << half | function
+
         no, if_0 = self._build(ones_0, zeros_0, level + 1)
         yes, if_1 = self._build(ones_1, zeros_1, level + 1)
         if if_0 & if_1 == if_0:
@@ -172,5 +195,7 @@ class _Decomposition:
         else:
             wire = circuit.choose(variable, yes, no)
             self.spent += 1
-        self.spent += (no.node != FALSE.node) + (yes.node != FALSE.node)
+        for branch in (no, yes):
+            if branch.node != FALSE.node:  # a constant needs no gate
+                self.spent += 1
         return wire, if_1 << half | if_0

@@ -14,7 +14,8 @@ UNROTATED = np.argsort(ROTATED).astype(np.uint8)
 
 class Reader:
     def __init__(self, data: bytes, offset: int = 0) -> None:
-        self.data, self.offset = data, offset
+        self.data = data
+        self.offset = offset
 
     def take(self, count: int) -> bytes:
         if self.offset + count > len(self.data):
@@ -41,7 +42,8 @@ class Reader:
             elif opcode == SINGLE:
                 values += self.take(1)
             elif opcode in (LITERAL, LONG_LITERAL):
-                values += self.take(self.number(1 if opcode == LITERAL else 2) + 1)
+                count = self.number(1 if opcode == LITERAL else 2) + 1
+                values += self.take(count)
             elif opcode == COPY_PAGE:
                 start = 256 * self.number()
                 if start + 256 > len(values):
@@ -56,15 +58,25 @@ class Reader:
 
 def compress(values: bytes) -> bytes:
     """Runs of three or more, and literals between them."""
-    code, done = bytearray(), 0
-
-    def counted(short: int, long: int, count: int) -> bytes:
-        return bytes([short, count - 1]) if count <= 256 else bytes([long]) + (count - 1).to_bytes(2)
-
-    def literal(part: bytes) -> bytes:
-        return part and (bytes([SINGLE]) if len(part) == 1 else counted(LITERAL, LONG_LITERAL, len(part))) + part
-
+    code = bytearray()
+    done = 0
     for run in re.finditer(rb"(.)\1{2,}", values, re.S):
-        code += literal(values[done : run.start()]) + counted(RUN, LONG_RUN, len(run[0])) + run[1]
+        code += _literal(values[done : run.start()])
+        code += _counted(RUN, LONG_RUN, len(run[0])) + run[1]
         done = run.end()
-    return bytes(code + literal(values[done:]))
+    return bytes(code + _literal(values[done:]))
+
+
+def _literal(part: bytes) -> bytes:
+    if not part:
+        return b""
+    if len(part) == 1:
+        return bytes([SINGLE]) + part
+    return _counted(LITERAL, LONG_LITERAL, len(part)) + part
+
+
+def _counted(short: int, long: int, count: int) -> bytes:
+    """The `short` opcode with a count of one byte or, if that is too few, the `long` with two."""
+    if count <= 256:
+        return bytes([short, count - 1])
+    return bytes([long]) + (count - 1).to_bytes(2)

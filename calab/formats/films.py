@@ -39,11 +39,11 @@ def gif(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
             picture.putpalette(palette.tobytes())
             if not colours:
                 colours = palette.tobytes()
-                file.writelines(GifImagePlugin.getheader(picture, info={"loop": 0, "optimize": False})[0])
+                header, _ = GifImagePlugin.getheader(picture, info={"loop": 0, "optimize": False})
+                file.writelines(header)
             own_colours = palette.tobytes() != colours
-            file.writelines(
-                GifImagePlugin.getdata(picture, duration=1000 // FRAMES_A_SECOND, include_color_table=own_colours)
-            )
+            frame = GifImagePlugin.getdata(picture, duration=1000 // FRAMES_A_SECOND, include_color_table=own_colours)
+            file.writelines(frame)
 
         yield add
         file.write(b";")
@@ -55,57 +55,38 @@ def mp4(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
         import imageio_ffmpeg
     except ImportError:
         raise CalabError("MP4 needs the `video` extra. In calab's folder: pip install '.[video]'", path) from None
-    even = size[0] + size[0] % 2, size[1] + size[1] % 2  # as players require. Padded, never stretched.
+    width, height = size
+    even_size = f"{width + width % 2}x{height + height % 2}"  # as players require. Padded, never stretched.
+    padding = (0, height % 2), (0, width % 2)
+    raw = f"-f rawvideo -pix_fmt rgb24 -s {even_size} -r {FRAMES_A_SECOND} -i -"
+    video = "-vcodec libx264 -pix_fmt yuv420p -crf 12 -preset veryfast -f mp4"
     with replacing_path(path) as draft:
-        raw = [
-            "-f",
-            "rawvideo",
-            "-pix_fmt",
-            "rgb24",
-            "-s",
-            f"{even[0]}x{even[1]}",
-            "-r",
-            str(FRAMES_A_SECOND),
-            "-i",
-            "-",
-        ]
-        video = [
-            "-vcodec",
-            "libx264",
-            "-pix_fmt",
-            "yuv420p",
-            "-crf",
-            "12",
-            "-preset",
-            "veryfast",
-            "-f",
-            "mp4",
-            str(draft),
-        ]
         # Not through imageio's writer, which never looks at how ffmpeg ended. Its own session keeps Ctrl-C from it.
-        command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *raw, *video]
+        command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *raw.split(), *video.split(), str(draft)]
         with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, start_new_session=True) as ffmpeg:
 
             def add(cells: NDArray[np.uint8], palette: Palette, generation: int) -> None:
-                frame = palette.take(np.pad(cells, ((0, size[1] % 2), (0, size[0] % 2))), axis=0).ravel().data
-                while frame and ffmpeg.stdin:
-                    frame = frame[ffmpeg.stdin.write(frame) :]
+                pixels = palette.take(np.pad(cells, padding), axis=0)
+                unwritten = pixels.ravel().data
+                while unwritten and ffmpeg.stdin:
+                    written = ffmpeg.stdin.write(unwritten)
+                    unwritten = unwritten[written:]
 
             yield add
         if ffmpeg.returncode:
-            raise CalabError(f"ffmpeg could not write this video of {even[0]}x{even[1]} (status {ffmpeg.returncode})")
+            raise CalabError(f"ffmpeg could not write this video of {even_size} (status {ffmpeg.returncode})")
 
 
 @contextmanager
 def stack(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
     """uint8[frame, y, x]. NumPy pads its header so that the first axis can grow."""
+    width, height = size
     with replacing(path) as file:
 
         def write_header(frames: int) -> None:
+            header = {"descr": "|u1", "fortran_order": False, "shape": (frames, height, width)}
             file.seek(0)
-            np.lib.format.write_array_header_1_0(
-                file, {"descr": "|u1", "fortran_order": False, "shape": (frames, size[1], size[0])}
-            )
+            np.lib.format.write_array_header_1_0(file, header)
 
         def add(cells: NDArray[np.uint8], palette: Palette, generation: int) -> None:
             file.write(cells.data)
@@ -113,7 +94,7 @@ def stack(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
         write_header(0)
         start = file.tell()
         yield add
-        write_header((file.tell() - start) // (size[0] * size[1]))
+        write_header((file.tell() - start) // (width * height))
 
 
 @contextmanager
@@ -130,8 +111,12 @@ def series(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
 
 def frame_path(path: Path, generation: int) -> Path:
     """The file of a series that holds this generation."""
-    name = NUMBER.sub(lambda place: str(generation).zfill(int(re.sub(r"\D", "", place[0]) or 6)), path.name)
-    return path.with_name(name)
+
+    def padded(place: re.Match[str]) -> str:
+        digits = re.sub(r"\D", "", place[0])
+        return str(generation).zfill(int(digits) if digits else 6)
+
+    return path.with_name(NUMBER.sub(padded, path.name))
 
 
 def is_series(path: Path) -> bool:
@@ -147,8 +132,10 @@ def is_film(path: Path) -> bool:
 
 
 def writer(path: Path, size: tuple[int, int]) -> AbstractContextManager[AddFrame]:
-    if not (make := series if is_series(path) else WRITERS.get(path.suffix.lower())):
-        raise CalabError(
-            f"a recording ends in {', '.join(WRITERS)}, or has {{}} for the generation, as in f{{}}.png", path
-        )
-    return make(path, size)
+    if is_series(path):
+        return series(path, size)
+    suffix = path.suffix.lower()
+    if suffix not in WRITERS:
+        endings = ", ".join(WRITERS)
+        raise CalabError(f"a recording ends in {endings}, or has {{}} for the generation, as in f{{}}.png", path)
+    return WRITERS[suffix](path, size)

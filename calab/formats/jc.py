@@ -30,21 +30,28 @@ def read(data: bytes) -> CompiledRule:
         if opcode in _PLANES:
             requests |= {name: reader.number() for name in _PLANES[opcode]}
         elif opcode in _NAMES:
-            requests[_NAMES[opcode]] = reader.take(reader.number()).rstrip(b"\0").decode("latin-1")
+            length = reader.number()
+            requests[_NAMES[opcode]] = reader.take(length).rstrip(b"\0").decode("latin-1")
         else:
             raise reader.damaged(f"request {opcode:#x} is unknown. Experiments with embedded files cannot be read.")
     requests |= {name: reader.number() for name in ("worldtype", "randdens", "auxplane")}
-    return CompiledRule(UNROTATED[image[ROTATED] if requests["worldtype"] < 10 else image].tobytes(), requests)
+    if requests["worldtype"] < 10:  # a page's number is then a state, and is rotated like any other
+        image = image[ROTATED]
+    return CompiledRule(UNROTATED[image].tobytes(), requests)
 
 
 def write(rule: CompiledRule, file: BinaryIO) -> None:
     requests = rule.requests
     image = ROTATED[np.frombuffer(rule.table, np.uint8).reshape(256, 256)]
-    pages = [page.tobytes() for page in (image[UNROTATED] if requests["worldtype"] < 10 else image)]
+    if requests["worldtype"] < 10:
+        image = image[UNROTATED]
+    pages = [page.tobytes() for page in image]
     for number, page in enumerate(pages):
-        file.write(bytes([COPY_PAGE, first]) if (first := pages.index(page)) < number else compress(page))
+        first = pages.index(page)
+        file.write(bytes([COPY_PAGE, first]) if first < number else compress(page))
     for opcode, names in _PLANES.items():
-        if requests.get(names[1]):
+        plane_count = requests.get(names[1])
+        if plane_count:
             file.write(bytes([opcode, *(requests[name] for name in names)]))
     for opcode, name in _NAMES.items():
         if text := requests.get(name):

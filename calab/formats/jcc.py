@@ -25,7 +25,10 @@ _REMARKS = (";", "#", "\x1a")  # DOS ends text files with Ctrl-Z
 
 
 def read(data: bytes) -> Palette:
-    digit, colours = _binary(data) if data[:1] in (b"4", b"6") else _text(as_text(data))
+    if data[:1] in (b"4", b"6"):
+        digit, colours = _binary(data)
+    else:
+        digit, colours = _text(as_text(data))
     palette = np.zeros((256, 3), np.uint8)
     palette[: len(colours)] = np.reshape(colours, (-1, 3)) * 255 // _BRIGHTEST[digit]
     return palette
@@ -33,7 +36,8 @@ def read(data: bytes) -> Palette:
 
 def description(data: bytes) -> str:
     """The free text on the first line."""
-    return data.split(b"\n", 1)[0].decode("utf-8-sig", "replace")[1:].strip(" ;\t\r")
+    first_line = data.split(b"\n", 1)[0].decode("utf-8-sig", "replace")
+    return first_line[1:].strip(" ;\t\r")
 
 
 def write(palette: Palette, file: BinaryIO, description: str = "", form: str = "5") -> None:
@@ -41,17 +45,19 @@ def write(palette: Palette, file: BinaryIO, description: str = "", form: str = "
     if form in ("4", "6"):
         file.write(f"{form}\r\n".encode() + levels.astype(np.uint8).tobytes())
     else:
-        lines = [f"{r} {g} {b} ; {state}\n" for state, (r, g, b) in enumerate(levels)]
-        file.write((" ".join([form, *description.split()]) + "\n" + "".join(lines)).encode())
+        heading = " ".join([form, *description.split()]) + "\n"
+        lines = [f"{red} {green} {blue} ; {state}\n" for state, (red, green, blue) in enumerate(levels)]
+        file.write((heading + "".join(lines)).encode())
 
 
 def _binary(data: bytes) -> tuple[str, list[list[int]]]:
-    digit, levels = chr(data[0]), np.frombuffer(data[3:], np.uint8)
+    digit = chr(data[0])
+    levels = np.frombuffer(data[3:], np.uint8)[:768]
     if data[1:3] != b"\r\n" or len(levels) < 768:
         raise CalabError(f"a format {digit} palette is its digit, CR, LF and 768 bytes; this has {len(data)} in all")
-    if levels[:768].max() > _BRIGHTEST[digit]:
-        raise CalabError(f"byte {3 + levels[:768].argmax()} is above {_BRIGHTEST[digit]}, the most in format {digit}")
-    return digit, levels[:768].reshape(256, 3).tolist()
+    if levels.max() > _BRIGHTEST[digit]:
+        raise CalabError(f"byte {3 + levels.argmax()} is above {_BRIGHTEST[digit]}, the most in format {digit}")
+    return digit, levels.reshape(256, 3).tolist()
 
 
 def _text(text: str) -> tuple[str, list[list[int]]]:
@@ -60,7 +66,8 @@ def _text(text: str) -> tuple[str, list[list[int]]]:
     number, first = next(lines, (1, " "))
     if first[0] not in "235" or _COLOUR.match(first):
         raise CalabError("a palette begins with a line for its format digit, such as 5", line=number)
-    digit, colours = first[0], list[list[int]]()
+    digit = first[0]
+    colours: list[list[int]] = []
     for number, line in lines:
         if not (match := _COLOUR.match(line)):
             raise CalabError(f"expected three whole numbers, red, green and blue, not '{line[:40]}'", line=number)

@@ -21,7 +21,11 @@ FORMS = ("binary", "pairs", "hex")
 LARGEST = WIDTH, HEIGHT = 320, 200
 
 _VALUES = (WIDTH + 2) * HEIGHT
-_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?(?:[^\r\n#]*#[^\r\n]*+|\s)*+(?:\*\s*\d+\s*,|(?:[0-9a-fA-F]{1,2}\s+){8})")
+_TEXT = re.compile(
+    rb"(?:\xef\xbb\xbf)?"  # a byte order mark
+    rb"(?:[^\r\n#]*#[^\r\n]*+|\s)*+"  # comment lines and space
+    rb"(?:\*\s*\d+\s*,|(?:[0-9a-fA-F]{1,2}\s+){8})"  # the first pair, or eight states in hex
+)
 _WORD = re.compile(r"(?:(\d{1,9}),)?([0-9a-fA-F]{1,2})", re.ASCII)
 
 
@@ -44,14 +48,17 @@ def write(pattern: Pattern, file: BinaryIO, suffix: str = ".jcp", form: str = "b
     """A smaller pattern goes in the middle."""
     height, width = pattern.cells.shape
     rows = np.zeros((HEIGHT, WIDTH + 2), np.uint8)
-    rows[(HEIGHT - height) // 2 :, 1 + (WIDTH - width) // 2 :][:height, :width] = pattern.cells
+    top = (HEIGHT - height) // 2
+    left = 1 + (WIDTH - width) // 2
+    rows[top : top + height, left : left + width] = pattern.cells
     if form == "binary":
         file.write(b":\0\1\2" + compress(ROTATED[rows].tobytes()) + bytes([END]))
     elif form == "hex":
         np.savetxt(file, rows, "%x")
     else:
         pairs = [f"{len(list(run))},{state:x}" for state, run in groupby(rows.tobytes())]
-        file.write(("*" + "".join(" ".join(pairs[i : i + 16]) + "\n" for i in range(0, len(pairs), 16))).encode())
+        lines = [" ".join(pairs[first : first + 16]) + "\n" for first in range(0, len(pairs), 16)]
+        file.write(("*" + "".join(lines)).encode())
 
 
 def _runs(text: str) -> Iterator[bytes]:
@@ -59,12 +66,19 @@ def _runs(text: str) -> Iterator[bytes]:
     for number, line in enumerate(text.split("\n"), 1):
         if "#" in line:
             continue
-        for word in ",".join(part.strip() for part in line.strip().strip("*\x1a").split(",")).split():
+        for word in _words(line):
             if not (match := _WORD.fullmatch(word)):
                 raise CalabError(f"'{word[:20]}' is neither a state in hex nor a count,state pair", line=number)
-            total += (count := int(match[1] or 1))
+            count = int(match[1] or 1)
+            total += count
             if total > _VALUES:
                 raise CalabError(f"a pattern has {_VALUES:,} values, and this one has more", line=number)
             yield bytes([int(match[2], 16)]) * count
     if total < _VALUES:
         raise CalabError(f"the pattern is cut short: it has {total:,} of {_VALUES:,} values")
+
+
+def _words(line: str) -> list[str]:
+    """Space beside a comma does not part a pair."""
+    parts = line.strip().strip("*\x1a").split(",")
+    return ",".join(part.strip() for part in parts).split()

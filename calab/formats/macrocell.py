@@ -20,10 +20,17 @@ SUFFIXES = (".mc",)
 _NODE = re.compile(r"([0-9]{1,4})" + r"\s+([0-9]{1,10})" * 4)
 
 
+class _Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
 class _Node(NamedTuple):
     level: int
-    box: tuple[int, int, int, int] | None
-    """Left, top, right and bottom of what is not empty."""
+    box: _Box | None
+    """Around what is not empty."""
     children: tuple[tuple[int, int, int], ...] = ()
     """The number of each that is not empty, with its x and y."""
     cells: NDArray[np.uint8] | None = None
@@ -35,18 +42,26 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Pattern:
-    nodes, comments, rule, generation, begun = [_Node(0, None)], [], LIFE, 0, False
+    nodes = [_Node(0, None)]
+    comments = []
+    rule = LIFE
+    odd = False
+    begun = False
     for number, line in enumerate(as_text(data).split("\n"), 1):
-        if not (line := line.strip()) or not begun:
-            begun = begun or line.startswith("[M2]")
+        line = line.strip()
+        if not line:
+            continue
+        if not begun:
+            begun = line.startswith("[M2]")
         elif line.startswith("#R"):
             rule = line[2:].strip()
         elif line.startswith("#G"):
-            generation = int(line[-1]) if line[-1] in "0123456789" else 0
+            odd = line[-1] in "13579"
         elif line.startswith("#"):
             comments.append(line[2:].strip())
         else:
             nodes.append(_node(line, number, nodes))
+
     root = nodes[-1]
     left, top, right, bottom = root.box or (0, 0, 0, 0)
     check_size(right - left, bottom - top)
@@ -54,7 +69,8 @@ def read(data: bytes) -> Pattern:
     if root.box:
         _paint(cells, nodes, -left, -top)
     half = (1 << root.level) // 2
-    return Pattern(cells, rule, tuple(comments), (left - half, top - half + 1), numbered=True, odd=generation % 2 == 1)
+    corner = left - half, top - half + 1
+    return Pattern(cells, rule, tuple(comments), corner, numbered=True, odd=odd)
 
 
 def _node(line: str, number: int, nodes: list[_Node]) -> _Node:
@@ -68,24 +84,36 @@ def _node(line: str, number: int, nodes: list[_Node]) -> _Node:
     level, *parts = map(int, match.groups())
     if level == 1 and max(parts) < 256:
         return _leaf(1, np.array(parts, np.uint8).reshape(2, 2))
-    if level < 2 or any(part and (part >= len(nodes) or nodes[part].level != level - 1) for part in parts):
+
+    def fits(part: int) -> bool:
+        return part == 0 or (part < len(nodes) and nodes[part].level == level - 1)
+
+    if level < 2 or not all(map(fits, parts)):
         raise CalabError("a child is neither a state nor an earlier node of half the size", line=number)
-    half = 1 << level - 1
-    children = tuple((part, i % 2 * half, i // 2 * half) for i, part in enumerate(parts) if nodes[part].box)
-    boxes = [(box[0] + x, box[1] + y, box[2] + x, box[3] + y) for part, x, y in children if (box := nodes[part].box)]
+    return _branch(level, parts, nodes)
+
+
+def _branch(level: int, parts: list[int], nodes: list[_Node]) -> _Node:
+    half = 1 << (level - 1)
+    corners = (0, 0), (half, 0), (0, half), (half, half)
+    children = []
+    boxes = []
+    for part, (x, y) in zip(parts, corners, strict=True):
+        if box := nodes[part].box:
+            children.append((part, x, y))
+            boxes.append((box.left + x, box.top + y, box.right + x, box.bottom + y))
     if not boxes:
         return _Node(level, None)
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return _Node(level, (min(lefts), min(tops), max(rights), max(bottoms)), children)
+    return _Node(level, _Box(min(lefts), min(tops), max(rights), max(bottoms)), tuple(children))
 
 
 def _leaf(level: int, cells: NDArray[np.uint8]) -> _Node:
-    ys, xs = (each.tolist() for each in np.nonzero(cells))
+    ys, xs = (places.tolist() for places in np.nonzero(cells))
     if not ys:
         return _Node(level, None)
-    return _Node(
-        level, (min(xs), ys[0], max(xs) + 1, ys[-1] + 1), cells=cells[ys[0] : ys[-1] + 1, min(xs) : max(xs) + 1]
-    )
+    box = _Box(min(xs), ys[0], max(xs) + 1, ys[-1] + 1)
+    return _Node(level, box, cells=cells[box.top : box.bottom, box.left : box.right])
 
 
 def _paint(cells: NDArray[np.uint8], nodes: list[_Node], x: int, y: int) -> None:
@@ -96,8 +124,10 @@ def _paint(cells: NDArray[np.uint8], nodes: list[_Node], x: int, y: int) -> None
         number, x, y = waiting.pop()
         node = nodes[number]
         assert node.box
-        place = cells[y + node.box[1] : y + node.box[3], x + node.box[0] : x + node.box[2]]
-        if (known := drawn.get(number, node.cells)) is not None:
+        left, top, right, bottom = node.box
+        place = cells[y + top : y + bottom, x + left : x + right]
+        known = drawn.get(number, node.cells)
+        if known is not None:
             place[:] = known
         else:  # its children are done before anything else, so it is whole before it is copied
             drawn[number] = place

@@ -26,7 +26,13 @@ _RINGS = {
     "hexagonal": NEIGHBOURS["H"],
     "oneDimensional": ("w", "e"),
 }
-_TREE_ORDERS = {4: ("n", "w", "e", "s", "self"), 8: ("nw", "ne", "sw", "se", "n", "w", "e", "s", "self")}
+_TREE_ORDERS = {
+    "4": ("n", "w", "e", "s", "self"),
+    "8": ("nw", "ne", "sw", "se", "n", "w", "e", "s", "self"),
+}
+"""For each num_neighbors, the cells that a tree asks about, from its root down."""
+_ROTATIONS = {8: (4, 8), 4: (4,), 6: (2, 3, 6), 2: ()}
+"""For each size of ring, the N of its rotateN symmetries."""
 
 
 class RuleFile(NamedTuple):
@@ -38,57 +44,63 @@ class RuleFile(NamedTuple):
 
 def read(text: str) -> RuleFile:
     sections: dict[str, list[tuple[int, str]]] = {}
-    current, name = list[tuple[int, str]](), None
+    current: list[tuple[int, str]] = []
+    name = ""
     for number, line in enumerate(text.split("\n"), 1):
         if heading := re.match(r"\s*@([A-Za-z]+)\b(.*)", line):
+            title = heading[1].upper()
+            line = heading[2]
             current = []
-            sections.setdefault(heading[1].upper(), current)
-            name, line = (
-                name or (heading[1].upper() == "RULE" and heading[2].strip()),
-                "" if heading[1].upper() == "RULE" else heading[2],
-            )
-        if line := line.partition("#")[0].strip():
-            current.append((number, line))
+            sections.setdefault(title, current)
+            if title == "RULE":
+                name = name or line.strip()
+                continue
+        if content := line.partition("#")[0].strip():
+            current.append((number, content))
     if not name:
         raise CalabError("a .rule file begins with @RULE and its name", line=1)
-    return RuleFile(name, "\n".join(line for _, line in sections["RULE"]), dict(sections))
+    description = "\n".join(line for _, line in sections["RULE"])
+    return RuleFile(name, description, dict(sections))
 
 
 def tree_of(file: RuleFile) -> Tree:
     for title, lines in file.sections.items():
-        if title in ("TABLE", "TREE"):
-            return _table(lines) if title == "TABLE" else _tree(lines)
+        if title == "TABLE":
+            return _table(lines)
+        if title == "TREE":
+            return _tree(lines)
     raise CalabError("it has neither a @TABLE nor a @TREE section")
 
 
 def alive_of(file: RuleFile, states: int) -> list[int] | None:
-    return (
-        [state for number, line in file.sections["ALIVE"] for state in _numbers(line, states, number)]
-        if "ALIVE" in file.sections
-        else None
-    )
+    if "ALIVE" not in file.sections:
+        return None
+    return [state for number, line in file.sections["ALIVE"] for state in _numbers(line, states, number)]
 
 
 def coloured(file: RuleFile, palette: Palette, states: int) -> Palette:
     for _, line in file.sections.get("COLORS", []):
-        numbers = [min(int(each), 255) for each in re.findall(r"\d{1,9}", re.split(r"[^\d\s,]", line)[0])]
-        if len(numbers) >= 6:
+        before_words = re.split(r"[^\d\s,]", line)[0]
+        numbers = [min(int(digits), 255) for digits in re.findall(r"\d{1,9}", before_words)]
+        if len(numbers) >= 6:  # the two ends of a gradient
             palette[1:states] = np.linspace(numbers[:3], numbers[3:6], states - 1).round()
-        elif len(numbers) >= 4 and numbers[0] < states:
+        elif len(numbers) >= 4 and numbers[0] < states:  # a state and its colour
             palette[numbers[0]] = numbers[1:4]
     return palette
 
 
 def _numbers(text: str, limit: int, line: int) -> list[int]:
     words = text.replace(",", " ").split()
-    if wrong := [word for word in words if not re.fullmatch(r"[0-9]{1,9}", word) or int(word) >= limit]:
-        raise CalabError(f"expected a number below {limit:,}, not '{wrong[0][:20]}'", line=line)
+    for word in words:
+        if not re.fullmatch(r"[0-9]{1,9}", word) or int(word) >= limit:
+            raise CalabError(f"expected a number below {limit:,}, not '{word[:20]}'", line=line)
     return list(map(int, words))
 
 
 def _header(lines: Lines, *names: str) -> tuple[dict[str, tuple[int, str]], Lines]:
     """The named values with their lines, and the other lines."""
-    found, rest = {}, []
+    found = {}
+    rest = []
     for number, line in lines:
         match = re.match(r"(\w+)\s*[:=]\s*(.*)", line)
         if match and (name := match[1].lower().replace("bour", "bor")) in names:
@@ -101,7 +113,8 @@ def _header(lines: Lines, *names: str) -> tuple[dict[str, tuple[int, str]], Line
 
 
 def _state_count(line: int, text: str) -> int:
-    if len(numbers := _numbers(text, 257, line)) != 1 or numbers[0] < 2:
+    numbers = _numbers(text, 257, line)
+    if len(numbers) != 1 or numbers[0] < 2:
         raise CalabError("a rule has 2 to 256 states", line=line)
     return numbers[0]
 
@@ -109,36 +122,44 @@ def _state_count(line: int, text: str) -> int:
 def _tree(lines: Lines) -> Tree:
     header, rest = _header(lines, "num_states", "num_neighbors", "num_nodes")
     states = _state_count(*header["num_states"])
-    if not (order := _TREE_ORDERS.get({"4": 4, "8": 8}.get(header["num_neighbors"][1], 0))):
-        raise CalabError("num_neighbors is 4 or 8", line=header["num_neighbors"][0])
+    line, neighbours = header["num_neighbors"]
+    if neighbours not in _TREE_ORDERS:
+        raise CalabError("num_neighbors is 4 or 8", line=line)
+    order = _TREE_ORDERS[neighbours]
+
     levels: list[list[list[int]]] = [[] for _ in order]
-    places: list[tuple[int, int]] = []  # each node's depth, and its number within that level
-    for number, line in rest:
-        depth, *children = _numbers(line, 10**9, number) or [0]
+    depths: list[int] = []
+    places: list[int] = []  # each node's number within its level
+    for number, text in rest:
+        depth, *children = _numbers(text, 10**9, number) or [0]
         if not 1 <= depth <= len(order) or len(children) != states:
             raise CalabError(f"a node is its depth, from 1 to {len(order)}, and {states} children", line=number)
-        if any(
-            child >= states if depth == 1 else child >= len(places) or places[child][0] != depth - 1
-            for child in children
-        ):
+        if depth == 1:
+            sound = all(child < states for child in children)
+        else:
+            sound = all(child < len(depths) and depths[child] == depth - 1 for child in children)
+        if not sound:
             raise CalabError("a child is neither a state nor an earlier node of the depth below", line=number)
-        places.append((depth, len(levels[-depth])))
-        levels[-depth].append(children if depth == 1 else [places[child][1] for child in children])
-    if str(len(places)) != header["num_nodes"][1] or not places or places[-1][0] != len(order):
-        raise CalabError(
-            f"the tree has {len(places)} nodes, or does not end with its root", line=header["num_nodes"][0]
-        )
-    return merged(Tree(order, [np.array(level, np.int32) for level in (levels[0][-1:], *levels[1:])]))
+        level = levels[-depth]
+        depths.append(depth)
+        places.append(len(level))
+        level.append(children if depth == 1 else [places[child] for child in children])
+
+    line, promised = header["num_nodes"]
+    if str(len(depths)) != promised or not depths or depths[-1] != len(order):
+        raise CalabError(f"the tree has {len(depths)} nodes, or does not end with its root", line=line)
+    root = levels[0][-1:]
+    return merged(Tree(order, [np.array(level, np.int32) for level in (root, *levels[1:])]))
 
 
 def _table(lines: Lines) -> Tree:
     header, rest = _header(lines, "n_states", "neighborhood", "symmetries")
     states = _state_count(*header["n_states"])
-    line, shape = header["neighborhood"]
-    if not (ring := next((ring for name, ring in _RINGS.items() if name.lower() == shape.lower()), None)):
-        raise CalabError(unknown("neighborhood", shape, _RINGS), line=line)
-    with in_file(None, header["symmetries"][0]):
-        images = _symmetries(header["symmetries"][1].lower(), len(ring))
+    ring = _ring(*header["neighborhood"])
+    line, symmetry = header["symmetries"]
+    with in_file(None, line):
+        images = _symmetries(symmetry.lower(), len(ring))
+
     variables: Variables = {}
     transitions: dict[Transition, None] = {}
     for number, text in rest:
@@ -158,6 +179,13 @@ def _table(lines: Lines) -> Tree:
     return from_transitions((*ring, "self"), states, list(transitions))
 
 
+def _ring(line: int, shape: str) -> Sequence[str]:
+    for name, ring in _RINGS.items():
+        if name.lower() == shape.lower():
+            return ring
+    raise CalabError(unknown("neighborhood", shape, _RINGS), line=line)
+
+
 def _states_of(word: str, variables: Variables, states: int) -> tuple[int, ...]:
     if word in variables:
         return variables[word]
@@ -174,34 +202,34 @@ def _bindings(words: list[str], variables: Variables, states: int) -> Iterator[l
     The first match wins, so under a symmetry the order counts. It is Golly's: values go as they were declared, and the
     variable that is first in the alphabet changes fastest.
     """
-    sets = [sum(1 << state for state in _states_of(word, variables, states)) for word in words]
-    if words[-1] in variables and words[-1] not in words[:-1] and sets[-1].bit_count() != 1:
-        raise CalabError(f"the result {words[-1]} must be among the inputs too")
+    masks = [sum(1 << state for state in _states_of(word, variables, states)) for word in words]
+    *inputs, result = words
+    if result in variables and result not in inputs and masks[-1].bit_count() != 1:
+        raise CalabError(f"the result {result} must be among the inputs too")
     bound = sorted({word for word in words if word in variables and words.count(word) > 1}, reverse=True)
     if prod(len(variables[word]) for word in bound) > MOST_TRANSITIONS:
         raise CalabError(f"this line is past the limit of {MOST_TRANSITIONS:,} transitions")
     for values in product(*(variables[word] for word in bound)):
         chosen = dict(zip(bound, values, strict=True))
-        yield [1 << chosen[word] if word in chosen else each for word, each in zip(words, sets, strict=True)]
+        yield [1 << chosen[word] if word in chosen else mask for word, mask in zip(words, masks, strict=True)]
 
 
 def _symmetries(name: str, size: int) -> Callable[[tuple[int, ...]], Iterable[tuple[int, ...]]]:
     """A function from a ring of neighbours to its images."""
     if name == "permute":
         return _permutations
-    counts = {8: (4, 8), 4: (4,), 6: (2, 3, 6), 2: ()}[size]
     known = {"none": (1, False), "reflect_horizontal": (1, True), "reflect": (1, True)}
-    known |= {
-        f"rotate{count}{'reflect' * mirrored}": (count, mirrored) for count in counts for mirrored in (False, True)
-    }
+    for count in _ROTATIONS[size]:
+        known[f"rotate{count}"] = count, False
+        known[f"rotate{count}reflect"] = count, True
     if name not in known:
         raise CalabError(unknown("symmetry for this neighborhood", name, [*known, "permute"]))
     count, mirrored = known[name]
     orders = [[(place + turn) % size for place in range(size)] for turn in range(0, size, size // count)]
-    # A ring begins at north, which a mirror leaves in place. The line of two has no north.
-    orders += [
-        [order[-place % size if size > 2 else 1 - place] for place in range(size)] for order in orders
-    ] * mirrored
+    if mirrored:
+        # A ring begins at north, which a mirror leaves in place. The line of two has no north.
+        mirror = [-place % size for place in range(size)] if size > 2 else [1, 0]
+        orders += [[order[place] for place in mirror] for order in orders]
     return lambda ring: (tuple(ring[place] for place in order) for order in orders)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,16 +13,25 @@ from calab.errors import CalabError, unknown
 from calab.formats.files import replacing
 from calab.formats.records import Pattern
 
-TILE, CAPTION, GAP = (160, 100), 16, 6
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TILE = (160, 100)
+CAPTION = 16
+GAP = 6
+_BACKGROUND = "#191c24"
 
 
 def mean_and_error(values: Sequence[float]) -> tuple[float, float]:
     """The mean, and its standard error."""
-    return float(np.mean(values)), float(np.std(values, ddof=1) / math.sqrt(len(values))) if len(values) > 1 else 0.0
+    mean = float(np.mean(values))
+    if len(values) < 2:
+        return mean, 0.0
+    return mean, float(np.std(values, ddof=1) / math.sqrt(len(values)))
 
 
 @contextmanager
-def figure(path: Path, size: tuple[float, float] = (7, 4.2)) -> Iterator[Any]:
+def figure(path: Path, size: tuple[float, float] = (7, 4.2)) -> Iterator["Axes"]:
     """Axes that are saved to `path` at the end of the block."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -37,33 +46,40 @@ def figure(path: Path, size: tuple[float, float] = (7, 4.2)) -> Iterator[Any]:
 def plot_sweep(rows: Iterable[Mapping[str, str]], columns: Sequence[str], metric: str, path: Path) -> None:
     """The metric's mean over the seeds against the first varied setting, with a line for each of the rest."""
     across = columns[min(1, len(columns) - 1)]
-    lines: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for row in rows:
-        if metric not in row and not metric.startswith("state_"):
-            raise CalabError(unknown("column to plot", metric, row))
-        if row["status"] == "ok" and row.get(metric):
-            name = ", ".join(
-                row[each] if each == "rule" else f"{each}={row[each]}" for each in columns if each != across
-            )
-            lines[name][row[across]].append(float(row[metric]))
+    lines = _lines(rows, columns, across, metric)
     numeric = all(_is_number(text) for line in lines.values() for text in line)
     with figure(path) as axes:
         for name, line in lines.items():
             places = sorted(line, key=float) if numeric else list(line)
             means, errors = zip(*(mean_and_error(line[place]) for place in places), strict=True)
-            style = "-o" if numeric else "o"
-            axes.errorbar(
-                list(map(float, places)) if numeric else places, means, errors, fmt=style, ms=4, capsize=3, label=name
-            )
+            if numeric:
+                axes.errorbar(list(map(float, places)), means, errors, fmt="-o", ms=4, capsize=3, label=name)
+            else:
+                axes.errorbar(places, means, errors, fmt="o", ms=4, capsize=3, label=name)
         axes.set(xlabel=across, ylabel=f"{metric} (mean ± standard error)")
         axes.grid(axis="y", alpha=0.3)
-        if not numeric and len(axes.get_xticks()) > 8:
-            axes.set_xticks(axes.get_xticks()[:: math.ceil(len(axes.get_xticks()) / 32)])
+        if not numeric and len(ticks := axes.get_xticks()) > 8:
+            axes.set_xticks(ticks[:: math.ceil(len(ticks) / 32)])
             axes.tick_params("x", rotation=90)
         if len(lines) == 1:
             axes.set_title(next(iter(lines)))
         elif 0 < len(lines) <= 16:
             axes.legend(frameon=False)
+
+
+def _lines(
+    rows: Iterable[Mapping[str, str]], columns: Sequence[str], across: str, metric: str
+) -> dict[str, dict[str, list[float]]]:
+    """The seeds' scores, by the name of their line and then by their place along it."""
+    lines: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    others = [column for column in columns if column != across]
+    for row in rows:
+        if metric not in row and not metric.startswith("state_"):
+            raise CalabError(unknown("column to plot", metric, row))
+        if row["status"] == "ok" and row.get(metric):
+            name = ", ".join(row[column] if column == "rule" else f"{column}={row[column]}" for column in others)
+            lines[name][row[across]].append(float(row[metric]))
+    return lines
 
 
 def contact_sheet(
@@ -73,19 +89,23 @@ def contact_sheet(
     from PIL import Image, ImageDraw, ImageOps
 
     columns = columns or math.ceil(math.sqrt(len(tiles)))
-    width, height = tile[0] + GAP, tile[1] + CAPTION + GAP
-    sheet = Image.new("RGB", (columns * width + GAP, math.ceil(len(tiles) / columns) * height + GAP), "#191c24")
+    rows = math.ceil(len(tiles) / columns)
+    width, height = tile
+    column_width = width + GAP
+    row_height = height + CAPTION + GAP
+    sheet = Image.new("RGB", (columns * column_width + GAP, rows * row_height + GAP), _BACKGROUND)
     for number, (caption, pattern) in enumerate(tiles):
-        card = Image.new("RGB", (tile[0], tile[1] + CAPTION), "#191c24")
+        card = Image.new("RGB", (width, height + CAPTION), _BACKGROUND)
         if pattern and pattern.palette is not None:
             picture = Image.fromarray(pattern.palette[pattern.cells])
-            method = Image.Resampling.BOX if picture.width > tile[0] else Image.Resampling.NEAREST
-            card.paste(ImageOps.pad(picture, tile, method, "#191c24"))
+            method = Image.Resampling.BOX if picture.width > width else Image.Resampling.NEAREST
+            card.paste(ImageOps.pad(picture, tile, method, _BACKGROUND))
         draw = ImageDraw.Draw(card)
-        draw.text((1, tile[1] + 2), caption, "#e2e5ee", font_size=11)
+        draw.text((1, height + 2), caption, "#e2e5ee", font_size=11)
         if not pattern:
-            draw.text((tile[0] / 2, tile[1] / 2), "error", "#ff8f8f", anchor="mm", font_size=14)
-        sheet.paste(card, (GAP + number % columns * width, GAP + number // columns * height))
+            draw.text((width / 2, height / 2), "error", "#ff8f8f", anchor="mm", font_size=14)
+        row, column = divmod(number, columns)
+        sheet.paste(card, (GAP + column * column_width, GAP + row * row_height))
     with replacing(path) as file:
         sheet.save(file, "png")
 

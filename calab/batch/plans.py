@@ -22,12 +22,16 @@ def read_plan(path: Path) -> dict[str, Any]:
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise CalabError(str(error)) from None
         floors = [_checked(each, _FLOOR, path.parent) for each in plan.pop("floor", [])]
-        if any(not {"name", "metric"} <= each.keys() or not {"least", "most"} & each.keys() for each in floors):
+        if not all(map(_is_complete, floors)):
             raise CalabError("each floor needs a name, a metric, and `least` or `most`")
         return plan | {"floors": [Floor(**each) for each in floors]}
 
 
-def _checked(table: Any, types: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _is_complete(floor: dict[str, Any]) -> bool:
+    return "name" in floor and "metric" in floor and ("least" in floor or "most" in floor)
+
+
+def _checked(table: object, types: dict[str, Any], folder: Path) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise CalabError("each floor is a table that begins [[floor]]")
     for name, value in table.items():

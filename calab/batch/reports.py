@@ -39,37 +39,38 @@ class Comparison:
         return f"{direction} in {measured} from {self.rule}'s default, {self.setting}={self.baseline}"
 
     def __str__(self) -> str:
+        lines = [f"{self.title}: mean paired difference ± standard error", "", *self._table(), ""]
+        lines += [f"{each.value}: {each.note}" for each in self.candidates if each.note]
+        lines += self.notes
+        if self.winner:
+            lines.append(f"Best: {self.setting}={self.winner.value}. {self.promotion}")
+        else:
+            lines.append("The default stands.")
+        return "\n".join(lines)
+
+    def _table(self) -> list[str]:
         rows = [[self.setting, "verdict", "n", *READS]]
         for each in self.candidates:
+            seeds = str(each.gains[0].n) if each.gains else ""
             gains = [f"{gain.mean:+.4g} ± {gain.error:.3g} (p {gain.p:.2g})" for gain in each.gains]
-            rows.append([str(each.value), each.verdict, str(each.gains[0].n) if gains else "", *(gains + [""] * 3)[:3]])
+            not_reached = [""] * (len(READS) - len(gains))
+            rows.append([str(each.value), each.verdict, seeds, *gains, *not_reached])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = [f"{self.title}: mean paired difference ± standard error", ""]
-        lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        lines += ["", *(f"{each.value}: {each.note}" for each in self.candidates if each.note), *self.notes]
-        lines.append(
-            f"Best: {self.setting}={self.winner.value}. {self.promotion}" if self.winner else "The default stands."
-        )
-        return "\n".join(lines)
+        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
     def plot(self, path: Path) -> None:
         with charts.figure(path) as axes:
             for number, read in enumerate(READS):
-                points = [
-                    (i + 0.18 * (number - 1), each.gains[number])
-                    for i, each in enumerate(self.candidates)
+                nudge = 0.18 * (number - 1)  # a candidate's reads stand side by side
+                gains = {
+                    place + nudge: each.gains[number]
+                    for place, each in enumerate(self.candidates)
                     if number < len(each.gains)
-                ]
-                if points:
-                    places, gains = zip(*points, strict=True)
-                    axes.errorbar(
-                        places,
-                        [gain.mean for gain in gains],
-                        [gain.error for gain in gains],
-                        fmt="o",
-                        capsize=4,
-                        label=read,
-                    )
+                }
+                if gains:
+                    means = [gain.mean for gain in gains.values()]
+                    errors = [gain.error for gain in gains.values()]
+                    axes.errorbar(list(gains), means, errors, fmt="o", capsize=4, label=read)
                     axes.legend(frameon=False)
             axes.axhline(0, color="grey", linewidth=1)
             axes.set_xticks(range(len(self.candidates)), [f"{each.value}\n{each.verdict}" for each in self.candidates])

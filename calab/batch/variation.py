@@ -26,12 +26,11 @@ def values_of(setting: Setting, given: str | Iterable[Any] | None) -> list[Any]:
 
     A value that the setting refuses stays as it is: it becomes an error for its own runs alone.
     """
-    if (given is None or (isinstance(given, str) and not given)) and setting.kind in ("choice", "switch"):
+    is_blank = given is None or (isinstance(given, str) and not given)
+    if is_blank and setting.kind in ("choice", "switch"):
         return list(setting.choices or (False, True))
-    if isinstance(given, str):
-        given = [value for part in given.split(",") if part.strip() for value in _spanned(setting, part.strip())]
     values = []
-    for value in [given] if isinstance(given, int | float) else () if given is None else given:
+    for value in _listed(setting, given):
         with suppress(CalabError):
             value = setting.parse(value)
         values.append(value)
@@ -42,9 +41,22 @@ def values_of(setting: Setting, given: str | Iterable[Any] | None) -> list[Any]:
 
 def rule_names(text: str) -> list[str]:
     """`W0..255` or `W0..W255` stands for all the rules so numbered."""
-    if not (span := re.fullmatch(r"([A-Za-z]+)(\d{1,6})\.\.\1?(\d{1,6})", text)):
+    span = re.fullmatch(r"([A-Za-z]+)(\d{1,6})\.\.\1?(\d{1,6})", text)
+    if not span:
         return [text]
-    return [f"{span[1]}{number}" for number in range(int(span[2]), int(span[3]) + 1)]
+    prefix, first, last = span.groups()
+    return [f"{prefix}{number}" for number in range(int(first), int(last) + 1)]
+
+
+def _listed(setting: Setting, given: str | float | Iterable[object] | None) -> Iterable[object]:
+    if given is None:
+        return []
+    if isinstance(given, int | float):
+        return [given]
+    if isinstance(given, str):
+        parts = [part.strip() for part in given.split(",")]
+        return [value for part in parts if part for value in _spanned(setting, part)]
+    return given
 
 
 def _spanned(setting: Setting, text: str) -> list[str]:
@@ -54,11 +66,18 @@ def _spanned(setting: Setting, text: str) -> list[str]:
         raise CalabError(f"{setting.name} is not a number, so it has no range. It is {setting.describe()}.")
     try:
         low, high, *step = map(Decimal, re.split(r"\.\.|:", text))
-        whole = setting.kind == "whole" or (high - low > 1 and "." not in text.replace("..", ""))
-        [size] = step or [Decimal(1) if whole else (high - low) / FRACTIONAL_STEPS or Decimal(1)]
+        [size] = step or [_usual_step(setting, text, high - low)]
         count = int((high - low) / size) + 1 if low <= high and size > 0 else 0
     except (InvalidOperation, ValueError, ArithmeticError):
         count = 0
     if not 0 < count <= MOST_RUNS:
         raise CalabError(f"a range is LOW..HIGH or LOW..HIGH:STEP, of 1 to {MOST_RUNS:,} values, not '{text}'")
     return [str(low + i * size) for i in range(count)]
+
+
+def _usual_step(setting: Setting, text: str, length: Decimal) -> Decimal:
+    """For a range that gives none: `0..8` goes by ones, and `0..1` or `0.0..8` by tenths of its length."""
+    written_whole = "." not in text.replace("..", "")
+    if setting.kind == "whole" or (length > 1 and written_whole):
+        return Decimal(1)
+    return length / FRACTIONAL_STEPS or Decimal(1)

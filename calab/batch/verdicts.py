@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import stats
 
 from calab.batch.charts import mean_and_error
@@ -17,7 +18,15 @@ ALPHA = 0.02
 """In each read, the chance that any candidate with no real effect passes."""
 READS = ("first read", "held-out read 1", "held-out read 2")
 TOURNAMENT = "tournament"
-PASS, NO_GAIN, UNDER, DEAD, ERROR = "PASS", "NO GAIN", "UNDER", "DEAD", "ERROR"
+
+PASS = "PASS"
+NO_GAIN = "NO GAIN"
+UNDER = "UNDER"
+DEAD = "DEAD"
+ERROR = "ERROR"
+
+Differences = NDArray[np.float64]
+"""Between two versions' scores, seed by seed."""
 
 
 class Scores(NamedTuple):
@@ -46,7 +55,8 @@ class Candidate:
     gains: list[Gain] = field(default_factory=list)
 
     def ends(self, verdict: str, note: str) -> None:
-        self.verdict, self.note = verdict, note
+        self.verdict = verdict
+        self.note = note
 
 
 Read = Callable[[str, Sequence[Any]], Mapping[Any, Scores]]
@@ -59,27 +69,34 @@ def judge(
     """`floors` ends those candidates that break one."""
     candidates = [Candidate(value) for value in values]
     for name in READS:
-        if not (standing := [each for each in candidates if each.verdict == PASS]):
+        standing = [each for each in candidates if each.verdict == PASS]
+        if not standing:
             break
         scores = read(name, [baseline, *(each.value for each in standing)])
-        base, tested = scores[baseline], {}
         for each in standing:
-            own = scores[each.value]
-            if errors := [*own.errors, *(f"the baseline: {error}" for error in base.errors)]:
-                each.ends(ERROR, errors[0])
-            elif not (differences := np.subtract(own.values, base.values)).any() and name == READS[0]:
-                same = list(own.digests) == list(base.digests)
-                each.ends(DEAD, "it never changed the world" if same else "it changes the world, but not this metric")
-            else:
-                tested[each.value] = differences
-        measured = [each for each in standing if each.value in tested]
-        for each, gain in zip(measured, _gains(list(tested.values())), strict=True):
+            _end_if_unmeasurable(each, scores[each.value], scores[baseline], first_read=name == READS[0])
+
+        measured = [each for each in standing if each.verdict == PASS]
+        differences = [_differences(scores[each.value], scores[baseline]) for each in measured]
+        for each, gain in zip(measured, _gains(differences), strict=True):
             each.gains.append(gain)
             if gain.p > ALPHA:
                 each.ends(NO_GAIN, f"it missed the bar in the {name}")
         if name == READS[0]:
             floors(measured)
     return candidates
+
+
+def _end_if_unmeasurable(candidate: Candidate, own: Scores, base: Scores, first_read: bool) -> None:
+    if own.errors:
+        candidate.ends(ERROR, own.errors[0])
+    elif base.errors:
+        candidate.ends(ERROR, f"the baseline: {base.errors[0]}")
+    elif first_read and not _differences(own, base).any():
+        if list(own.digests) == list(base.digests):
+            candidate.ends(DEAD, "it never changed the world")
+        else:
+            candidate.ends(DEAD, "it changes the world, but not this metric")
 
 
 def tournament(passed: Sequence[Candidate], read: Read) -> Candidate | None:
@@ -93,7 +110,7 @@ def tournament(passed: Sequence[Candidate], read: Read) -> Candidate | None:
         return None
     best = max(passed, key=lambda each: float(np.mean(scores[each.value].values)))
     others = [each for each in passed if each is not best]
-    leads = _gains([np.subtract(scores[best.value].values, scores[each.value].values) for each in others])
+    leads = _gains([_differences(scores[best.value], scores[each.value]) for each in others])
     beaten = [each for each, lead in zip(others, leads, strict=True) if lead.p <= ALPHA]
     for each in beaten:
         each.note = f"{best.value} beat it in the tournament"
@@ -103,13 +120,28 @@ def tournament(passed: Sequence[Candidate], read: Read) -> Candidate | None:
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction: each may be held against the one bar."""
     order = np.argsort(p_values)
+    still_in_play = np.arange(len(order), 0, -1)
     corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    corrected[order] = np.maximum.accumulate(np.take(p_values, order) * still_in_play)
     return list(map(float, corrected.clip(max=1)))
 
 
-def _gains(differences: Sequence[Any]) -> list[Gain]:
-    """One-sided paired t-tests."""
-    summaries = [(len(each), *mean_and_error(each)) for each in differences]
-    p_values = [float(stats.t.sf(mean / error, n - 1)) if error else float(mean <= 0) for n, mean, error in summaries]
-    return [Gain(*summary, p) for summary, p in zip(summaries, holm(p_values) if p_values else [], strict=True)]
+def _differences(own: Scores, other: Scores) -> Differences:
+    return np.subtract(own.values, other.values)
+
+
+def _gains(differences: Sequence[Differences]) -> list[Gain]:
+    if not differences:
+        return []
+    gains = [_uncorrected_gain(each) for each in differences]
+    corrected = holm([gain.p for gain in gains])
+    return [gain._replace(p=p) for gain, p in zip(gains, corrected, strict=True)]
+
+
+def _uncorrected_gain(differences: Differences) -> Gain:
+    """A one-sided paired t-test."""
+    n = len(differences)
+    mean, error = mean_and_error(differences.tolist())
+    if not error:  # every seed gives the same difference, so there is no doubt either way
+        return Gain(n, mean, error, p=1.0 if mean <= 0 else 0.0)
+    return Gain(n, mean, error, p=float(stats.t.sf(mean / error, n - 1)))

@@ -14,6 +14,8 @@ from calab.cli.options import option
 from calab.cli.progress import progress_bar
 from calab.errors import CalabError, RunFailed
 
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+
 
 def command(
     rule: Annotated[str, typer.Argument(metavar="RULE", help="A library name or a rule file.")],
@@ -44,26 +46,38 @@ def command(
     from calab.batch.plans import read_plan
 
     typed: dict[str, Any] = dict(
-        vary=options.parse_pairs("--vary", vary, bare=True), metric=metric, lower=lower, seeds=seeds, steps=steps,
-        size=options.parse_size(size), settings=options.parse_pairs("--set", settings), pattern=pattern,
+        vary=options.parse_pairs("--vary", vary, bare=True),
+        metric=metric,
+        lower=lower,
+        seeds=seeds,
+        steps=steps,
+        size=options.parse_size(size),
+        settings=options.parse_pairs("--set", settings),
+        pattern=pattern,
         harmful=options.parse_pairs("--harmful", harmful),
-    )  # fmt: skip
-    given = (read_plan(plan) if plan else {}) | {
-        name: value for name, value in typed.items() if value not in (None, {}) and value is not False
-    }
-    if not {"vary", "metric"} <= given.keys():
+    )
+    given = read_plan(plan) if plan else {}
+    given |= {name: value for name, value in typed.items() if not _is_left_out(value)}
+    if "vary" not in given or "metric" not in given:
         raise CalabError("a comparison needs --vary and --metric, or a --plan that has them")
-    floors = [*given.pop("floors", []), *(Floor(**_parse_floor(text)) for text in floor or [])]
-    if out and out.suffix.lower() == ".png" and not plot:
-        out, plot = out.with_suffix(".json"), out
-    stems = (Path(f"compare-{number}.json") for number in count(1))
-    out = out or next(path for path in stems if not (path.exists() or path.with_suffix(".png").exists()))
-    plot = plot or out.with_suffix(".png")
+    floors = given.pop("floors", [])
+    floors += [Floor(**_parse_floor(text)) for text in floor or []]
+    out, plot = _record_and_plot(out, plot)
+
     with redirect_stdout(sys.stderr), progress_bar("Comparing") as progress:
         result = compare(
-            rule, **given, floors=floors, promote=promote, out=out, plot=plot, timeout=timeout, workers=workers,
-            scheduler=scheduler, announce=print, progress=progress,
-        )  # fmt: skip
+            rule,
+            **given,
+            floors=floors,
+            promote=promote,
+            out=out,
+            plot=plot,
+            timeout=timeout,
+            workers=workers,
+            scheduler=scheduler,
+            announce=print,
+            progress=progress,
+        )
     print(result)
     print(f"The record is in {out}, and the plot in {plot}.", file=sys.stderr)
     if result.failed:
@@ -72,7 +86,24 @@ def command(
         raise RunFailed("the promotion was blocked")
 
 
+def _is_left_out(value: object) -> bool:
+    """A 0 is not: it was typed."""
+    return value is None or value is False or value == {}
+
+
+def _record_and_plot(out: Path | None, plot: Path | None) -> tuple[Path, Path]:
+    if out and out.suffix.lower() == ".png" and not plot:
+        return out.with_suffix(".json"), out
+    if not out:
+        numbered = (Path(f"compare-{number}.json") for number in count(1))
+        out = next(path for path in numbered if not (path.exists() or path.with_suffix(".png").exists()))
+    return out, plot or out.with_suffix(".png")
+
+
 def _parse_floor(text: str) -> dict[str, Any]:
-    if not (match := re.fullmatch(r"\s*(\w+)\s*([<>])=\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*", text)):
+    match = re.fullmatch(rf"\s*(\w+)\s*([<>])=\s*({_NUMBER})\s*", text)
+    if not match:
         raise CalabError(f"--floor takes a bound such as 'population>=100', not '{text}'")
-    return {"name": text.strip(), "metric": match[1], "least" if match[2] == ">" else "most": float(match[3])}
+    metric, sign, number = match.groups()
+    bound = "least" if sign == ">" else "most"
+    return {"name": text.strip(), "metric": metric, bound: float(number)}

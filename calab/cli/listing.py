@@ -11,7 +11,9 @@ def command() -> None:
         print(kind.folder.capitalize())
         for name, path in contents.items():
             summary = library.description(kind, path).partition("\n")[0]
-            origin = "" if path.parent == library.STOCK / kind.folder else f" ({path})"
-            print("".join(filter(str.isprintable, f"  {name:{width}}  {summary}{origin}".rstrip())))
+            line = f"  {name:{width}}  {summary}"
+            if path.parent != library.STOCK / kind.folder:
+                line += f" ({path})"
+            print("".join(filter(str.isprintable, line.rstrip())))
         print()
     print(f"Your own go in {library.user_folder()}, or in a folder on CALAB_PATH.")

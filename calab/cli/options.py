@@ -39,7 +39,8 @@ def parse_pairs(flag: str, pairs: list[str] | None, bare: bool = False) -> dict[
 def parse_size(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
-    if not (match := re.fullmatch(r"\s*(\d{1,30})\s*[x×,*]\s*(\d{1,30})\s*", text, re.I)):
+    match = re.fullmatch(r"\s*(\d{1,30})\s*[x×,*]\s*(\d{1,30})\s*", text, re.I)
+    if not match:
         raise CalabError(f"a size is a width and a height, such as 640x400, not '{text}'")
     return int(match[1]), int(match[2])
 

@@ -46,13 +46,27 @@ def command(
         progress_bar("Sweeping") as progress,
     ):
         result = sweep(
-            rules, options.parse_pairs("--vary", vary, bare=True),
-            out=out, seeds=range(seed, seed + seeds), steps=steps,
-            size=options.parse_size(size), settings=options.parse_pairs("--set", settings), pattern=pattern,
-            metrics=options.split(metrics), stop=options.split(stop), timeout=timeout, workers=workers,
-            scheduler=scheduler, plot=plot, plot_metric=plot_metric, sheet=sheet, progress=progress,
-        )  # fmt: skip
+            rules,
+            options.parse_pairs("--vary", vary, bare=True),
+            out=out,
+            seeds=range(seed, seed + seeds),
+            steps=steps,
+            size=options.parse_size(size),
+            settings=options.parse_pairs("--set", settings),
+            pattern=pattern,
+            metrics=options.split(metrics),
+            stop=options.split(stop),
+            timeout=timeout,
+            workers=workers,
+            scheduler=scheduler,
+            plot=plot,
+            plot_metric=plot_metric,
+            sheet=sheet,
+            progress=progress,
+        )
     if result.errors:
         raise RunFailed(f"{result.errors:,} of {result.runs:,} runs failed. The error column says why.", out)
-    earlier = f" ({result.runs - result.ran:,} were there already)" * (result.ran < result.runs)
-    print(f"{out}: {result.runs:,} runs{earlier}", file=sys.stderr)
+    summary = f"{out}: {result.runs:,} runs"
+    if result.ran < result.runs:
+        summary += f" ({result.runs - result.ran:,} were there already)"
+    print(summary, file=sys.stderr)

@@ -16,22 +16,25 @@ _DEBIAN_PACKAGES = {
 _DEBIAN_PACKAGES_FOR_X11 = {
     "libX11-xcb.so.1": "libx11-xcb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-    **{
-        f"libxcb-{name}.so.{version}": f"libxcb-{name}{version}"
-        for name, version in [
-            ("cursor", 0), ("icccm", 4), ("image", 0), ("keysyms", 1), ("randr", 0), ("render-util", 0),
-            ("shape", 0), ("shm", 0), ("sync", 1), ("xfixes", 0), ("xkb", 1),
-        ]
-    },
-}  # fmt: skip
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-image.so.0": "libxcb-image0",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-render-util.so.0": "libxcb-render-util0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-shm.so.0": "libxcb-shm0",
+    "libxcb-sync.so.1": "libxcb-sync1",
+    "libxcb-xfixes.so.0": "libxcb-xfixes0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+}
 
 
 def obstacle() -> str | None:
     """Why Qt could not open a window here, and what to do about it."""
     if sys.platform != "linux":
         return None
-    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
-    x11 = platform.startswith("xcb")
+    x11 = _uses_x11()
     if x11 and not os.environ.get("DISPLAY"):
         return f"there is no display to open the window on. {_HEADLESS}"
     if missing := " ".join(missing_packages(x11)):
@@ -43,8 +46,16 @@ def obstacle() -> str | None:
 
 def missing_packages(x11: bool = True) -> list[str]:
     """Debian's and Ubuntu's names for the packages that are not installed."""
+    if sys.platform != "linux":
+        return []
     needed = (_DEBIAN_PACKAGES | _DEBIAN_PACKAGES_FOR_X11) if x11 else _DEBIAN_PACKAGES
-    return [package for library, package in needed.items() if sys.platform == "linux" and not _loads(library)]
+    return [package for library, package in needed.items() if not _loads(library)]
+
+
+def _uses_x11() -> bool:
+    if platform := os.environ.get("QT_QPA_PLATFORM"):
+        return platform.startswith("xcb")
+    return not os.environ.get("WAYLAND_DISPLAY")
 
 
 def _loads(library: str) -> bool:

@@ -1,33 +1,68 @@
 """A small working rule for each world type, to start a new one from."""
 
+from typing import NamedTuple
+
 from calab.worldtypes import WORLD_TYPES
 
 _HEAD = '"""Say here what the rule does. Press F5 to generate it."""\n\n'
-_SETTING = "from typing import Annotated\n\nfrom calab import Between, rule\n\n\n"
+_IMPORTS = "from typing import Annotated\n\nfrom calab import Between, rule\n\n\n"
 
-# For each pair of open and wrapped types: more of the prologue, a setting, and the body.
-_BODIES = {
-    0: (
-        "",
-        "birth: Annotated[int, Between(1, 8)] = 3",
-        "count = nw + n + ne + w + e + sw + s + se\n    return count == birth or (self and count in (2, 3))",
+
+class _Parts(NamedTuple):
+    setting: str
+    body: str
+    prologue: str = ""
+    """What follows the world type."""
+
+
+# A type that is left out is the wrapped twin of the one before it.
+_PARTS = {
+    0: _Parts(
+        setting="birth: Annotated[int, Between(1, 8)] = 3",
+        body="count = nw + n + ne + w + e + sw + s + se\n    return count == birth or (self and count in (2, 3))",
     ),
-    2: ("", "code: Annotated[int, Between(0, 63)] = 20", "return code >> (l2 + l1 + self + r1 + r2) & 1"),
-    4: (", rseedb=0, rseedn=2", "step: Annotated[int, Between(1, 4)] = 3", "return (l2 + l1 + r1 + r2) // step % 4"),
-    8: (
-        ", rseedb=0, rseedn=4",
-        "rise: Annotated[int, Between(0, 8)] = 2",
-        "return ((l + oldstate % 16 + r) // 3 + rise) % 16",
+    2: _Parts(
+        setting="code: Annotated[int, Between(0, 63)] = 20",
+        body="return code >> (l2 + l1 + self + r1 + r2) & 1",
     ),
-    10: (", rseedb=0, rseedn=8", "rise: Annotated[int, Between(0, 16)] = 3", "return (SUM_8 // 8 + rise) % 256"),
-    11: (", rseedb=0, rseedn=8", "rise: Annotated[int, Between(0, 16)] = 3", "return (SUM_4 // 4 + rise) % 256"),
+    4: _Parts(
+        prologue=", rseedb=0, rseedn=2",
+        setting="step: Annotated[int, Between(1, 4)] = 3",
+        body="return (l2 + l1 + r1 + r2) // step % 4",
+    ),
+    8: _Parts(
+        prologue=", rseedb=0, rseedn=4",
+        setting="rise: Annotated[int, Between(0, 8)] = 2",
+        body="return ((l + oldstate % 16 + r) // 3 + rise) % 16",
+    ),
+    10: _Parts(
+        prologue=", rseedb=0, rseedn=8",
+        setting="rise: Annotated[int, Between(0, 16)] = 3",
+        body="return (SUM_8 // 8 + rise) % 256",
+    ),
+    11: _Parts(
+        prologue=", rseedb=0, rseedn=8",
+        setting="rise: Annotated[int, Between(0, 16)] = 3",
+        body="return (SUM_4 // 4 + rise) % 256",
+    ),
 }
 
 
+def _classic_title(number: int) -> str:
+    kind = WORLD_TYPES[number]
+    edges = "wrapped" if kind.wraps else "open"
+    return f"Type {number}: {kind.summary}, {edges}"
+
+
 def _classic(number: int) -> str:
-    prologue, setting, body = _BODIES.get(number) or _BODIES[number - 1]
-    signature = f"def mine(\n    {WORLD_TYPES[number].signature},\n    *, {setting},\n):"
-    return f"{_SETTING}@rule(worldtype={number}{prologue})\n{signature}\n    {body}\n"
+    parts = _PARTS.get(number) or _PARTS[number - 1]
+    return f"""{_IMPORTS}@rule(worldtype={number}{parts.prologue})
+def mine(
+    {WORLD_TYPES[number].signature},
+    *, {parts.setting},
+):
+    {parts.body}
+"""
 
 
 _OTHERS = {
@@ -89,10 +124,7 @@ def mine(index):
 }
 
 TEMPLATES = {
-    **{
-        f"Type {number}: {kind.summary}, {'wrapped' if kind.wraps else 'open'}": _HEAD + _classic(number)
-        for number, kind in WORLD_TYPES.items()
-    },
+    **{_classic_title(number): _HEAD + _classic(number) for number in WORLD_TYPES},
     **{title: _HEAD + text for title, text in _OTHERS.items()},
     "Type 1: a rulestring": "B36/S23\n",
 }

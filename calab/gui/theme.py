@@ -1,7 +1,7 @@
 """Light and dark looks, and icons that follow them."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import qtawesome
 from PySide6.QtCore import Qt
@@ -29,13 +29,41 @@ class Theme(NamedTuple):
 
 
 DARK = Theme(
-    "#191c24", "#11131a", "#272b37", "#323746", "#e2e5ee", "#8d94a8", "#4fd1a5", "#06231a", "#28504a", "#20242e",
-    "#ff8f8f", "#44242a", "#c79bf2", "#9fd48a", "#f5b873", "#7cc4ff",
-)  # fmt: skip
+    window="#191c24",
+    base="#11131a",
+    raised="#272b37",
+    line="#323746",
+    text="#e2e5ee",
+    faint="#8d94a8",
+    accent="#4fd1a5",
+    on_accent="#06231a",
+    selection="#28504a",
+    surround="#20242e",
+    error="#ff8f8f",
+    error_back="#44242a",
+    keyword="#c79bf2",
+    string="#9fd48a",
+    number="#f5b873",
+    name="#7cc4ff",
+)
 LIGHT = Theme(
-    "#f3f4f7", "#ffffff", "#e4e7ed", "#cdd2dc", "#1d212b", "#636b7e", "#0b7f5e", "#ffffff", "#c4ebde", "#dde0e7",
-    "#b3261e", "#fde4e2", "#8232b8", "#2e7524", "#a85400", "#1560b8",
-)  # fmt: skip
+    window="#f3f4f7",
+    base="#ffffff",
+    raised="#e4e7ed",
+    line="#cdd2dc",
+    text="#1d212b",
+    faint="#636b7e",
+    accent="#0b7f5e",
+    on_accent="#ffffff",
+    selection="#c4ebde",
+    surround="#dde0e7",
+    error="#b3261e",
+    error_back="#fde4e2",
+    keyword="#8232b8",
+    string="#2e7524",
+    number="#a85400",
+    name="#1560b8",
+)
 CHOICES = ("System", "Light", "Dark")
 
 _STYLE = """
@@ -80,10 +108,25 @@ current = DARK
 
 def apply(choice: str, window: QWidget) -> None:
     global current
-    application: Any = QApplication.instance()
+    application = cast(QApplication, QApplication.instance())
     light_system = application.styleHints().colorScheme() == Qt.ColorScheme.Light
-    current = look = LIGHT if choice == "Light" or (choice == "System" and light_system) else DARK
-    role, palette = QPalette.ColorRole, QPalette(QColor(look.raised), QColor(look.window))
+    wants_light = choice == "Light" or (choice == "System" and light_system)
+    current = LIGHT if wants_light else DARK
+
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    application.setPalette(_palette(current))
+    arrow = Path(__file__).with_name("arrow.svg").as_posix()
+    application.setStyleSheet(_STYLE.format(**current._asdict(), arrow=arrow))
+    owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
+    for owner in owners:
+        if name := owner.property("icon_name"):
+            set_icon(owner, name)
+
+
+def _palette(look: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(look.raised), QColor(look.window))
     for colour, roles in [
         (look.text, [role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText]),
         (look.base, [role.Base, role.ToolTipBase]),
@@ -95,16 +138,10 @@ def apply(choice: str, window: QWidget) -> None:
             palette.setColor(each, colour)
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, look.faint)
-    if not application.styleSheet():
-        application.setStyle("Fusion")
-    application.setPalette(palette)
-    application.setStyleSheet(_STYLE.format(**look._asdict(), arrow=Path(__file__).with_name("arrow.svg").as_posix()))
-    for owner in [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]:
-        if name := owner.property("icon_name"):
-            set_icon(owner, name)
+    return palette
 
 
-def set_icon(owner: Any, name: str) -> None:
+def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
     """Gives an action or button a Material Design icon, which changes with the theme."""
     owner.setProperty("icon_name", name)
     colour = current.on_accent if owner.property("primary") else current.text
@@ -114,8 +151,9 @@ def set_icon(owner: Any, name: str) -> None:
 def legible(colour: str) -> str:
     """The same hue, light or dark enough to show against the window."""
     given = QColor(colour)
-    hue, saturation, lightness = given.hslHueF(), given.hslSaturationF(), given.lightnessF()
-    return QColor.fromHslF(hue, saturation, max(lightness, 0.4) if current is DARK else min(lightness, 0.45)).name()
+    lightness = given.lightnessF()
+    lightness = max(lightness, 0.4) if current is DARK else min(lightness, 0.45)
+    return QColor.fromHslF(given.hslHueF(), given.hslSaturationF(), lightness).name()
 
 
 def mono() -> QFont:

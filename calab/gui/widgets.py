@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
@@ -27,12 +27,14 @@ from PySide6.QtWidgets import (
 
 from calab.gui import theme
 
-STRETCH = None
+STRETCH: None = None
 MOST_ASKED = 2**30
 Widget = TypeVar("Widget", bound=QWidget)
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+Key = str | QKeySequence | QKeySequence.StandardKey
 
 
-def with_properties(widget: Widget, **properties: Any) -> Widget:
+def with_properties(widget: Widget, **properties: object) -> Widget:
     for name, value in properties.items():
         getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
     return widget
@@ -47,7 +49,7 @@ def label(text: str = "", faint: bool = False, wrap: bool = False, squeezable: b
     return made
 
 
-def button(text: str, click: Callable[[], Any], icon: str = "", primary: bool = False) -> QPushButton:
+def button(text: str, click: Callable[[], object], icon: str = "", primary: bool = False) -> QPushButton:
     made = with_properties(QPushButton(text), focusPolicy=Qt.FocusPolicy.TabFocus)
     made.setProperty("primary", primary)
     made.clicked.connect(lambda: click())
@@ -56,19 +58,20 @@ def button(text: str, click: Callable[[], Any], icon: str = "", primary: bool = 
     return made
 
 
-def icon_button(icon: str, tip: str, click: Callable[[], Any]) -> QToolButton:
+def icon_button(icon: str, tip: str, click: Callable[[], object]) -> QToolButton:
     made = with_properties(QToolButton(), toolTip=tip, accessibleName=tip)
     theme.set_icon(made, icon)
     made.clicked.connect(lambda: click())
     return made
 
 
-def action(parent: QWidget, text: str, trigger: Callable[[], Any], *keys: Any, icon: str = "") -> QAction:
+def action(parent: QWidget, text: str, trigger: Callable[[], object], *keys: Key, icon: str = "") -> QAction:
     made = QAction(text, parent, iconVisibleInMenu=False)
     made.triggered.connect(lambda: trigger())
     made.setShortcuts([QKeySequence(key) for key in keys])
     if keys:
-        made.setToolTip(f"{made.iconText()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+        shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        made.setToolTip(f"{made.iconText()} ({shortcut})")
     if icon:
         theme.set_icon(made, icon)
     return made
@@ -81,12 +84,12 @@ def offer(box: QComboBox, items: list[str]) -> None:
         box.addItems(items)
 
 
-def row(*items: Any, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def row(*items: Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     """Items are widgets, layouts, STRETCH, or (item, stretch)."""
     return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
 
 
-def column(*items: Any, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def column(*items: Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
 
 
@@ -104,22 +107,27 @@ def expanding(layout: QLayout) -> QWidget:
 
 def tip(text: str) -> str:
     """A tool tip that shows any text as it is."""
-    return text and f"<qt>{html.escape(text)}</qt>"
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
 def brief(number: float, digits: int = 3) -> str:
     """Such as 1.92M."""
-    size, prefix = next(
-        (each for each in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")) if abs(number) >= each[0]), (1, "")
-    )
-    return f"{float(f'{number / size:.{digits}g}'):g}{prefix}"
+    size, prefix = _magnitude(number)
+    rounded = float(f"{number / size:.{digits}g}")
+    return f"{rounded:g}{prefix}"
+
+
+def _magnitude(number: float) -> tuple[float, str]:
+    for size, prefix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(number) >= size:
+            return size, prefix
+    return 1, ""
 
 
 def choose_to_save(parent: QWidget, title: str, suggestion: Path, suffixes: Sequence[str]) -> Path | None:
     """The dialog itself adds a missing suffix, so that it asks before replacing the file that is really written."""
-    dialog = QFileDialog(
-        parent, title, str(suggestion), ";;".join(f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes)
-    )
+    filters = ";;".join(f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes)
+    dialog = QFileDialog(parent, title, str(suggestion), filters)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffixes[0])
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.split()[0].lower()))
@@ -137,9 +145,10 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str, default: int
     box.setEscapeButton(buttons[-1])
     box.exec()
     box.deleteLater()
-    return next(
-        (answer for answer, each in zip(answers, buttons, strict=True) if each is box.clickedButton()), answers[-1]
-    )
+    for answer, each in zip(answers, buttons, strict=True):
+        if each is box.clickedButton():
+            return answer
+    return answers[-1]
 
 
 def ask_numbers(
@@ -147,15 +156,16 @@ def ask_numbers(
 ) -> list[int] | None:
     """`fields` gives each name its least and its first value."""
     dialog = with_properties(QDialog(parent), windowTitle=title)
-    form, boxes = QFormLayout(dialog), []
+    form = QFormLayout(dialog)
+    boxes = []
     for name, (least, value) in fields.items():
-        boxes.append(with_properties(QSpinBox(), minimum=least, maximum=MOST_ASKED, value=min(value, MOST_ASKED)))
-        form.addRow(name, boxes[-1])
+        box = with_properties(QSpinBox(), minimum=least, maximum=MOST_ASKED, value=min(value, MOST_ASKED))
+        boxes.append(box)
+        form.addRow(name, box)
     if extra:
         form.addRow(extra)
-    form.addRow(
-        buttons := QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-    )
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    form.addRow(buttons)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     values = [box.value() for box in boxes] if dialog.exec() else None
@@ -184,21 +194,23 @@ class Alert(QFrame):
         self.setProperty("alert", True)
         self.message = label(wrap=True, squeezable=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row((self.message, 1), column(icon_button("close", "Dismiss", self.hide), STRETCH), margin=7))
+        dismiss = icon_button("close", "Dismiss", self.hide)
+        self.setLayout(row((self.message, 1), column(dismiss, STRETCH), margin=7))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
     def say(self, text: str) -> None:
-        self.message.setText("\n".join(text[:900].split("\n")[:8]))
+        first_lines = text[:900].split("\n")[:8]
+        self.message.setText("\n".join(first_lines))
         self.setVisible(bool(text))
 
 
-def _box(direction: QBoxLayout.Direction, items: tuple[Any, ...], margin: int, spacing: int) -> QBoxLayout:
+def _box(direction: QBoxLayout.Direction, items: Sequence[Item], margin: int, spacing: int) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
-    for item in items:
-        item, stretch = item if isinstance(item, tuple) else (item, 0)
+    for entry in items:
+        item, stretch = entry if isinstance(entry, tuple) else (entry, 0)
         if item is STRETCH:
             box.addStretch(1)
         elif isinstance(item, QLayout):

@@ -3,7 +3,6 @@
 import html
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pyqtgraph
 from PySide6.QtCore import QEvent, Qt
@@ -20,10 +19,8 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.getAxis("left").setWidth(40)
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(maxTickLevel=0, hideOverlappingLabels=True)
-            self.getAxis(side).tickStrings = lambda values, scale, spacing: [
-                widgets.brief(value, 5) for value in values
-            ]
-        self.curves: dict[str, Any] = {}
+            self.getAxis(side).tickStrings = _tick_labels
+        self.curves: dict[str, pyqtgraph.PlotDataItem] = {}
         self.legend = widgets.label(faint=True, wrap=True, squeezable=True)
         """To go beneath the plot, where it hides no data."""
         self.legend.setTextFormat(Qt.TextFormat.RichText)
@@ -34,15 +31,14 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         if list(series) != list(self.curves):
             self.clear()
             self.curves = {name: self.plot() for name in series}
-        keys = (
-            f'<nobr><font color="{colour}">■</font> {html.escape(name)}</nobr>' for name, (colour, _) in series.items()
-        )
+        keys = [_legend_key(name, colour) for name, (colour, _) in series.items()]
         self.legend.setText(" &nbsp;".join(keys))
         for name, (colour, values) in series.items():
             self.curves[name].setData(x, values, pen=colour, connect="finite")
         levels = {value for _, values in series.values() for value in values if math.isfinite(value)}
         if len(levels) == 1:  # left to itself, the axis would span a hair's breadth
-            self.setYRange(*sorted((0, 2 * levels.pop() or 1)))
+            far_end = 2 * levels.pop() or 1
+            self.setYRange(min(0, far_end), max(0, far_end))
         else:
             self.enableAutoRange(y=True)
 
@@ -56,3 +52,11 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(theme.current.line)
             self.getAxis(side).setTextPen(theme.current.faint)
+
+
+def _tick_labels(values: Sequence[float], scale: float, spacing: float) -> list[str]:
+    return [widgets.brief(value, 5) for value in values]
+
+
+def _legend_key(name: str, colour: str) -> str:
+    return f'<nobr><font color="{colour}">■</font> {html.escape(name)}</nobr>'

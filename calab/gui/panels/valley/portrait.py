@@ -9,16 +9,19 @@ from calab.gui import theme
 from calab.worldtypes.hollow import Portrait
 from calab.worldtypes.hollow.genome import LOOK, TEMPER
 
-LEFT, RIGHT = (
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
 RAYS = 9
+ALWAYS_SHOWN = 6
+"""Of the senses that follow the rays. The rest are shown only when they are not 0."""
+GENES_IN_A_ROW = 24
 
 
 def summary(creature: Portrait) -> str:
     store = f"store {creature.store:.0f} of {creature.body['full']:.0f}"
     family = f"generation {creature.depth}" if creature.parents else "a founder"
-    wound = f", wound {creature.wound:.1f}" * (creature.wound > 0)
+    wound = f", wound {creature.wound:.1f}" if creature.wound > 0 else ""
     refused = "Never refused anything"
     if refusal := creature.refusal:
         figures = f"wanted {refusal.wanted:.3g}, found {refusal.found:.3g}"
@@ -28,64 +31,83 @@ def summary(creature: Portrait) -> str:
 
 
 def paint_choice(painter: QPainter, area: QRectF, creature: Portrait) -> None:
-    third, senses = area.width() / 3, list(creature.senses.items())
-    _paint_fan(painter, QRectF(0, 0, third - 10, area.height()), [value for _, value in senses[: 2 * RAYS]])
-    others = {name: value for i, (name, value) in enumerate(senses[2 * RAYS :]) if i < 6 or value}
-    _paint_bars(painter, QRectF(third, 0, third - 10, area.height()), others, 1)
-    scale = max(map(abs, creature.scores.values())) or 1
-    _paint_bars(painter, QRectF(2 * third, 0, third, area.height()), creature.scores, scale, creature.took)
+    left, middle, right = _thirds(area)
+    senses = list(creature.senses.items())
+    _paint_fan(painter, left, [value for _, value in senses[: 2 * RAYS]])
+    others = {name: value for i, (name, value) in enumerate(senses[2 * RAYS :]) if i < ALWAYS_SHOWN or value}
+    _paint_bars(painter, middle, others, scale=1)
+    strongest = max(map(abs, creature.scores.values()))
+    _paint_bars(painter, right, creature.scores, scale=strongest or 1, marked=creature.took)
 
 
 def paint_genome(painter: QPainter, area: QRectF, creature: Portrait) -> None:
-    genes, third = creature.genome.genes.tolist(), area.width() / 3
-    body, tail = len(creature.body), len(TEMPER + LOOK)
-    _paint_bars(painter, QRectF(0, 0, third - 10, area.height()), dict(zip(creature.body, genes, strict=False)), 4)
-    _paint_bars(
-        painter, QRectF(2 * third, 0, third, area.height()), dict(zip(TEMPER + LOOK, genes[-tail:], strict=True)), 1
-    )
-    mind, columns = genes[body:-tail], 24
-    side = min((third - 10) / columns, (area.height() - 18) / (len(mind) // columns + 1))
+    left, middle, right = _thirds(area)
+    genome = creature.genome
+    body = dict(zip(creature.body, genome.body.tolist(), strict=True))
+    tail = dict(zip(TEMPER + LOOK, genome.temper.tolist() + genome.look.tolist(), strict=True))
+    _paint_bars(painter, left, body, scale=4)
+    _paint_bars(painter, right, tail, scale=1)
+
+    mind = genome.mind.tolist()
+    rows = len(mind) // GENES_IN_A_ROW + 1
+    side = min(middle.width() / GENES_IN_A_ROW, (middle.height() - 18) / rows)
     painter.setPen(theme.current.faint)
-    painter.drawText(QRectF(third, 0, third, 16), LEFT, f"{len(mind)} genes of mind")
+    painter.drawText(QRectF(middle.x(), 0, area.width() / 3, 16), LEFT, f"{len(mind)} genes of mind")
     for i, weight in enumerate(mind):
-        painter.fillRect(
-            QRectF(third + i % columns * side, 18 + i // columns * side, side - 1, side - 1), _signed(weight / 2)
-        )
+        row, column = divmod(i, GENES_IN_A_ROW)
+        square = QRectF(middle.x() + column * side, 18 + row * side, side - 1, side - 1)
+        painter.fillRect(square, _signed(weight / 2))
 
 
 def paint_brain(painter: QPainter, area: QRectF, creature: Portrait) -> None:
     """Senses along the top and actions along the bottom. A link is as strong as what it carries now."""
     if not creature.links:
         painter.setPen(theme.current.faint)
-        painter.drawText(
-            area, Qt.AlignmentFlag.AlignCenter, f"It has no brain: the function {creature.driver} drives it."
-        )
+        painter.drawText(area, CENTRE, f"It has no brain: the function {creature.driver} drives it.")
         return
     values = {node.number: node.value for node in creature.nodes}
-    places: dict[int, QPointF] = {}
-    for kind, y in (("sense", 22), ("hidden", area.height() / 2), ("action", area.height() - 24)):
-        row = [node for node in creature.nodes if node.kind == kind]
-        places |= {node.number: QPointF(area.width() * (i + 0.5) / len(row), y) for i, node in enumerate(row)}
+    places = _node_places(area, creature)
     for source, target, weight in creature.links:
         carried = min(abs(weight * values[source]), 2)
-        painter.setPen(QPen(_signed(weight / abs(weight or 1) * (0.1 + 0.4 * carried)), 0.6 + carried / 2))
+        sign = weight / abs(weight) if weight else 0
+        painter.setPen(QPen(_signed(sign * (0.1 + 0.4 * carried)), 0.6 + carried / 2))
         painter.drawLine(places[source], places[target])
     for node in creature.nodes:
         painter.setPen(QColor(theme.current.accent if node.name == creature.took else theme.current.faint))
         painter.setBrush(_signed(node.value))
         painter.drawEllipse(places[node.number], 5, 5)
         if node.kind == "action":
-            painter.drawText(
-                QRectF(places[node.number] + QPointF(-50, 6), QSizeF(100, 18)), Qt.AlignmentFlag.AlignCenter, node.name
-            )
+            beneath = QRectF(places[node.number] + QPointF(-50, 6), QSizeF(100, 18))
+            painter.drawText(beneath, CENTRE, node.name)
     painter.setPen(theme.current.faint)
     for first, name in ((0, "food, left to right"), (RAYS, "water"), (2 * RAYS, "itself, and nearby")):
-        painter.drawText(QRectF(places[creature.nodes[first].number].x() - 5, 0, 200, 15), LEFT, name)
+        x = places[creature.nodes[first].number].x()
+        painter.drawText(QRectF(x - 5, 0, 200, 15), LEFT, name)
+
+
+def _thirds(area: QRectF) -> tuple[QRectF, QRectF, QRectF]:
+    """Three columns, with gaps between them."""
+    third = area.width() / 3
+    return (
+        QRectF(0, 0, third - 10, area.height()),
+        QRectF(third, 0, third - 10, area.height()),
+        QRectF(2 * third, 0, third, area.height()),
+    )
+
+
+def _node_places(area: QRectF, creature: Portrait) -> dict[int, QPointF]:
+    places = {}
+    for kind, y in (("sense", 22), ("hidden", area.height() / 2), ("action", area.height() - 24)):
+        row = [node for node in creature.nodes if node.kind == kind]
+        for i, node in enumerate(row):
+            places[node.number] = QPointF(area.width() * (i + 0.5) / len(row), y)
+    return places
 
 
 def _paint_fan(painter: QPainter, area: QRectF, nearness: list[float]) -> None:
     """What its nine rays see, with straight ahead upwards."""
-    eye, reach = QPointF(area.center().x(), area.bottom() - 20), min(area.height() - 28, area.width() / 1.8)
+    eye = QPointF(area.center().x(), area.bottom() - 20)
+    reach = min(area.height() - 28, area.width() / 1.8)
     painter.setPen(theme.current.faint)
     painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, "food and water in sight")
     for ray in range(RAYS):
@@ -106,13 +128,13 @@ def _paint_bars(painter: QPainter, area: QRectF, values: Mapping[str, float], sc
     painter.setFont(font)
     for i, (name, value) in enumerate(values.items()):
         line = QRectF(area.x(), area.y() + i * step, area.width(), step - 1)
-        painter.fillRect(
-            line.adjusted(0, 0, -line.width() * (1 - min(abs(value) / scale, 1)), 0),
-            _signed(0.35 if value > 0 else -0.35),
-        )
+        share = min(abs(value) / scale, 1)
+        bar = line.adjusted(0, 0, -line.width() * (1 - share), 0)
+        painter.fillRect(bar, _signed(0.35 if value > 0 else -0.35))
+        inside = line.adjusted(3, 0, -3, 0)
         painter.setPen(theme.current.accent if name == marked else theme.current.text)
-        painter.drawText(line.adjusted(3, 0, -3, 0), LEFT, name + " ◂" * (name == marked))
-        painter.drawText(line.adjusted(3, 0, -3, 0), RIGHT, f"{value:.2f}")
+        painter.drawText(inside, LEFT, f"{name} ◂" if name == marked else name)
+        painter.drawText(inside, RIGHT, f"{value:.2f}")
 
 
 def _signed(value: float) -> QColor:

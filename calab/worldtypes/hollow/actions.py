@@ -12,7 +12,7 @@ from calab.worldtypes.hollow.layout import (
     Array,
     Record,
     State,
-)  # fmt: skip
+)
 from calab.worldtypes.hollow.neighbours import ahead, land_at
 from calab.worldtypes.hollow.senses import MORSEL
 
@@ -41,35 +41,43 @@ def price(body: Array, action: int) -> float:
     return float(travel * body[SWING] if LEFT <= action <= RIGHT else travel)
 
 
-def check(v: State, me: Record, action: int, food: float, prey: bool) -> tuple[int, float, float]:
+def check(state: State, me: Record, action: int, food: float, prey: bool) -> tuple[int, float, float]:
     """Why an action is refused, if it is, with what it wanted and what was found."""
     cost = price(me.body, action)
     if action != REST and me.store < cost:
         return BROKE, cost, me.store
     if WALK <= action <= SPRINT:
         x, y = ahead(me, 1.0)
-        if land_at(v, x, y) < 0:
+        if land_at(state, x, y) < 0:
             return NO_GROUND, 1.0, 0.0
     if action == BITE and food < MORSEL:
         return NO_REACH, MORSEL, food
-    return NO_PREY if action == STRIKE and not prey else ALLOWED, 0.0, 0.0
+    if action == STRIKE and not prey:
+        return NO_PREY, 0.0, 0.0
+    return ALLOWED, 0.0, 0.0
 
 
-def choose(v: State, me: Record, scores: Array, food: float, prey: bool) -> None:
+def choose(state: State, me: Record, scores: Array, food: float, prey: bool) -> None:
     """Takes the first allowed action by falling score; ties go to the lowest index. Rest is always allowed."""
-    tried, me.decided = 0, v.books.tick + 1
+    me.decided = state.books.tick + 1
+    tried = 0  # a bit for each action
     while True:
         best = -1
         for action in range(len(scores)):
             if not tried >> action & 1 and (best < 0 or scores[action] > scores[best]):
                 best = action
-        refusal, wanted, found = check(v, me, best, food, prey)
+        refusal, wanted, found = check(state, me, best, food, prey)
         if not tried:
             me.wanted = best
             if refusal:
-                me.refused_at, me.refused_action, me.refused_cell = me.decided, best, me.cell
-                me.refusal, me.refusal_wanted, me.refusal_found = refusal, wanted, found
+                me.refused_at = me.decided
+                me.refused_action = best
+                me.refused_cell = me.cell
+                me.refusal = refusal
+                me.refusal_wanted = wanted
+                me.refusal_found = found
         if not refusal:
-            me.took, me.price = best, price(me.body, best)
+            me.took = best
+            me.price = price(me.body, best)
             return
         tried |= 1 << best

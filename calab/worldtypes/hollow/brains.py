@@ -10,14 +10,15 @@ import numpy as np
 
 from calab.worldtypes.hollow.layout import BASIC_INPUTS, FIRST_HIDDEN, INPUTS, Array, Record
 
-HIDDEN, FIXED = 12, 6
+HIDDEN = 12
+FIXED = 6
 """The frozen network's widths. It keeps six outputs however many actions there are."""
 HIDDEN_BIASES = HIDDEN * BASIC_INPUTS
 OUTPUT_WEIGHTS = HIDDEN_BIASES + HIDDEN
 OUTPUT_BIASES = OUTPUT_WEIGHTS + FIXED * HIDDEN
 NETWORK_WEIGHTS = OUTPUT_BIASES + FIXED
 MOST_WEIGHT = 4.0
-SOURCE, TARGET = 0, 1
+SOURCE, TARGET = range(2)
 
 
 def _tanh(x: float) -> float:
@@ -43,13 +44,18 @@ def run_network(weights: Array, nodes: Array) -> None:
 def run_wiring(me: Record, weights: Array, links: Array, nodes: Array) -> None:
     for action in range(me.outputs):
         nodes[INPUTS + action] = weights[me.links + action]
-    link, count = np.uint64(0), np.uint64(me.links)  # unsigned, or every index would be tested for being negative
+    link = np.uint64(0)  # unsigned, or every index would be tested for being negative
+    count = np.uint64(me.links)
     while link < count:
-        target, total = links[link, TARGET], 0.0
+        target = links[link, TARGET]
+        total = 0.0
         while link < count and links[link, TARGET] == target:
             total += weights[link] * nodes[links[link, SOURCE]]
             link += np.uint64(1)
-        nodes[target] = _tanh(total) if target >= FIRST_HIDDEN else nodes[target] + total
+        if target >= FIRST_HIDDEN:
+            nodes[target] = _tanh(total)
+        else:
+            nodes[target] += total
 
 
 def reinforce(me: Record, weights: Array, links: Array, nodes: Array, gain: float) -> None:

@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -60,7 +59,8 @@ class Program:
     outputs = ACTS
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "function", inspect.unwrap(getattr(self.function, "py_func", self.function)))
+        plain = getattr(self.function, "py_func", self.function)  # it may be under numba's decorator
+        object.__setattr__(self, "function", inspect.unwrap(plain))
         if not inspect.isfunction(self.function):
             raise CalabError(f"a driver is Wiring(), Network() or a function, not {self.function!r}")
         if self.function.__code__.co_argcount != 3:
@@ -93,20 +93,30 @@ Driver = Network | Wiring | Program
 
 def _refuse_lost_scores(function: DriverFunction) -> None:
     """Scores that are returned, or put in a new array, would leave every creature at rest with no word of why."""
-    scores, steps = function.__code__.co_varnames[1], list(dis.get_instructions(function))
-    for previous, step in pairwise(steps):
-        source = previous if step.opname == "RETURN_VALUE" else step
-        returns = step.opname.startswith("RETURN_") and not ("CONST" in source.opname and source.argval is None)
-        if returns or (step.opname == "STORE_FAST" and step.argval == scores and "=" not in previous.argrepr):
+    scores = function.__code__.co_varnames[1]
+    for previous, step in pairwise(dis.get_instructions(function)):
+        if _returns_something(previous, step) or _rebinds(scores, previous, step):
             cause = f"a driver changes its scores in place, as in {scores}[WALK] = 1 or {scores}[:] = 0"
-            line = step.positions and step.positions.lineno
+            line = step.positions.lineno if step.positions else None
             raise CalabError(f"{cause}, and returns nothing", place_of(function)[0], line or None)
+
+
+def _returns_something(previous: dis.Instruction, step: dis.Instruction) -> bool:
+    if not step.opname.startswith("RETURN_"):
+        return False
+    source = previous if step.opname == "RETURN_VALUE" else step  # RETURN_CONST holds its own value
+    return not ("CONST" in source.opname and source.argval is None)
+
+
+def _rebinds(name: str, previous: dis.Instruction, step: dis.Instruction) -> bool:
+    in_place = "=" in previous.argrepr  # `scores += 1` stores the name too, but keeps the array
+    return step.opname == "STORE_FAST" and step.argval == name and not in_place
 
 
 def _address(function: DriverFunction) -> int:
     from numba import carray
 
-    def drive(pointer: Any, age: int) -> int:
+    def drive(pointer: object, age: int) -> int:
         nodes = carray(pointer, FIRST_HIDDEN)
         try:
             function(nodes[:INPUTS], nodes[INPUTS:], age)
@@ -117,7 +127,9 @@ def _address(function: DriverFunction) -> int:
     try:
         return int(compiled(drive).address("int64(CPointer(float64), int64)"))
     except CalabError as error:
-        raise (CalabError(error.cause, *place_of(function)) if error.file == __file__ else error) from None
+        if error.file == __file__:  # the fault is the driver's, though it shows in `drive`
+            raise CalabError(error.cause, *place_of(function)) from None
+        raise error from None
 
 
 def forage(senses: Array, scores: Array, age: int) -> None:
@@ -131,15 +143,18 @@ def forage(senses: Array, scores: Array, age: int) -> None:
     if senses[FOOD_IN_REACH] >= MORSEL / PLENTY:
         return
     best = RAYS // 2
-    for ray in (3, 5, 2, 6, 1, 7, 0, 8):
+    for ray in (3, 5, 2, 6, 1, 7, 0, 8):  # outwards, so that a tie goes to the straighter
         if senses[FOOD_RAYS + ray] > senses[FOOD_RAYS + best]:
             best = ray
     if senses[FOOD_RAYS + best] == 0:
         scores[RIGHT] = 3 if age % 10 == 0 else 0
     elif 3 <= best <= 5:
-        scores[WALK], scores[RIGHT] = 3, 2
+        scores[WALK] = 3
+        scores[RIGHT] = 2
+    elif best < 3:
+        scores[LEFT] = 3
     else:
-        scores[LEFT if best < 3 else RIGHT] = 3
+        scores[RIGHT] = 3
 
 
 RULE = Program(forage, BASIC_INPUTS)

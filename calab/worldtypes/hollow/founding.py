@@ -1,5 +1,7 @@
 """All that comes into a valley from outside, or leaves it: founders and users' edits. Each is booked."""
 
+import math
+
 import numpy as np
 
 from calab.worldtypes.hollow.brains import NETWORK_WEIGHTS
@@ -7,6 +9,7 @@ from calab.worldtypes.hollow.genome import MIND, TAIL, Genome, organs_of
 from calab.worldtypes.hollow.keeper import Valley
 from calab.worldtypes.hollow.layout import CREATURE, FULL, PLANT, REMOVED, ROOTS, WATER, Array
 from calab.worldtypes.hollow.living import bury
+from calab.worldtypes.hollow.species import Species
 from calab.worldtypes.hollow.streams import BRAINS, HEADINGS, PLACES, take
 from calab.worldtypes.hollow.terrain import TRIALS, shape_pens, shape_valley, survey
 
@@ -19,7 +22,8 @@ def begin(valley: Valley) -> None:
     if valley.setup.pens:
         cells, headings = lay_pens(valley)
         blank = blank_genome(valley, 0)
-        genes = drawn_genes(valley, blank, -(-len(cells) // TRIALS)).repeat(TRIALS, axis=0)[: len(cells)]
+        genomes = math.ceil(len(cells) / TRIALS)
+        genes = drawn_genes(valley, blank, genomes).repeat(TRIALS, axis=0)[: len(cells)]
         enrol(valley, 0, blank, genes, cells, headings, PEN_STORE)
     else:
         shape_valley(valley.state)
@@ -47,15 +51,23 @@ def found_due(valley: Valley) -> None:
     """Places the founders that first act in the next tick."""
     for number, row in enumerate(valley.setup.species):
         if row.founded == valley.books.tick + 1 and not valley.setup.pens:
-            v = valley.state
-            count, land = round(row.draws * v.width * v.height / row.area), np.flatnonzero(v.ground[WATER] == 0)
-            valley.make_room(valley.books.alive + count, 0)
-            cells, headings = land[(take(v, PLACES, count) * len(land)).astype(int)], take(v, HEADINGS, count)
-            if row.apart:
-                firsts = np.sort(np.unique(cells, return_index=True)[1])
-                free = firsts[~np.isin(cells[firsts], valley.column("cell"))]
-                cells, headings = cells[free], headings[free]
-            found(valley, number, cells, headings)
+            found(valley, number, *_drawn_places(valley, row))
+
+
+def _drawn_places(valley: Valley, row: Species) -> tuple[Array, Array]:
+    """The cells and headings of a row's founders."""
+    state = valley.state
+    count = round(row.draws * state.width * state.height / row.area)
+    land = np.flatnonzero(state.ground[WATER] == 0)
+    valley.make_room(valley.books.alive + count, 0)
+    cells = land[(take(state, PLACES, count) * len(land)).astype(int)]
+    headings = take(state, HEADINGS, count)
+    if not row.apart:
+        return cells, headings
+    _, firsts = np.unique(cells, return_index=True)
+    firsts.sort()
+    free = firsts[~np.isin(cells[firsts], valley.column("cell"))]
+    return cells[free], headings[free]
 
 
 def found(valley: Valley, species: int, cells: Array, headings: Array) -> None:
@@ -63,7 +75,8 @@ def found(valley: Valley, species: int, cells: Array, headings: Array) -> None:
     valley.make_room(valley.books.alive + len(cells), len(blank))
     for first in range(0, len(cells), _BATCH):
         batch = slice(first, first + _BATCH)
-        enrol(valley, species, blank, drawn_genes(valley, blank, len(cells[batch])), cells[batch], headings[batch])
+        genes = drawn_genes(valley, blank, len(cells[batch]))
+        enrol(valley, species, blank, genes, cells[batch], headings[batch])
 
 
 def blank_genome(valley: Valley, species: int) -> Genome:
@@ -83,20 +96,37 @@ def enrol(
     valley: Valley, species: int, shape: Genome, genes: Array, cells: Array, headings: Array, store: float = 1.0
 ) -> None:
     """Adds a creature for each row of `genes`, wired like `shape`, at the centre of its cell."""
-    books, count = valley.books, len(cells)
+    books = valley.books
+    count = len(cells)
     valley.make_room(books.alive + count, len(shape))
-    v, new = valley.state, np.zeros(count, CREATURE)
-    new["identity"], new["species"], new["born"] = books.next_identity + np.arange(count), species, books.tick
-    new["cell"], new["x"], new["y"], new["heading"] = cells, cells % v.width + 0.5, cells // v.width + 0.5, headings
-    new["genes"], new["links"], new["outputs"] = len(shape), len(shape.links), shape.outputs
-    new["hidden"], new["organs"] = len(shape.numbers), organs_of(shape.links)
+    state = valley.state
+
+    new = np.zeros(count, CREATURE)
+    new["identity"] = books.next_identity + np.arange(count)
+    new["species"] = species
+    new["born"] = books.tick
+    new["cell"] = cells
+    new["x"] = cells % state.width + 0.5
+    new["y"] = cells // state.width + 0.5
+    new["heading"] = headings
+    new["genes"] = len(shape)
+    new["links"] = len(shape.links)
+    new["outputs"] = shape.outputs
+    new["hidden"] = len(shape.numbers)
+    new["organs"] = organs_of(shape.links)
     new["numbers"][:, : len(shape.numbers)] = shape.numbers
-    new["body"] = v.rows[species].body * genes[:, :MIND]
+    new["body"] = state.rows[species].body * genes[:, :MIND]
     new["store"] = store * new["body"][:, FULL]
-    slots = v.order[books.alive : books.alive + count]
-    v.creatures[slots], v.genes[slots, : len(shape)], v.activity[slots] = new, genes, 0
-    v.weights[slots, : len(shape.mind)], v.links[slots, : len(shape.links)] = genes[:, MIND:-TAIL], shape.links
-    books.alive, books.founded = books.alive + count, books.founded + count
+
+    slots = state.order[books.alive : books.alive + count]
+    state.creatures[slots] = new
+    state.genes[slots, : len(shape)] = genes
+    state.weights[slots, : len(shape.mind)] = genes[:, MIND:-TAIL]
+    state.links[slots, : len(shape.links)] = shape.links
+    state.activity[slots] = 0
+
+    books.alive += count
+    books.founded += count
     books.next_identity += count
     books.next_node = max([books.next_node, *(number + 1 for number in shape.numbers)])
     books.widest = max(books.widest, len(shape))
@@ -115,7 +145,8 @@ def paint(valley: Valley, layer: int, cells: Array, grams: Array | float) -> Non
     """Sets the plant or carrion of those cells that are land. Plants come with roots, and take them away."""
     ground = valley.state.ground
     land = ground[WATER, cells] == 0
-    cells, grams = cells[land], np.broadcast_to(grams, land.shape)[land]
+    cells = cells[land]
+    grams = np.broadcast_to(grams, land.shape)[land]
     valley.books.imported += (grams - ground[layer, cells]).sum()
     ground[layer, cells] = grams
     if layer == PLANT:

@@ -6,13 +6,15 @@ from functools import cache
 import numpy as np
 
 from calab.errors import CalabError
-from calab.worldtypes.hollow.brains import FIXED, MOST_WEIGHT, NETWORK_WEIGHTS, SOURCE
+from calab.worldtypes.hollow.brains import FIXED, MOST_WEIGHT, NETWORK_WEIGHTS, SOURCE, TARGET
 from calab.worldtypes.hollow.layout import ACTS, BASIC_INPUTS, BODY, FIRST_HIDDEN, INPUTS, MOST_HIDDEN, SIGHT, Array
 
 TEMPER = ("aggression", "wariness", "tameness")
 LOOK = ("coat hue", "marking hue", "coverage", "part variant")
-MIND, TAIL = len(BODY), len(TEMPER) + len(LOOK)
-"""Where MIND begins, and how many genes follow it."""
+MIND = len(BODY)
+"""Where MIND begins."""
+TAIL = len(TEMPER) + len(LOOK)
+"""How many genes follow it."""
 FLAT_GENES = MIND + NETWORK_WEIGHTS + TAIL
 MOST_NEW_GENES = 2
 """In one birth: a link, and a split."""
@@ -22,9 +24,13 @@ BILLED_ORGANS = 7
 
 def span(gene: int, count: int) -> tuple[float, float]:
     """The least and most of one gene in a genome of `count`."""
+    if gene == SIGHT:
+        return 0.5, 2.0
     if gene < MIND:
-        return (0.5, 2.0) if gene == SIGHT else (0.25, 4.0)
-    return (-MOST_WEIGHT, MOST_WEIGHT) if gene < count - TAIL else (0.0, 1.0)
+        return 0.25, 4.0
+    if gene < count - TAIL:
+        return -MOST_WEIGHT, MOST_WEIGHT
+    return 0.0, 1.0
 
 
 @cache
@@ -57,8 +63,11 @@ def opening_links(outputs: int) -> Array:
 
 def founding_cut(links: Array, level: int) -> Array:
     """Without the links from extra inputs, or into a strike that the row can never throw."""
-    useful = (links[:, 1] < INPUTS + ACTS - 1) | (level > 1)
-    return np.array(links[(links[:, 0] < BASIC_INPUTS) & useful])
+    kept = links[:, SOURCE] < BASIC_INPUTS
+    if level <= 1:
+        strike = INPUTS + ACTS - 1
+        kept &= links[:, TARGET] < strike
+    return np.array(links[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +92,9 @@ class Genome:
         if not ((least <= self.genes) & (self.genes <= most)).all():
             raise CalabError("a gene lies outside its span")
         hidden = len(self.numbers)
-        if hidden > MOST_HIDDEN or (self.links >= FIRST_HIDDEN + hidden).any() or (self.links[:, 1] < INPUTS).any():
+        joins_missing_node = (self.links >= FIRST_HIDDEN + hidden).any()
+        leads_into_sense = (self.links[:, TARGET] < INPUTS).any()
+        if hidden > MOST_HIDDEN or joins_missing_node or leads_into_sense:
             raise CalabError("a link leads into a sense, or joins a node that the genome does not have")
 
     @classmethod
@@ -110,7 +121,9 @@ class Genome:
 
     @property
     def outputs(self) -> int:
-        return len(self) - MIND - TAIL - len(self.links) if len(self.links) else FIXED
+        if len(self.links) == 0:
+            return FIXED
+        return len(self) - MIND - TAIL - len(self.links)
 
     @property
     def body(self) -> Array:

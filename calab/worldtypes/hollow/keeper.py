@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from calab import memory
+from calab.errors import CalabError
 from calab.worldtypes.evaluators import FailedPartWay
 from calab.worldtypes.hollow.drivers import Program, forage
 from calab.worldtypes.hollow.genome import FLAT_GENES, MIND, MOST_NEW_GENES, TAIL, Genome
@@ -30,7 +31,7 @@ from calab.worldtypes.hollow.layout import (
     YEAR,
     Array,
     State,
-)  # fmt: skip
+)
 from calab.worldtypes.hollow.species import Setup
 
 _CELL_BYTES = 8 * len(LAYERS) + 50
@@ -41,25 +42,37 @@ class Valley:
 
     def __init__(self, setup: Setup, size: tuple[int, int], seed: int) -> None:
         width, height = size
-        cells, bordered = width * height, (width + 2) * (height + 2)
+        cells = width * height
+        bordered = (width + 2) * (height + 2)
         memory.require(cells * _CELL_BYTES, f"a valley of {width}x{height} cells")
         self.setup = setup
         self.state = State(
-            width, height, setup.laws(seed), np.zeros(1, BOOKS)[0], setup.rows(), np.zeros((len(LAYERS), cells)),
-            splits=np.zeros(0, SPLIT), graves=np.zeros(setup.graves, GRAVE), **_roster(0, FLAT_GENES + MOST_NEW_GENES),
-            starts=np.zeros(cells + 1, np.int32), marks=np.zeros(bordered, np.uint8),
+            width=width,
+            height=height,
+            laws=setup.laws(seed),
+            books=np.zeros(1, BOOKS)[0],
+            rows=setup.rows(),
+            ground=np.zeros((len(LAYERS), cells)),
+            splits=np.zeros(0, SPLIT),
+            graves=np.zeros(setup.graves, GRAVE),
+            **_roster(0, FLAT_GENES + MOST_NEW_GENES),
+            starts=np.zeros(cells + 1, np.int32),
+            marks=np.zeros(bordered, np.uint8),
             clearance=np.zeros(bordered, np.uint8),
-            gates=np.zeros((2, 2, cells), np.uint8), flows=np.zeros((3, width + cells)), demand=np.zeros((2, cells)),
+            gates=np.zeros((2, 2, cells), np.uint8),
+            flows=np.zeros((3, width + cells)),
+            demand=np.zeros((2, cells)),
             crew=np.zeros(24, np.int64),
-        )  # fmt: skip
+        )
         self.books = self.state.books
-        self.books.next_identity, self.books.next_node = 1, FIRST_HIDDEN
+        self.books.next_identity = 1
+        self.books.next_node = FIRST_HIDDEN
 
     @property
     def layers(self) -> dict[str, Array]:
         """The ground itself, not a copy, as float64[y, x]."""
-        v = self.state
-        return dict(zip(LAYERS, v.ground.reshape(-1, v.height, v.width), strict=True))
+        state = self.state
+        return dict(zip(LAYERS, state.ground.reshape(-1, state.height, state.width), strict=True))
 
     @property
     def slots(self) -> Array:
@@ -78,23 +91,28 @@ class Valley:
         return np.asarray(self.state.creatures[field][self.slots])
 
     def genome(self, slot: int) -> Genome:
-        v, me = self.state, self.state.creatures[slot]
-        return Genome(v.genes[slot, : me.genes], v.links[slot, : me.links], tuple(me.numbers[: me.hidden].tolist()))
+        state = self.state
+        me = state.creatures[slot]
+        numbers = tuple(me.numbers[: me.hidden].tolist())
+        return Genome(state.genes[slot, : me.genes], state.links[slot, : me.links], numbers)
 
     def tallies(self, species: int) -> Array:
         """How often a row wanted, and took, each action that its driver can score or that it ever wanted."""
         both = np.array([self.books.wanted[species], self.books.took[species]])
-        return both if both[:, -1].any() else both[:, : self.setup.species[species].mind.outputs]
+        ever_struck = both[:, -1].any()
+        return both if ever_struck else both[:, : self.setup.species[species].mind.outputs]
 
     def grams_in(self, slots: Array) -> float:
-        body, store = self.state.creatures["body"][slots], self.state.creatures["store"][slots]
+        body = self.state.creatures["body"][slots]
+        store = self.state.creatures["store"][slots]
         return float((body[:, BULK] + store / body[:, CONVERT]).sum())
 
     @property
     def grams(self) -> float:
         """All the matter there is, which should be all that was ever imported."""
         ground = self.state.ground
-        return float(sum(ground[layer].sum() for layer in (SOIL, PLANT, CARRION, LITTER))) + self.grams_in(self.slots)
+        in_ground = sum(ground[layer].sum() for layer in (SOIL, PLANT, CARRION, LITTER))
+        return float(in_ground) + self.grams_in(self.slots)
 
     @property
     def digest(self) -> str:
@@ -103,18 +121,24 @@ class Valley:
 
     def make_room(self, creatures: int, genes: int) -> None:
         """Grows the arrays, if need be, to hold so many creatures of so many genes, and a child of each."""
-        v = self.state
-        creatures, genes = creatures * (1 + v.laws.breeding), genes + MOST_NEW_GENES
-        slots, width = v.genes.shape
+        state = self.state
+        if state.laws.breeding:
+            creatures *= 2
+        genes += MOST_NEW_GENES
+        slots, width = state.genes.shape
         if creatures > slots or genes > width:
-            fresh = _roster(max(slots, creatures + creatures // 4), width if genes <= width else genes + 16)
+            slots = max(slots, creatures + creatures // 4)
+            if genes > width:
+                width = genes + 16
+            fresh = _roster(slots, width)
             for name in ("creatures", "genes", "weights", "links", "activity"):
-                kept = getattr(v, name)[self.slots]
-                fresh[name][tuple(map(slice, kept.shape))] = kept
-            self.state = v._replace(**fresh)
-        if len(v.splits) < self.books.splits + creatures:
+                kept = getattr(state, name)[self.slots]
+                corner = tuple(slice(length) for length in kept.shape)
+                fresh[name][corner] = kept
+            self.state = state._replace(**fresh)
+        if len(state.splits) < self.books.splits + creatures:
             splits = np.zeros(2 * (self.books.splits + creatures), SPLIT)
-            splits[: self.books.splits] = v.splits[: self.books.splits]
+            splits[: self.books.splits] = state.splits[: self.books.splits]
             self.state = self.state._replace(splits=splits)
 
     def prepare(self) -> None:
@@ -123,31 +147,42 @@ class Valley:
 
     def run(self, ticks: int, threads: int = 1, seam: Callable[[], None] | None = None) -> int:
         """Returns how many ticks it ran: fewer at midsummer. A driver or seam that fails leaves a tick half done."""
-        tick, books, began = _tick(), self.books, int(self.books.tick)
-        until = min(began + ticks, began + 1 + (MIDSUMMER - began - 1) % YEAR)
+        tick = _tick()
+        books = self.books
+        began = int(books.tick)
+        next_midsummer = began + 1 + (MIDSUMMER - began - 1) % YEAR
+        until = min(began + ticks, next_midsummer)
         while books.tick < until and not books.failed:
             self.make_room(books.alive, books.widest)
             tick.run(self.state, tick.TO_SEAM if seam else tick.WHOLE, until, threads)
             if seam and not books.failed:
                 seam()
                 tick.run(self.state, tick.FROM_SEAM, until, threads)
-        slot, books.failed = books.failed - 1, 0
-        if slot >= 0:
-            me = self.state.creatures[slot]
-            mind = self.setup.species[me.species].mind
-            assert isinstance(mind, Program)
-            fault = mind.failure(self.state.activity[slot, :INPUTS], int(books.tick - me.born))
+        if books.failed:
+            slot = books.failed - 1
+            books.failed = 0
+            fault = self._fault_of_driver(slot)
             raise FailedPartWay(fault.cause, fault.file, fault.line, done=int(books.tick) - began)
         if books.tick % YEAR == MIDSUMMER:
             self._take_census()
         return int(books.tick) - began
 
+    def _fault_of_driver(self, slot: int) -> CalabError:
+        me = self.state.creatures[slot]
+        mind = self.setup.species[me.species].mind
+        assert isinstance(mind, Program)
+        return mind.failure(self.state.activity[slot, :INPUTS], age=int(self.books.tick - me.born))
+
     def _take_census(self) -> None:
-        books, splits = self.books, self.state.splits
-        books.census = int(digest_of(np.array([books.census, int(self.digest, 16)], np.uint64)), 16)
+        books = self.books
+        old_and_new = np.array([books.census, int(self.digest, 16)], np.uint64)
+        books.census = int(digest_of(old_and_new), 16)
+
         # A split that nobody carries any more is forgotten, or the list would grow for ever.
-        carried = splits[: books.splits][np.isin(splits["node"][: books.splits], self.column("numbers"))]
-        splits[: len(carried)], books.splits = carried, len(carried)
+        splits = self.state.splits[: books.splits]
+        carried = splits[np.isin(splits["node"], self.column("numbers"))]
+        splits[: len(carried)] = carried
+        books.splits = len(carried)
 
 
 def _tick() -> ModuleType:
@@ -158,17 +193,23 @@ def _tick() -> ModuleType:
 
 
 def digest_of(*arrays: Array) -> str:
-    state = hashlib.sha256()
+    digest = hashlib.sha256()
     for array in arrays:
-        state.update(array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
-    return state.hexdigest()[:16]
+        little_endian = array.astype(array.dtype.newbyteorder("<"), copy=False)
+        digest.update(little_endian.tobytes())
+    return digest.hexdigest()[:16]
 
 
 def _roster(slots: int, genes: int) -> dict[str, Any]:
     mind = genes - MIND - TAIL
     memory.require(slots * (CREATURE.itemsize + 8 * NODES + 18 * genes), f"room for {slots:,} creatures")
     return dict(
-        order=np.arange(slots), creatures=np.zeros(slots, CREATURE), genes=np.zeros((slots, genes)),
-        weights=np.zeros((slots, mind)), links=np.zeros((slots, mind, 2), np.uint8), activity=np.zeros((slots, NODES)),
-        indexed=np.zeros(slots, np.int64), doers=np.zeros(slots, np.int64),
-    )  # fmt: skip
+        order=np.arange(slots),
+        creatures=np.zeros(slots, CREATURE),
+        genes=np.zeros((slots, genes)),
+        weights=np.zeros((slots, mind)),
+        links=np.zeros((slots, mind, 2), np.uint8),
+        activity=np.zeros((slots, NODES)),
+        indexed=np.zeros(slots, np.int64),
+        doers=np.zeros(slots, np.int64),
+    )

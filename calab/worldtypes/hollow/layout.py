@@ -18,7 +18,9 @@ Array = NDArray[Any]
 Record = Any
 """One item of a structured array. Its fields are attributes, in Python and in machine code."""
 
-DAY, YEAR, MIDSUMMER = 100, 3600, 1350
+DAY = 100
+YEAR = 3600
+MIDSUMMER = 1350
 
 LAYERS = ("height", "water", "heat", "moisture", "soil", "roots", "plant", "carrion", "litter", "scent")
 HEIGHT, WATER, HEAT, MOISTURE, SOIL, ROOTS, PLANT, CARRION, LITTER, SCENT = range(len(LAYERS))
@@ -30,7 +32,10 @@ FATES = ("alive", "starved", "wounded", "old", "removed")
 ALIVE, STARVED, WOUNDED, OLD, REMOVED = range(len(FATES))
 
 # A brain's nodes: the senses, then the actions, then the hidden ones in the order in which they are worked out.
-INPUTS, BASIC_INPUTS, ACTS, MOST_HIDDEN = 32, 24, 7, 16
+INPUTS = 32
+BASIC_INPUTS = 24
+ACTS = 7
+MOST_HIDDEN = 16
 FIRST_HIDDEN = INPUTS + ACTS
 NODES = FIRST_HIDDEN + MOST_HIDDEN
 
@@ -38,7 +43,7 @@ STREAMS = 17
 MOST_SPECIES = 15
 
 
-def _record(whole: str, real: str = "", **others: Any) -> np.dtype[Any]:
+def _record(whole: str, real: str = "", **others: object) -> np.dtype[Any]:
     """Each field fills whole words, so there is no padding to get into a digest."""
     fields = [(name, "i8") for name in whole.split()] + [(name, "f8") for name in real.split()]
     return np.dtype((np.record, fields + list(others.items())))

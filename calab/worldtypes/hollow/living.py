@@ -23,7 +23,7 @@ from calab.worldtypes.hollow.layout import (
     Array,
     Record,
     State,
-)  # fmt: skip
+)
 from calab.worldtypes.hollow.neighbours import NOBODY, ahead, index_cells, land_at, quarry
 from calab.worldtypes.hollow.senses import mark_cells
 
@@ -31,74 +31,78 @@ ORGAN_PRICE = 0.01
 HEALING = 0.02
 
 
-def phenotype(v: State) -> None:
+def phenotype(state: State) -> None:
     """Bodies are stamped once, at birth. Here they take their places in the snapshot."""
-    index_cells(v)
-    mark_cells(v)
+    index_cells(state)
+    mark_cells(state)
 
 
-def _doing(v: State, first: int, last: int) -> int:
+def _doing(state: State, first: int, last: int) -> int:
     """Lists in `doers` those who begin one of a run of actions, and counts them.
 
     Choices are too random for the processor to guess, so this does without a branch.
     """
-    count, tick = 0, v.books.tick + 1
-    for i in range(v.books.alive):
-        me = v.creatures[v.order[i]]
-        v.doers[count] = v.order[i]
+    count = 0
+    tick = state.books.tick + 1
+    for i in range(state.books.alive):
+        me = state.creatures[state.order[i]]
+        state.doers[count] = state.order[i]
         count += (me.decided == tick) & (me.took >= first) & (me.took <= last)
     return count
 
 
-def move(v: State) -> None:
-    books = v.books
+def move(state: State) -> None:
+    books = state.books
     books.creature_ticks += books.alive
     for i in range(books.alive):
-        me = v.creatures[v.order[i]]
-        me.earlier_store, chose = me.store, me.decided == books.tick + 1
+        me = state.creatures[state.order[i]]
+        me.earlier_store = me.store
+        chose = me.decided == books.tick + 1  # added as 0 or 1: as in `_doing`, a branch could not be guessed
         books.wanted[me.species, me.wanted] += chose
         books.took[me.species, me.took] += chose
-    for i in range(_doing(v, LEFT, RIGHT)):
-        me = v.creatures[v.doers[i]]
+    for i in range(_doing(state, LEFT, RIGHT)):
+        me = state.creatures[state.doers[i]]
         heading = me.heading + me.body[SWING] * (1 if me.took == RIGHT else -1)
         me.heading = heading - np.floor(heading)
-    for i in range(_doing(v, WALK, SPRINT)):
-        me = v.creatures[v.doers[i]]
+    for i in range(_doing(state, WALK, SPRINT)):
+        me = state.creatures[state.doers[i]]
         x, y = ahead(me, pace(me.body, me.took))
-        cell = land_at(v, x, y)
+        cell = land_at(state, x, y)
         if cell >= 0:
-            me.x, me.y, me.cell = x, y, cell
-    index_cells(v)
+            me.x, me.y = x, y
+            me.cell = cell
+    index_cells(state)
 
 
-def contact(v: State) -> None:
-    for i in range(v.books.alive):
-        v.ground[SCENT, v.creatures[v.order[i]].cell] += 0.01
-    for i in range(_doing(v, STRIKE, STRIKE)):
-        me = v.creatures[v.doers[i]]
-        slot = quarry(v, me)
+def contact(state: State) -> None:
+    for i in range(state.books.alive):
+        state.ground[SCENT, state.creatures[state.order[i]].cell] += 0.01
+    for i in range(_doing(state, STRIKE, STRIKE)):
+        me = state.creatures[state.doers[i]]
+        slot = quarry(state, me)
         if slot != NOBODY:
-            v.creatures[slot].wound += me.body[BULK] / 2
-            v.ground[SCENT, v.creatures[slot].cell] += 1
+            state.creatures[slot].wound += me.body[BULK] / 2
+            state.ground[SCENT, state.creatures[slot].cell] += 1
 
 
-def ingest(v: State) -> None:
+def ingest(state: State) -> None:
     """All bites are claimed, then shared out, and only then taken from the ground. A biter has not moved."""
-    biters = _doing(v, BITE, BITE)
+    biters = _doing(state, BITE, BITE)
     for i in range(biters):
-        me = v.creatures[v.doers[i]]
-        v.demand[v.rows[me.species].diet - PLANT, me.target] += me.body[BITE_SIZE]
+        me = state.creatures[state.doers[i]]
+        state.demand[state.rows[me.species].diet - PLANT, me.target] += me.body[BITE_SIZE]
     for i in range(biters):
-        me = v.creatures[v.doers[i]]
-        diet = v.rows[me.species].diet
-        grams = me.body[BITE_SIZE] * min(1.0, v.ground[diet, me.target] / v.demand[diet - PLANT, me.target])
+        me = state.creatures[state.doers[i]]
+        diet = state.rows[me.species].diet
+        share = min(1.0, state.ground[diet, me.target] / state.demand[diet - PLANT, me.target])
+        grams = me.body[BITE_SIZE] * share
         me.intake += grams
-        fill(v.ground, me, grams)
+        fill(state.ground, me, grams)
     for i in range(biters):
-        me = v.creatures[v.doers[i]]
-        diet = v.rows[me.species].diet
-        v.ground[diet, me.target] = max(0.0, v.ground[diet, me.target] - v.demand[diet - PLANT, me.target])
-        v.demand[diet - PLANT, me.target] = 0.0
+        me = state.creatures[state.doers[i]]
+        diet = state.rows[me.species].diet
+        state.ground[diet, me.target] = max(0.0, state.ground[diet, me.target] - state.demand[diet - PLANT, me.target])
+        state.demand[diet - PLANT, me.target] = 0.0
 
 
 def fill(ground: Array, me: Record, grams: float) -> None:
@@ -108,17 +112,19 @@ def fill(ground: Array, me: Record, grams: float) -> None:
     ground[LITTER, me.cell] += (energy - me.store) / me.body[CONVERT]
 
 
-def metabolise(v: State) -> None:
-    for i in range(v.books.alive):
-        me = v.creatures[v.order[i]]
+def metabolise(state: State) -> None:
+    for i in range(state.books.alive):
+        me = state.creatures[state.order[i]]
         basal = upkeep(me.body)
-        bill = me.price * (me.decided == v.books.tick + 1) + basal * (1 + 0.02 * _discomfort(v.ground[HEAT, me.cell]))
-        bill += v.laws.tariff * max(0.0, upkeep(v.rows[me.species].body) - basal)
-        for organ in range(BILLED_ORGANS if me.organs else 0):
-            bill += ORGAN_PRICE * (me.organs >> organ & 1)
+        action_price = me.price if me.decided == state.books.tick + 1 else 0.0
+        bill = action_price + basal * (1 + 0.02 * _discomfort(state.ground[HEAT, me.cell]))
+        bill += state.laws.tariff * max(0.0, upkeep(state.rows[me.species].body) - basal)
+        if me.organs:
+            for organ in range(BILLED_ORGANS):
+                bill += ORGAN_PRICE * (me.organs >> organ & 1)
         spent = min(bill, me.store)
         me.store -= spent
-        v.ground[LITTER, me.cell] += spent / me.body[CONVERT]
+        state.ground[LITTER, me.cell] += spent / me.body[CONVERT]
 
 
 def _discomfort(heat: float) -> float:
@@ -126,50 +132,63 @@ def _discomfort(heat: float) -> float:
     return max(0.0, max(-heat, heat - 25))
 
 
-def recover(v: State) -> None:
-    for i in range(v.books.alive):
-        me = v.creatures[v.order[i]]
-        me.wound = max(0.0, me.wound - HEALING) + 0.01 * max(0.0, _discomfort(v.ground[HEAT, me.cell]) - 5)
+def recover(state: State) -> None:
+    for i in range(state.books.alive):
+        me = state.creatures[state.order[i]]
+        exposure = max(0.0, _discomfort(state.ground[HEAT, me.cell]) - 5)
+        me.wound = max(0.0, me.wound - HEALING) + 0.01 * exposure
 
 
-def mortality(v: State) -> None:
-    tick = v.books.tick + 1
-    for i in range(v.books.alive):
-        me = v.creatures[v.order[i]]
+def mortality(state: State) -> None:
+    tick = state.books.tick + 1
+    for i in range(state.books.alive):
+        me = state.creatures[state.order[i]]
         if me.wound >= me.body[BULK]:
             me.fate = WOUNDED
         elif me.store <= 0:
             me.fate = STARVED
-        elif tick - me.born >= v.laws.lifespan:
+        elif tick - me.born >= state.laws.lifespan:
             me.fate = OLD
         else:
             continue
-        v.ground[CARRION, me.cell] += me.body[BULK] + me.store / me.body[CONVERT]
-    bury(v, tick)
+        state.ground[CARRION, me.cell] += me.body[BULK] + me.store / me.body[CONVERT]
+    bury(state, tick)
 
 
-def bury(v: State, tick: int) -> None:
+def bury(state: State, tick: int) -> None:
     """Moves the dead from the roster to the pedigree. The newborn, who stand next in `order`, close up too."""
-    books, order, kept = v.books, v.order, 0
+    books = state.books
+    order = state.order
+    kept = 0
     for i in range(books.alive + books.newborn):
-        me = v.creatures[order[i]]
+        me = state.creatures[order[i]]
         if me.fate == ALIVE:
             order[kept], order[i] = order[i], order[kept]
             kept += 1
             continue
-        grave = v.graves[books.graves % len(v.graves)]
-        grave.identity, grave.species, grave.parent, grave.mate = me.identity, me.species, me.parent, me.mate
-        grave.depth, grave.born, grave.children, grave.fate = me.depth, me.born, me.children, me.fate
-        grave.died, grave.intake = tick, me.intake
+        grave = state.graves[books.graves % len(state.graves)]
+        grave.identity = me.identity
+        grave.species = me.species
+        grave.parent = me.parent
+        grave.mate = me.mate
+        grave.depth = me.depth
+        grave.born = me.born
+        grave.children = me.children
+        grave.fate = me.fate
+        grave.died = tick
+        grave.intake = me.intake
         books.graves += 1
         books.deaths[me.fate] += 1
     books.alive = kept - books.newborn
 
 
-def learn(v: State) -> None:
-    for i in range(v.books.alive if v.laws.learning else 0):
-        slot = v.order[i]
-        me = v.creatures[slot]
-        if me.decided == v.books.tick + 1 and not v.rows[me.species].program:
-            reward = min(1.0, max(-1.0, (me.store - me.earlier_store) / (me.body[BITE_SIZE] * me.body[CONVERT])))
-            reinforce(me, v.weights[slot], v.links[slot], v.activity[slot], v.laws.learning * reward)
+def learn(state: State) -> None:
+    if not state.laws.learning:
+        return
+    for i in range(state.books.alive):
+        slot = state.order[i]
+        me = state.creatures[slot]
+        if me.decided == state.books.tick + 1 and not state.rows[me.species].program:
+            bites_gained = (me.store - me.earlier_store) / (me.body[BITE_SIZE] * me.body[CONVERT])
+            reward = min(1.0, max(-1.0, bites_gained))
+            reinforce(me, state.weights[slot], state.links[slot], state.activity[slot], state.laws.learning * reward)

@@ -2,56 +2,77 @@
 
 import ctypes
 import sys
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic
 
+# These two are llvmlite's, which only the JIT module may import.
+Builder = Any
+Value = Any
 
-def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.gep(context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]])
+Emit = Callable[[BaseContext, Builder, Signature, Sequence[Value]], Value]
+Typed = tuple[Signature, Emit]
+"""What numba wants of an intrinsic, given the types of its arguments."""
+
+CACHE_LINE = 64
+
+
+def _item(context: BaseContext, builder: Builder, kind: types.Array, array: Value, index: Value) -> Value:
+    """The address of array[index]."""
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.gep(data, [index])
 
 
 def _atomic(operation: str) -> Any:
-    def typed(typing: Any, array: Any, at: Any, value: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.atomic_rmw(operation, _item(context, builder, signature, arguments), arguments[2], "seq_cst")
+    def typed(typing: object, array: types.Array, at: types.Type, value: types.Type) -> Typed:
+        def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> Value:
+            items, index, operand = arguments
+            return builder.atomic_rmw(operation, _item(context, builder, array, items, index), operand, "seq_cst")
 
         return types.int64(array, types.int64, types.int64), emit
 
     return intrinsic(typed)
 
 
-def _load(typing: Any, array: Any, at: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load_atomic(_item(context, builder, signature, arguments), "seq_cst", 8)
+def _load(typing: object, array: types.Array, at: types.Type) -> Typed:
+    def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> Value:
+        items, index = arguments
+        return builder.load_atomic(_item(context, builder, array, items, index), "seq_cst", align=8)
 
     return types.int64(array, types.int64), emit
 
 
-def _call(typing: Any, address: Any, array: Any, number: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[1]).data
+def _call(typing: object, address: types.Type, array: types.Array, number: types.Type) -> Typed:
+    def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> Value:
+        target, items, whole_number = arguments
+        data = context.make_array(array)(context, builder, items).data
         kind = types.ExternalFunctionPointer(types.int64(types.CPointer(array.dtype), types.int64), get_pointer=int)
-        return builder.call(
-            builder.inttoptr(arguments[0], context.get_function_pointer_type(kind)), [data, arguments[2]]
-        )
+        function = builder.inttoptr(target, context.get_function_pointer_type(kind))
+        return builder.call(function, [data, whole_number])
 
     return types.int64(types.int64, array, types.int64), emit
 
 
-def _prefetch(typing: Any, array: Any, at: Any, length: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        items, whole = context.make_array(array)(context, builder, arguments[0]), context.get_value_type(types.int32)
-        start = builder.bitcast(items.data, cgutils.voidptr_t)
-        start = builder.gep(start, [builder.mul(arguments[1], builder.extract_value(items.strides, 0))])
-        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [start.type, whole, whole, whole])
+def _prefetch(typing: object, array: types.Array, at: types.Type, length: types.Type) -> Typed:
+    def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> None:
+        items, index, size = arguments
+        view = context.make_array(array)(context, builder, items)
+        data = builder.bitcast(view.data, cgutils.voidptr_t)
+        stride = builder.extract_value(view.strides, 0)
+        start = builder.gep(data, [builder.mul(index, stride)])
+
+        int32 = context.get_value_type(types.int32)
+        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [start.type, int32, int32, int32])
         instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        zero, line = arguments[1].type(0), arguments[1].type(64)
-        with cgutils.for_range_slice(builder, zero, arguments[2], line) as (offset, _):
-            builder.call(instruction, [builder.gep(start, [offset]), whole(0), whole(2), whole(1)])
+        hints = [int32(0), int32(2), int32(1)]  # for reading, with middling locality, into the data cache
+        with cgutils.for_range_slice(builder, index.type(0), size, index.type(CACHE_LINE)) as (offset, _):
+            builder.call(instruction, [builder.gep(start, [offset]), *hints])
 
     return types.void(array, types.int64, types.int64), emit
 
@@ -63,7 +84,8 @@ def yield_address() -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
-atomic_add, atomic_swap = _atomic("add"), _atomic("xchg")
+atomic_add = _atomic("add")
+atomic_swap = _atomic("xchg")
 """(array, index, value): each returns what was there before."""
 atomic_load = intrinsic(_load)
 prefetch = intrinsic(_prefetch)

@@ -12,10 +12,12 @@ from calab.worldtypes.hollow.trials import summary
 
 def metrics(valley: Valley) -> dict[str, float]:
     """The same names at every tick. A mean over nobody is 0."""
-    v, books, names = valley.state, valley.books, valley.setup.names
+    state = valley.state
+    books = valley.books
+    names = valley.setup.names
     counts = dict.fromkeys((BROWSER.name, SCAVENGER.name, HUNTER.name), 0)
     counts |= zip(names, np.bincount(valley.column("species"), minlength=len(names)), strict=True)
-    factors = v.genes[valley.slots, : len(BODY)].sum(axis=0) / max(1, books.alive)
+    factors = state.genes[valley.slots, : len(BODY)].sum(axis=0) / max(1, books.alive)
     return {
         **{f"{name}s": count for name, count in counts.items()},
         "founded": books.founded,
@@ -23,9 +25,9 @@ def metrics(valley: Valley) -> dict[str, float]:
         "deaths": books.deaths.sum(),
         **{f"deaths_{fate}": count for fate, count in zip(FATES[1:], books.deaths[1:], strict=True)},
         "creature_ticks": books.creature_ticks,
-        "plants": np.count_nonzero(v.ground[ROOTS]),
-        "plant_grams": v.ground[PLANT].sum(),
-        "carrion_grams": v.ground[CARRION].sum(),
+        "plants": np.count_nonzero(state.ground[ROOTS]),
+        "plant_grams": state.ground[PLANT].sum(),
+        "carrion_grams": state.ground[CARRION].sum(),
         "grams_drift": abs(valley.grams - books.imported) / max(1.0, books.imported),
         **{f"mean_{gene}": factor for gene, factor in zip(BODY, factors, strict=True)},
         **(_pen_scores(valley) if valley.setup.pens else {}),
@@ -36,5 +38,6 @@ def _pen_scores(valley: Valley) -> dict[str, float]:
     """Pens were filled in order, so a founder's identity tells its genome."""
     dead = graves(valley)
     identities = np.concatenate([valley.column("identity"), dead["identity"]])
-    scores = np.bincount((identities - 1) // TRIALS, np.concatenate([valley.column("intake"), dead["intake"]]), 1)
+    intakes = np.concatenate([valley.column("intake"), dead["intake"]])
+    scores = np.bincount((identities - 1) // TRIALS, weights=intakes, minlength=1)
     return {f"arena_{name}": value for name, value in summary(scores).items()}

@@ -11,7 +11,7 @@ from calab.worldtypes.hollow.drivers import Program
 from calab.worldtypes.hollow.genome import LOOK, MIND, TAIL, Genome
 from calab.worldtypes.hollow.growing import number_of
 from calab.worldtypes.hollow.keeper import Valley
-from calab.worldtypes.hollow.layout import ACTS, BASIC_INPUTS, BODY, BULK, FIRST_HIDDEN, FULL, INPUTS, Array
+from calab.worldtypes.hollow.layout import ACTS, BASIC_INPUTS, BODY, BULK, FIRST_HIDDEN, FULL, INPUTS, Array, Record
 from calab.worldtypes.hollow.senses import SENSES
 
 
@@ -101,66 +101,102 @@ class Portrait:
 
 def roster(valley: Valley) -> Roster:
     them = valley.state.creatures[valley.slots]
-    look = valley.state.genes[valley.slots[:, None], them["genes"][:, None] + np.arange(-len(LOOK), 0)]
-    identity, species, x, y, heading = (them[name] for name in Roster._fields[:5])
-    return Roster(identity, species, x, y, heading, them["body"][:, BULK], them["store"] / them["body"][:, FULL], look)
+    look_genes = them["genes"][:, None] + np.arange(-len(LOOK), 0)
+    return Roster(
+        identity=them["identity"],
+        species=them["species"],
+        x=them["x"],
+        y=them["y"],
+        heading=them["heading"],
+        bulk=them["body"][:, BULK],
+        fullness=them["store"] / them["body"][:, FULL],
+        look=valley.state.genes[valley.slots[:, None], look_genes],
+    )
 
 
 def portrait(valley: Valley, slot: int) -> Portrait:
-    v = valley.state
-    me, values = v.creatures[slot], v.activity[slot].tolist()
-    row = valley.setup.species[me.species]
-    biases: dict[int, float] = {}
-    links: list[Link] = []
-    if isinstance(row.mind, Program):
-        driver, inputs, outputs, hidden = row.mind.function.__name__, row.mind.inputs, ACTS, 0
-    elif me.links:
-        driver, inputs, outputs, hidden = "wiring", INPUTS, me.outputs, me.hidden
-        biases, links = _wiring(v.weights[slot, : me.genes - MIND - TAIL], v.links[slot, : me.links])
-    else:
-        driver, inputs, outputs, hidden = "network", BASIC_INPUTS, FIXED, HIDDEN
-        biases, links = _network(v.weights[slot])
+    me = valley.state.creatures[slot]
+    values = valley.state.activity[slot].tolist()
+    brain = _brain(valley, slot)
 
     def number(node: int) -> int:
         return number_of(me, node) if me.links else node
 
-    named = [(node, SENSES[node], "sense") for node in range(inputs)]
-    named += [(node, f"node {number(node)}", "hidden") for node in range(FIRST_HIDDEN, FIRST_HIDDEN + hidden)]
-    named += [(INPUTS + action, ACTIONS[action], "action") for action in range(outputs)]
-    nodes = tuple(Node(number(node), name, kind, values[node], biases.get(node, 0.0)) for node, name, kind in named)
-    refusal = Refusal(
-        int(me.identity), int(me.refused_at), divmod(int(me.refused_cell), v.width)[::-1], ACTIONS[me.refused_action],
-        REFUSALS[me.refusal], float(me.refusal_wanted), float(me.refusal_found),
-    )  # fmt: skip
+    named = [(node, SENSES[node], "sense") for node in range(brain.inputs)]
+    named += [(node, f"node {number(node)}", "hidden") for node in range(FIRST_HIDDEN, FIRST_HIDDEN + brain.hidden)]
+    named += [(INPUTS + action, ACTIONS[action], "action") for action in range(brain.outputs)]
+    nodes = tuple(
+        Node(number(node), name, kind, values[node], brain.biases.get(node, 0.0)) for node, name, kind in named
+    )
     plain = ("identity", "x", "y", "heading", "depth", "children", "store", "wound", "intake", "decided")
     return Portrait(
         **{name: me[name].item() for name in plain},
-        species=row.name,
+        species=valley.setup.species[me.species].name,
         age=int(valley.books.tick - me.born),
         parents=(int(me.parent), int(me.mate)) if me.parent else (),
         body=dict(zip(BODY, me.body.tolist(), strict=True)),
         genome=valley.genome(slot),
-        driver=driver,
+        driver=brain.driver,
         senses={node.name: node.value for node in nodes if node.kind == "sense"},
         scores={node.name: node.value for node in nodes if node.kind == "action"},
         wanted=ACTIONS[me.wanted],
         took=ACTIONS[me.took],
-        refusal=refusal if me.refusal else None,
+        refusal=_last_refusal(me, valley.state.width),
         nodes=nodes,
-        links=tuple(Link(number(source), number(target), weight) for source, target, weight in links),
+        links=tuple(Link(number(source), number(target), weight) for source, target, weight in brain.links),
     )
 
 
-def _wiring(weights: Array, ends: Array) -> tuple[dict[int, float], list[Link]]:
+def _last_refusal(me: Record, width: int) -> Refusal | None:
+    if not me.refusal:
+        return None
+    y, x = divmod(int(me.refused_cell), width)
+    return Refusal(
+        identity=int(me.identity),
+        tick=int(me.refused_at),
+        cell=(x, y),
+        action=ACTIONS[me.refused_action],
+        reason=REFUSALS[me.refusal],
+        wanted=float(me.refusal_wanted),
+        found=float(me.refusal_found),
+    )
+
+
+class _Brain(NamedTuple):
+    """Its nodes go by their places in the creature's own brain, not by their valley-wide numbers."""
+
+    driver: str
+    inputs: int
+    hidden: int
+    outputs: int
+    biases: dict[int, float]
+    links: list[Link]
+
+
+def _brain(valley: Valley, slot: int) -> _Brain:
+    state = valley.state
+    me = state.creatures[slot]
+    mind = valley.setup.species[me.species].mind
+    if isinstance(mind, Program):
+        return _Brain(mind.function.__name__, mind.inputs, hidden=0, outputs=ACTS, biases={}, links=[])
+    if me.links:
+        return _wiring(me, state.weights[slot, : me.genes - MIND - TAIL], state.links[slot, : me.links])
+    return _network(state.weights[slot])
+
+
+def _wiring(me: Record, weights: Array, ends: Array) -> _Brain:
     links = [Link(source, target, float(weights[link])) for link, (source, target) in enumerate(ends.tolist())]
-    return dict(enumerate(weights[len(ends) :].tolist(), INPUTS)), links
+    biases = dict(enumerate(weights[len(ends) :].tolist(), INPUTS))
+    return _Brain("wiring", INPUTS, me.hidden, me.outputs, biases, links)
 
 
-def _network(weights: Array) -> tuple[dict[int, float], list[Link]]:
-    hidden, outputs = range(FIRST_HIDDEN, FIRST_HIDDEN + HIDDEN), range(INPUTS, INPUTS + FIXED)
+def _network(weights: Array) -> _Brain:
+    hidden = range(FIRST_HIDDEN, FIRST_HIDDEN + HIDDEN)
+    outputs = range(INPUTS, INPUTS + FIXED)
     ends = [(source, unit) for unit in hidden for source in range(BASIC_INPUTS)]
     ends += [(unit, output) for output in outputs for unit in hidden]
     along = [*weights[:HIDDEN_BIASES].tolist(), *weights[OUTPUT_WEIGHTS:OUTPUT_BIASES].tolist()]
-    biases = [*weights[HIDDEN_BIASES:OUTPUT_WEIGHTS].tolist(), *weights[OUTPUT_BIASES:][:FIXED].tolist()]
     links = [Link(source, target, weight) for (source, target), weight in zip(ends, along, strict=True)]
-    return dict(zip([*hidden, *outputs], biases, strict=True)), links
+    biases = dict(zip(hidden, weights[HIDDEN_BIASES:OUTPUT_WEIGHTS].tolist(), strict=True))
+    biases |= zip(outputs, weights[OUTPUT_BIASES : OUTPUT_BIASES + FIXED].tolist(), strict=True)
+    return _Brain("network", BASIC_INPUTS, HIDDEN, FIXED, biases, links)

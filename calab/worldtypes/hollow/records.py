@@ -36,7 +36,7 @@ from calab.worldtypes.hollow.layout import (
     SPLIT,
     WATER,
     Array,
-)  # fmt: skip
+)
 from calab.worldtypes.hollow.terrain import survey
 
 _WORKING = ("newborn", "failed", "widest", "graves")
@@ -44,25 +44,29 @@ _WORKING = ("newborn", "failed", "widest", "graves")
 
 
 def pack(valley: Valley) -> dict[str, Array]:
-    v, slots = valley.state, valley.slots
-    creatures, books = v.creatures[slots], np.array([valley.books], BOOKS)
+    state = valley.state
+    slots = valley.slots
+    creatures = state.creatures[slots]
+    books = np.array([valley.books], BOOKS)
     for name in _WORKING:
         books[name] = 0
     learners = creatures["learned"] > 0
+    whole_links = state.links.view(np.uint16)[..., 0]  # both ends as one number, which is quicker to pick out
     return {
         "books": books,
         "creatures": creatures,
-        "genes": _end_to_end(v.genes, slots, creatures["genes"]),
-        "links": _end_to_end(v.links.view(np.uint16)[..., 0], slots, creatures["links"]).view(np.uint8).reshape(-1, 2),
-        "weights": _end_to_end(v.weights, slots[learners], creatures["genes"][learners] - MIND - TAIL),
-        "activity": v.activity[slots],
-        "splits": v.splits[: valley.books.splits].copy(),
+        "genes": _end_to_end(state.genes, slots, creatures["genes"]),
+        "links": _end_to_end(whole_links, slots, creatures["links"]).view(np.uint8).reshape(-1, 2),
+        "weights": _end_to_end(state.weights, slots[learners], creatures["genes"][learners] - MIND - TAIL),
+        "activity": state.activity[slots],
+        "splits": state.splits[: valley.books.splits].copy(),
         "graves": graves(valley),
     }
 
 
 def graves(valley: Valley) -> Array:
-    ring, count = valley.state.graves, valley.books.graves
+    ring = valley.state.graves
+    count = valley.books.graves
     return ring.take(np.arange(max(0, count - len(ring)), count) % len(ring))
 
 
@@ -89,25 +93,34 @@ def unpack(valley: Valley, records: Mapping[str, Array]) -> None:
 
 
 def _unpack(valley: Valley, records: Mapping[str, Array]) -> None:
-    [books], creatures = _by_name(records["books"], BOOKS), _by_name(records["creatures"], CREATURE)
-    splits, dead = _by_name(records["splits"], SPLIT), _by_name(records["graves"], GRAVE)[-valley.setup.graves :]
+    [books] = _by_name(records["books"], BOOKS)
+    creatures = _by_name(records["creatures"], CREATURE)
+    splits = _by_name(records["splits"], SPLIT)
+    dead = _by_name(records["graves"], GRAVE)[-valley.setup.graves :]
     _check(valley, creatures, records)
     _require("a grave", _within(dead["fate"], 0, len(FATES)))
     _require("the clock", 0 <= books.tick < 2**62 and books.next_identity > creatures["identity"].max(initial=0))
-    count, widest = len(creatures), creatures["genes"].max(initial=0)
+
+    count = len(creatures)
+    widest = creatures["genes"].max(initial=0)
     valley.make_room(max(count, len(splits)), widest)
-    v, slots, learners = valley.state, np.arange(count), np.flatnonzero(creatures["learned"] > 0)
-    v.creatures[:count], v.activity[:count] = creatures, records["activity"]
-    v.order[:count] = np.argsort(creatures["identity"])
-    _into_rows(v.genes, slots, creatures["genes"], records["genes"])
-    _into_rows(v.links, slots, creatures["links"], records["links"])
-    v.weights[:count] = v.genes[:count, MIND:-TAIL]
-    _into_rows(v.weights, learners, creatures["genes"][learners] - MIND - TAIL, records["weights"])
-    v.splits[: len(splits)], v.graves[: len(dead)] = splits, dead
+    state = valley.state
+    slots = np.arange(count)
+    learners = np.flatnonzero(creatures["learned"] > 0)
+    state.creatures[:count] = creatures
+    state.activity[:count] = records["activity"]
+    state.order[:count] = np.argsort(creatures["identity"])
+    _into_rows(state.genes, slots, creatures["genes"], records["genes"])
+    _into_rows(state.links, slots, creatures["links"], records["links"])
+    state.weights[:count] = state.genes[:count, MIND:-TAIL]
+    _into_rows(state.weights, learners, creatures["genes"][learners] - MIND - TAIL, records["weights"])
+    state.splits[: len(splits)] = splits
+    state.graves[: len(dead)] = dead
+
     counted = dict.fromkeys(_WORKING, 0) | dict(alive=count, splits=len(splits), graves=len(dead), widest=widest)
     for name in BOOKS.names or ():
         valley.books[name] = counted.get(name, books[name])
-    survey(v)
+    survey(state)
 
 
 def _by_name(saved: Array, kind: np.dtype[np.void]) -> Array:
@@ -119,13 +132,14 @@ def _by_name(saved: Array, kind: np.dtype[np.void]) -> Array:
 
 
 def _check(valley: Valley, them: Array, records: Mapping[str, Array]) -> None:
-    v, species = valley.state, len(valley.setup.species)
+    state = valley.state
+    species = len(valley.setup.species)
     if not _within(them["species"], 0, species):
         raise CalabError(f"this valley has creatures of {them['species'].max() + 1} species, and its rule {species}")
-    _require("the ground", np.isfinite(v.ground).all() and np.isin(v.ground[WATER], (0, 1)).all())
-    _require("a place", _within(them["x"], 0, v.width) and _within(them["y"], 0, v.height))
-    _require("a cell", (them["cell"] == them["y"].astype(int) * v.width + them["x"].astype(int)).all())
-    _require("a target", _within(them["target"], 0, v.width * v.height))
+    _require("the ground", np.isfinite(state.ground).all() and np.isin(state.ground[WATER], (0, 1)).all())
+    _require("a place", _within(them["x"], 0, state.width) and _within(them["y"], 0, state.height))
+    _require("a cell", (them["cell"] == them["y"].astype(int) * state.width + them["x"].astype(int)).all())
+    _require("a target", _within(them["target"], 0, state.width * state.height))
     _require("a heading", _within(them["heading"], 0, 2))
     _require("a body", _within(them["body"], 0, 1e7) and them["body"][:, [BULK, CONVERT]].all())
     _require("a store", _within(them["store"], 0, 1e7) and _within(them["wound"], 0, np.inf))
@@ -138,7 +152,8 @@ def _check(valley: Valley, them: Array, records: Mapping[str, Array]) -> None:
     genes = np.where(them["links"] > 0, MIND + them["links"] + them["outputs"] + TAIL, FLAT_GENES)
     _require("a genome", wired and _within(them["outputs"], FIXED, ACTS + 1) and (them["genes"] == genes).all())
     _require("a gene", records["genes"].shape == (genes.sum(),) and _within(records["genes"], -4, 4.000001))
-    links, nodes = records["links"], np.repeat(FIRST_HIDDEN + them["hidden"], them["links"])
+    links = records["links"]
+    nodes = np.repeat(FIRST_HIDDEN + them["hidden"], them["links"])  # for each link, how many its brain has
     _require("a link", links.dtype == np.uint8 and links.shape == (len(nodes), 2))
     _require("a link", (links < nodes[:, None]).all() and (links[:, 1] >= INPUTS).all())
 

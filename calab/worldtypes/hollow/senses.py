@@ -27,16 +27,19 @@ from calab.worldtypes.hollow.layout import (
     Array,
     Record,
     State,
-)  # fmt: skip
+)
 from calab.worldtypes.hollow.neighbours import NOBODY, ahead, nearest
 
-RAYS, SAMPLES_PER_CELL = 9, 4
+RAYS = 9
+SAMPLES_PER_CELL = 4
 SENSES = (
-    *(f"food {ray}" for ray in range(RAYS)), *(f"water {ray}" for ray in range(RAYS)),
+    *(f"food {ray}" for ray in range(RAYS)),
+    *(f"water {ray}" for ray in range(RAYS)),
     "store", "food in reach", "quarry", "light", "heat", "wound",
     "threat", "threat bearing", "kin", "kin bearing", "scent", "scent ahead", "moisture", "age",
 )  # fmt: skip
-FOOD_RAYS, WATER_RAYS = 0, RAYS
+FOOD_RAYS = 0
+WATER_RAYS = RAYS
 STORE, FOOD_IN_REACH, QUARRY, LIGHT, WARMTH, WOUND = range(2 * RAYS, BASIC_INPUTS)
 THREAT, THREAT_BEARING, KIN, KIN_BEARING, SCENT_HERE, SCENT_AHEAD, DAMP, AGE = range(BASIC_INPUTS, INPUTS)
 
@@ -45,54 +48,69 @@ MORSEL = 0.25
 PLENTY = 50.0
 MOST_LEVEL = 5
 
+_PLANT_MARK = 1
+_CARRION_MARK = 2
 _ANGLES = np.radians(15.0 * (np.arange(RAYS) - RAYS // 2))
-_COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
+_COS = np.cos(_ANGLES)
+_SIN = np.sin(_ANGLES)
 _POINT = 32
 """Places along a ray are whole numbers with this many bits after the point: a sample then takes no rounding."""
 
 
-def mark_cells(v: State) -> None:
-    for y in range(v.height):
-        marks, cell = v.marks[(y + 1) * (v.width + 2) + 1 :], y * v.width
-        plant, carrion = v.ground[PLANT, cell:], v.ground[CARRION, cell:]
-        for x in range(v.width):
+def mark_cells(state: State) -> None:
+    stride = state.width + 2
+    for y in range(state.height):
+        marks = state.marks[(y + 1) * stride + 1 :]
+        plant = state.ground[PLANT, y * state.width :]
+        carrion = state.ground[CARRION, y * state.width :]
+        for x in range(state.width):
             marks[x] = (plant[x] >= MORSEL) | (carrion[x] >= MORSEL) << 1
-    for i in range(v.books.alive):
-        me = v.creatures[v.order[i]]
-        v.marks[(int(me.y) + 1) * (v.width + 2) + int(me.x) + 1] |= 2 << v.rows[me.species].level
+    for i in range(state.books.alive):
+        me = state.creatures[state.order[i]]
+        state.marks[(int(me.y) + 1) * stride + int(me.x) + 1] |= _level_mark(state.rows[me.species].level)
+
+
+def _level_mark(level: int) -> int:
+    return 2 << level
 
 
 def samples_per_ray(sight: float) -> int:
     return int(SAMPLES_PER_CELL * sight)
 
 
-def sense(v: State, me: Record, senses: Array, food: float, prey: bool) -> None:
+def sense(state: State, me: Record, senses: Array, food: float, prey: bool) -> None:
     """Fills the inputs. `food` and `prey` say what is in reach."""
-    row = v.rows[me.species]
-    edible = (1 if row.diet == PLANT else 2) | ((2 << row.level) - 4)
-    _fan(v.marks, v.clearance, v.width + 2, me, edible, senses)
+    row = state.rows[me.species]
+    lower_levels = _level_mark(row.level) - _level_mark(1)
+    edible = (_PLANT_MARK if row.diet == PLANT else _CARRION_MARK) | lower_levels
+    _fan(state.marks, state.clearance, state.width + 2, me, edible, senses)
     senses[STORE] = me.store / me.body[FULL]
     senses[FOOD_IN_REACH] = min(1.0, food / PLENTY)
     senses[QUARRY] = prey
-    senses[LIGHT] = v.books.light
-    senses[WARMTH] = v.ground[HEAT, me.cell] / 30
+    senses[LIGHT] = state.books.light
+    senses[WARMTH] = state.ground[HEAT, me.cell] / 30
     senses[WOUND] = me.wound / me.body[BULK]
     for extra in range(BASIC_INPUTS, INPUTS):
         senses[extra] = 0.0
     organs = row.organs if row.program else me.organs
     if organs:
-        _sense_extras(v, me, senses, organs << BASIC_INPUTS)
+        _sense_extras(state, me, senses, organs << BASIC_INPUTS)
 
 
 def _fan(marks: Array, clearance: Array, stride: int, me: Record, edible: int, senses: Array) -> None:
-    one, sight = 2.0**_POINT, me.body[SIGHT]
-    step, samples, fade = one / SAMPLES_PER_CELL, samples_per_ray(sight), 1 / (SAMPLES_PER_CELL * sight)
-    cos, sin = step * math.cos(math.tau * me.heading), step * math.sin(math.tau * me.heading)
+    one = 2.0**_POINT
+    step = one / SAMPLES_PER_CELL
+    sight = me.body[SIGHT]
+    samples = samples_per_ray(sight)
+    fade = 1 / (SAMPLES_PER_CELL * sight)
+    cos = step * math.cos(math.tau * me.heading)
+    sin = step * math.sin(math.tau * me.heading)
     x, y = int(me.x * one) + (1 << _POINT), int(me.y * one) + (1 << _POINT)
     first_leap = _leap(clearance[_place(x, y, stride)])
     for ray in range(RAYS):
-        dx, dy = int(cos * _COS[ray] - sin * _SIN[ray]), int(sin * _COS[ray] + cos * _SIN[ray])
-        wet = first_leap
+        dx = int(cos * _COS[ray] - sin * _SIN[ray])
+        dy = int(sin * _COS[ray] + cos * _SIN[ray])
+        wet = first_leap  # ends as the first sample in water, or beyond the last
         while wet <= samples:
             clear = clearance[_place(x + wet * dx, y + wet * dy, stride)]
             if not clear:
@@ -103,7 +121,8 @@ def _fan(marks: Array, clearance: Array, stride: int, me: Record, edible: int, s
             if marks[_place(x + sample * dx, y + sample * dy, stride)] & edible:
                 food = 1 - sample * fade
                 break
-        senses[FOOD_RAYS + ray], senses[WATER_RAYS + ray] = food, 1 - wet * fade if wet <= samples else 0.0
+        senses[FOOD_RAYS + ray] = food
+        senses[WATER_RAYS + ray] = 1 - wet * fade if wet <= samples else 0.0
 
 
 def _place(x: int, y: int, stride: int) -> np.uint64:
@@ -115,22 +134,34 @@ def _leap(clear: int) -> int:
     return max(0, clear - 1) * SAMPLES_PER_CELL + 1
 
 
-def _sense_extras(v: State, me: Record, senses: Array, wanted: int) -> None:
+def _sense_extras(state: State, me: Record, senses: Array, wanted: int) -> None:
     """Only the inputs whose bits are `wanted`: the others stay 0."""
-    sight, scent = me.body[SIGHT], v.ground[SCENT]
     for nearness in range(THREAT, KIN + 1, 2):
-        slot = nearest(v, me, sight + 1, nearness == KIN)[0] if wanted >> nearness & 3 else NOBODY
-        if slot != NOBODY:
-            dx, dy = v.creatures[slot].x - me.x, v.creatures[slot].y - me.y
-            distance = math.sqrt(dx * dx + dy * dy)
-            if distance < sight:
-                senses[nearness] = 1 - distance / sight
-                senses[nearness + 1] = 2 * ((math.atan2(dy, dx) / math.tau - me.heading + 0.5) % 1 - 0.5)
+        if wanted >> nearness & 0b11:  # it, or its bearing
+            _sense_nearest(state, me, senses, nearness)
+    scent = state.ground[SCENT]
     x, y = ahead(me, 1.0)
-    before = min(max(int(y), 0), v.height - 1) * v.width + min(max(int(x), 0), v.width - 1)
+    column = min(max(int(x), 0), state.width - 1)
+    row = min(max(int(y), 0), state.height - 1)
+    in_front = row * state.width + column
     senses[SCENT_HERE] = math.tanh(scent[me.cell])
-    senses[SCENT_AHEAD] = math.tanh(scent[before] - scent[me.cell])
-    senses[DAMP] = v.ground[MOISTURE, me.cell]
-    senses[AGE] = (v.books.tick - me.born) / v.laws.lifespan
+    senses[SCENT_AHEAD] = math.tanh(scent[in_front] - scent[me.cell])
+    senses[DAMP] = state.ground[MOISTURE, me.cell]
+    senses[AGE] = (state.books.tick - me.born) / state.laws.lifespan
     for extra in range(BASIC_INPUTS, INPUTS):
         senses[extra] = senses[extra] if wanted >> extra & 1 else 0.0
+
+
+def _sense_nearest(state: State, me: Record, senses: Array, nearness: int) -> None:
+    """Fills the input `nearness`, which is THREAT or KIN, and the bearing that follows it."""
+    sight = me.body[SIGHT]
+    slot, _ = nearest(state, me, sight + 1, nearness == KIN)
+    if slot == NOBODY:
+        return
+    other = state.creatures[slot]
+    dx, dy = other.x - me.x, other.y - me.y
+    distance = math.sqrt(dx * dx + dy * dy)
+    if distance < sight:
+        turns = math.atan2(dy, dx) / math.tau - me.heading
+        senses[nearness] = 1 - distance / sight
+        senses[nearness + 1] = 2 * ((turns + 0.5) % 1 - 0.5)

@@ -69,7 +69,7 @@ class Species:
         ):
             check_number(f"the {self.name}'s {name}", getattr(self, name), least, most, Integral)
         check_number(f"the {self.name}'s draws", self.draws, 0, _MOST)
-        _ = self.mind
+        _ = self.mind  # which refuses a bad driver
 
     def but(self, **changes: Any) -> "Species":
         return replace(self, **changes)
@@ -80,22 +80,47 @@ class Species:
 
     @property
     def mind(self) -> Driver:
-        return self.driver if isinstance(self.driver, Network | Wiring | Program) else Program(self.driver)
+        if isinstance(self.driver, Network | Wiring | Program):
+            return self.driver
+        return Program(self.driver)
 
     def stamped(self, genome: Genome) -> "Species":
         """A new row: this one times the genome's BODY."""
-        return self.but(**dict(zip(BODY, (self.body * genome.body).tolist(), strict=True)))
+        body = (self.body * genome.body).tolist()
+        return self.but(**dict(zip(BODY, body, strict=True)))
 
 
 BROWSER = Species("browser")
 SCAVENGER = Species(
-    "scavenger", 1, "carrion", bulk=10, full=200, basal=0.002, work=0.1, convert=8,
-    room=4, driver=RULE, founded=4501, draws=15,
-)  # fmt: skip
+    "scavenger",
+    level=1,
+    diet="carrion",
+    bulk=10,
+    full=200,
+    basal=0.002,
+    work=0.1,
+    convert=8,
+    room=4,
+    driver=RULE,
+    founded=4501,
+    draws=15,
+)
 HUNTER = Species(
-    "hunter", 2, "carrion", bulk=60, full=1200, basal=0.002, work=0.1, bite=1, convert=6, top=0.6,
-    room=2, driver=RULE, founded=8101, draws=6,
-)  # fmt: skip
+    "hunter",
+    level=2,
+    diet="carrion",
+    bulk=60,
+    full=1200,
+    basal=0.002,
+    work=0.1,
+    bite=1,
+    convert=6,
+    top=0.6,
+    room=2,
+    driver=RULE,
+    founded=8101,
+    draws=6,
+)
 
 
 @dataclass(frozen=True)
@@ -127,8 +152,9 @@ class Setup:
     def __post_init__(self) -> None:
         if not isinstance(self.species, Sequence) or not all(isinstance(row, Species) for row in self.species):
             raise CalabError(f"species must be a list of Species, not {self.species!r}")
-        if len(set(self.names)) != len(self.species) or not self.pens <= len(self.species) <= MOST_SPECIES:
-            raise CalabError(f"a valley has {self.pens:d} to {MOST_SPECIES} species, each with a name of its own")
+        fewest = 1 if self.pens else 0
+        if len(set(self.names)) != len(self.species) or not fewest <= len(self.species) <= MOST_SPECIES:
+            raise CalabError(f"a valley has {fewest} to {MOST_SPECIES} species, each with a name of its own")
         for name in set(LAWS.names or ()) - {"breeding", "lifespan", "seed"}:
             check_number(name, getattr(self, name), 0, 1)
         check_number("lifespan", self.lifespan, 1, _MOST, Integral)
@@ -148,12 +174,18 @@ class Setup:
         raise CalabError(unknown("species", str(species), self.names))
 
     def laws(self, seed: int) -> Record:
-        return np.array([tuple(seed if name == "seed" else getattr(self, name) for name in LAWS.names or ())], LAWS)[0]
+        values = tuple(seed if name == "seed" else getattr(self, name) for name in LAWS.names or ())
+        return np.array([values], LAWS)[0]
 
     def rows(self) -> Array:
-        def fields(row: Species) -> tuple[Any, ...]:
-            mind = row.mind
-            program = (mind.address, (1 << mind.inputs - BASIC_INPUTS) - 1) if isinstance(mind, Program) else (0, 0)
-            return row.level, LAYERS.index(row.diet), row.room, *program, row.body
+        return np.array([_row_fields(row) for row in self.species], ROW)
 
-        return np.array([fields(row) for row in self.species], ROW)
+
+def _row_fields(row: Species) -> tuple[int, int, int, int, int, Array]:
+    """In the order of ROW."""
+    mind = row.mind
+    program = organs = 0
+    if isinstance(mind, Program):
+        program = mind.address
+        organs = (1 << (mind.inputs - BASIC_INPUTS)) - 1
+    return row.level, LAYERS.index(row.diet), row.room, program, organs, row.body

@@ -7,14 +7,24 @@ import numpy as np
 from calab.engine.noise import splitmix
 from calab.worldtypes.hollow.layout import Array, Record, State
 
-TERRAIN, WEATHER = 1, 2
-SEED_FLIGHT, GERMINATION, PLANT_DEATH, FOUNDING_PLANTS = 8, 9, 10, 11
-PLACES, HEADINGS, BRAINS, BIRTHS, ARENA = 12, 13, 14, 15, 16
+TERRAIN = 1
+WEATHER = 2
+SEED_FLIGHT = 8
+GERMINATION = 9
+PLANT_DEATH = 10
+FOUNDING_PLANTS = 11
+PLACES = 12
+HEADINGS = 13
+BRAINS = 14
+BIRTHS = 15
+ARENA = 16
 
 
 def draw(seed: Any, stream: Any, counter: Any) -> Any:
-    """From 0 up to, but not including, 1."""
-    return (splitmix(splitmix(seed, np.uint64(stream)), np.uint64(counter + 1)) >> np.uint64(11)) * 2.0**-53
+    """From 0 up to, but not including, 1. It takes numbers in machine code, and arrays in Python."""
+    key = splitmix(seed, np.uint64(stream))
+    word = splitmix(key, np.uint64(counter + 1))
+    return (word >> np.uint64(11)) * 2.0**-53
 
 
 def spend(books: Record, stream: int, count: int) -> int:

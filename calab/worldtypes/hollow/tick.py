@@ -2,7 +2,6 @@
 
 import logging
 from threading import Thread
-from typing import Any
 
 from numba.core import event
 
@@ -20,46 +19,53 @@ ASSIST, TO_SEAM, FROM_SEAM, WHOLE = range(4)
 """What a thread is asked for. A seam in Python runs between the two parts of a tick."""
 CREATURES_PER_THREAD = 500
 _MILESTONES = {
-    "assist": "the Hollow, which is needed only once", "sense": "senses", "choose": "actions", "move": "bodies",
-    "reproduce": "breeding", "decompose": "the ground",
-}  # fmt: skip
+    "assist": "the Hollow, which is needed only once",
+    "sense": "senses",
+    "choose": "actions",
+    "move": "bodies",
+    "reproduce": "breeding",
+    "decompose": "the ground",
+}
 
 
-def tick(v: State, parts: int) -> None:
+def tick(state: State, parts: int) -> None:
     if parts & TO_SEAM:
-        climate(v)  # 1
-    if parts & TO_SEAM and v.books.alive:
-        phenotype(v)  # 2
-        sense_and_decide(v)  # 3, 4
-        if v.books.failed:
+        climate(state)  # 1
+    if parts & TO_SEAM and state.books.alive:
+        phenotype(state)  # 2
+        sense_and_decide(state)  # 3, 4
+        if state.books.failed:
             return
-        move(v)  # 5; 6, acting on the terrain, is empty
-        contact(v)  # 7
-        ingest(v)  # 8
-        reproduce(v)  # 9
-        metabolise(v)  # 10
-        recover(v)  # 11
-        mortality(v)  # 12
-        learn(v)  # 13
-        enrol_newborn(v)
+        move(state)  # 5; 6, acting on the terrain, is empty
+        contact(state)  # 7
+        ingest(state)  # 8
+        reproduce(state)  # 9
+        metabolise(state)  # 10
+        recover(state)  # 11
+        mortality(state)  # 12
+        learn(state)  # 13
+        enrol_newborn(state)
     if parts & FROM_SEAM:
-        decompose(v)  # 14
-        regrow(v)  # 15
-        v.books.tick += 1
+        decompose(state)  # 14
+        regrow(state)  # 15
+        state.books.tick += 1
 
 
-def has_room(v: State) -> bool:
+def has_room(state: State) -> bool:
     """Whether the arrays would hold a birth to every creature."""
-    books = v.books
-    slots = books.alive * (1 + v.laws.breeding) <= len(v.order) and books.splits + books.alive <= len(v.splits)
-    return bool(slots and books.widest + MOST_NEW_GENES <= v.genes.shape[1])
+    books = state.books
+    slots_needed = 2 * books.alive if state.laws.breeding else books.alive
+    has_slots = slots_needed <= len(state.order)
+    has_splits = books.splits + books.alive <= len(state.splits)
+    has_genes = books.widest + MOST_NEW_GENES <= state.genes.shape[1]
+    return bool(has_slots and has_splits and has_genes)
 
 
-def _run(v: State, parts: int, until: int) -> None:
+def _run(state: State, parts: int, until: int) -> None:
     if parts == ASSIST:
-        assist(v)
-    while parts and v.books.tick < until and not v.books.failed and (parts == FROM_SEAM or has_room(v)):
-        tick(v, parts)
+        assist(state)
+    while parts and state.books.tick < until and not state.books.failed and (parts == FROM_SEAM or has_room(state)):
+        tick(state, parts)
         if parts != WHOLE:
             break
 
@@ -67,18 +73,21 @@ def _run(v: State, parts: int, until: int) -> None:
 _machine_code = compiled(_run, bare=True)
 
 
-def run(v: State, parts: int, until: int, threads: int) -> None:
+def run(state: State, parts: int, until: int, threads: int) -> None:
     """Runs to the tick `until`, but stops before a tick that has no room or whose driver fails."""
-    count = min(threads, available_threads(), int(v.books.alive) // CREATURES_PER_THREAD) if parts & TO_SEAM else 1
-    helpers = [Thread(target=_machine_code, args=(v, ASSIST, 0), daemon=True) for _ in range(count - 1)]
-    v.crew[DISMISSED], v.crew[YIELD] = 0, yield_address() if helpers else 0
+    count = 1
+    if parts & TO_SEAM:
+        count = min(threads, available_threads(), int(state.books.alive) // CREATURES_PER_THREAD)
+    helpers = [Thread(target=_machine_code, args=(state, ASSIST, 0), daemon=True) for _ in range(count - 1)]
+    state.crew[DISMISSED] = 0
+    state.crew[YIELD] = yield_address() if helpers else 0
     try:
         for helper in helpers:
             helper.start()
         with event.install_listener("numba:compile", _Progress()):
-            _machine_code(v, parts, until)
+            _machine_code(state, parts, until)
     finally:
-        v.crew[DISMISSED] = 1
+        state.crew[DISMISSED] = 1
         for helper in filter(Thread.is_alive, helpers):
             helper.join()
 
@@ -86,9 +95,9 @@ def run(v: State, parts: int, until: int, threads: int) -> None:
 class _Progress(event.Listener):  # type: ignore[misc]
     """numba tells it of each function that it compiles, and of none that it finds in its cache."""
 
-    def on_start(self, happening: Any) -> None:
+    def on_start(self, happening: event.Event) -> None:
         if part := _MILESTONES.get(happening.data["dispatcher"].py_func.__name__):
             logging.getLogger("calab").info("Compiling %s…", part)
 
-    def on_end(self, happening: Any) -> None:
+    def on_end(self, happening: event.Event) -> None:
         pass

@@ -47,7 +47,9 @@ class Contest:
     @property
     def standard_error(self) -> float:
         """Of the mean, as if the genomes were drawn independently. Kin are not: compare valleys too."""
-        return float(self.scores.std(ddof=1) / len(self.cards) ** 0.5) if len(self.cards) > 1 else np.nan
+        if len(self.cards) < 2:
+            return np.nan
+        return float(self.scores.std(ddof=1) / len(self.cards) ** 0.5)
 
     @property
     def digest(self) -> str:
@@ -66,7 +68,8 @@ def arena(genomes: Iterable[Genome], species: Species = BROWSER, seed: int = 0) 
 
 def _trial(setup: Setup, genome: Genome, seed: int, trial: int) -> Valley:
     valley = Valley(setup, (PEN, PEN), seed)
-    enrol(valley, 0, genome, genome.genes[None], *lay_pens(valley, trial), PEN_STORE)
+    cells, headings = lay_pens(valley, trial)
+    enrol(valley, 0, genome, genome.genes[None], cells, headings, PEN_STORE)
     valley.run(TRIAL_TICKS)
     return valley
 
@@ -75,8 +78,9 @@ def _card(setup: Setup, genome: Genome, seed: int) -> Card:
     trials = [_trial(setup, genome, seed, trial) for trial in range(TRIALS)]
     outputs = ACTS if isinstance(setup.species[0].mind, Program) else genome.outputs
     eaten = [valley.column("intake").sum() + valley.state.graves["intake"].sum() for valley in trials]
-    wanted, took = np.sum([(valley.books.wanted[0], valley.books.took[0]) for valley in trials], axis=0)[:, :outputs]
-    return Card(np.array(eaten), wanted, took)
+    wanted = np.sum([valley.books.wanted[0] for valley in trials], axis=0)
+    took = np.sum([valley.books.took[0] for valley in trials], axis=0)
+    return Card(np.array(eaten), wanted[:outputs], took[:outputs])
 
 
 def summary(scores: Array) -> dict[str, float]:

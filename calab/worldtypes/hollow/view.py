@@ -36,26 +36,37 @@ class Cell(NamedTuple):
 
     @classmethod
     def of(cls, index: int) -> "Cell":
-        return cls(index & 15, index >> 4 & 15, index >> 8 & 3, index >> 10 & 1, index >> 11 & 1, index >> 12)
+        return cls(
+            height=index & 15,
+            plant=index >> 4 & 15,
+            carrion=index >> 8 & 3,
+            frozen=index >> 10 & 1,
+            water=index >> 11 & 1,
+            species=index >> 12,
+        )
 
 
 def relief(valley: Valley) -> Array:
     """The part of the view that never changes."""
-    height, water = valley.state.ground[HEIGHT], valley.state.ground[WATER] > 0
+    height = valley.state.ground[HEIGHT]
+    water = valley.state.ground[WATER] > 0
     index: Array = water.astype(np.uint16) << 11
     for part in (water, ~water):
         above = height[part] - height[part].min(initial=np.inf)
-        index[part] |= (above * (15.99 / (above.max(initial=0) or 1))).astype(np.uint16)
+        highest = above.max(initial=0) or 1
+        index[part] |= (above * (15.99 / highest)).astype(np.uint16)
     return index
 
 
 def view(valley: Valley, fixed: Array) -> Array:
-    v = valley.state
+    state = valley.state
     species = np.zeros(len(fixed), np.intp)
     np.maximum.at(species, valley.column("cell"), valley.column("species") + 1)
-    plant, carrion = PLANT_STEPS.searchsorted(v.ground[PLANT]), CARRION_STEPS.searchsorted(v.ground[CARRION])
-    index = fixed | plant << 4 | carrion << 8 | (v.ground[HEAT] < 0) << 10 | species << 12
-    return np.asarray(index.reshape(v.height, v.width))
+    plant = PLANT_STEPS.searchsorted(state.ground[PLANT])
+    carrion = CARRION_STEPS.searchsorted(state.ground[CARRION])
+    frozen = state.ground[HEAT] < 0
+    index = fixed | plant << 4 | carrion << 8 | frozen << 10 | species << 12
+    return np.asarray(index.reshape(state.height, state.width))
 
 
 def draw(valley: Valley, cells: Array, states: Array, table: Array) -> None:
@@ -67,7 +78,8 @@ def draw(valley: Valley, cells: Array, states: Array, table: Array) -> None:
     meanings = np.zeros(256, np.intp)
     meanings[shown] = lowest
     land = valley.state.ground[WATER, cells] == 0
-    cells, drawn = cells[land], Cell.of(meanings[states[land]])
+    cells = cells[land]
+    drawn = Cell.of(meanings[states[land]])
     species, plant, carrion = map(np.asarray, (drawn.species, drawn.plant, drawn.carrion))
     empty = species == 0
     founding.remove(valley, valley.slots[np.isin(valley.column("cell"), cells[empty])])

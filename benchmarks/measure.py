@@ -28,7 +28,7 @@ def rate(world, seconds=0.2):
     while (taken := best(lambda steps=steps: world.step(steps), 1)) < seconds / 4:
         steps *= 4
     steps = max(1, int(steps * seconds / taken))
-    return world.rule.prologue.world_type.updates(world.size) * steps / best(lambda: world.step(steps))
+    return world.living_cells.size * steps / best(lambda: world.step(steps))
 
 
 def command(*arguments):

@@ -41,7 +41,7 @@ def stock():
     for rule in rules:
         small = calab.World(rule, threads=1)
         small.step(100)
-        cells = rule.prologue.world_type.updates(small.size)
+        cells = small.living_cells.size
         large = "" if rule.code else f"{rate(calab.World(rule, (SIDE, SIDE), threads=1), 0.05) / baseline:.1f}"
         row(rule.name, small.kernel.split(";")[0], f"{rate(small, 0.1) / cells:,.0f}", large)
 

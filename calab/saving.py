@@ -10,19 +10,20 @@ from typing import Any
 import numpy as np
 
 from calab import formats, memory
+from calab.checks import MOST_GENERATIONS, MOST_SEED, checked_size, whole_number
 from calab.engine.automaton import planes_in
-from calab.engine.stepper import Window
 from calab.errors import CalabError, in_file
 from calab.formats import jcc, saved_world
 from calab.formats.files import check_writable, read_source
 from calab.formats.records import SETTINGS, WRITTEN, Pattern, enlarged
 from calab.rules import library, storage
 from calab.rules.generation import RuleSource, generate
-from calab.rules.plane import Plane, occupied
-from calab.rules.prologue import Prologue, checked_size, whole_number
+from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
-from calab.rules.start import world_size
-from calab.world import MOST_GENERATIONS, MOST_SEED, Contents, World
+from calab.space import Edges, Window
+from calab.starts.plane import Plane, occupied
+from calab.starts.start import world_size
+from calab.world import Contents, World
 
 _OTHER_SUFFIXES = (saved_world.SUFFIX, *jcc.SUFFIXES)
 
@@ -157,9 +158,11 @@ def _name_for_files(rule: Rule) -> str:
 def _rule_for_files(world: World) -> str | None:
     """Its name, with Golly's suffix for a bounded grid."""
     kind, (across, down) = world.rule.prologue.world_type, world.where.grows
-    if kind.scrolls and world.rule.prologue.states != Prologue.states:
+    if kind.history and world.rule.prologue.states != Prologue.states:
         return None  # in a file, a Wolfram number means Golly's form of it on a plane
-    grid = f":{'T' if kind.wraps else 'P'}{0 if across else world.size[0]},{0 if down else world.size[1]}"
+    grid = (
+        f":{'T' if kind.edges is Edges.WRAPPED else 'P'}{0 if across else world.size[0]},{0 if down else world.size[1]}"
+    )
     return _name_for_files(world.rule) + (
         grid if not (across and down) else "" if any(world.rule.prologue.grows) else ":T0,0"
     )

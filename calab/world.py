@@ -15,22 +15,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calab import formats, memory
+from calab.checks import checked_size, whole_number
 from calab.engine.automaton import Cells
 from calab.engine.bands import available_threads
-from calab.engine.stepper import Arrays, Stepper, Window
+from calab.engine.stepper import Arrays
 from calab.engine.table_stepper import TableStepper
 from calab.errors import CalabError, OutOfRoom
 from calab.evaluators.compiling import MachineCode
 from calab.formats.records import Palette, Pattern, as_states, enlarged
 from calab.interrupts import Stop, stopping
 from calab.rules.generation import RuleSource, generate
-from calab.rules.inputs import palette_of, pattern_of
 from calab.rules.metrics import measure
-from calab.rules.pictures import for_rule
-from calab.rules.plane import Plane, survey, widened
-from calab.rules.prologue import checked_size, whole_number
 from calab.rules.record import Rule
-from calab.rules.start import Start, with_textures, world_size
+from calab.space import Space, Window
+from calab.starts.inputs import palette_of, pattern_of
+from calab.starts.pictures import for_rule
+from calab.starts.plane import Plane, survey, widened
+from calab.starts.start import Start, with_textures, world_size
 from calab.worldtypes.evaluated import EvaluatedStepper
 
 MOST_GENERATIONS, MOST_SEED = 2**62, 2**64 - 1
@@ -128,15 +129,18 @@ class World:
         threads = available_threads() if threads is None else whole_number("threads", threads, 1, 1024)
         size, everything = contents.size, Window(0, 0, *contents.size)
         options: dict[str, Any] = dict(seed=seed, threads=threads, generation=contents.generation)
-        stepper: Stepper
+        stepper: Any
+        kind = rule.prologue.world_type
+        space = Space(*size, kind.edges, kind.history)
         if evaluator := rule.evaluator:
             options |= dict(layered=rule.prologue.world_type.layered, lutaux=rule.aux_entries, settings=rule.settings)
-            stepper = EvaluatedStepper(evaluator, rule.automaton, size, machine_code=self._machine_code, **options)
+            stepper = EvaluatedStepper(evaluator, rule.automaton, space, machine_code=self._machine_code, **options)
         else:
-            stepper = TableStepper(rule.automaton, size, planes=contents.planes, **options)
+            stepper = TableStepper(rule.automaton, space, planes=contents.planes, **options)
         for strip in everything.strips():
             stepper.write(0, strip.y, contents.cells_of(strip))
-        stepper.begin(contents.arrays)
+        if evaluator:
+            stepper.begin(contents.arrays)
         with stopping(Stop.AFTERWARDS):
             self._rule = rule
             self._all = everything
@@ -151,7 +155,7 @@ class World:
     def _repr_png_(self) -> bytes:
         """A notebook shows a world as a picture, some 600 pixels across."""
         shrink, file = -(-max(self.size) // 1200), BytesIO()
-        cells = enlarged(self.read(self._all, shrink)[:, ::shrink], max(1, 640 // max(self.size)))
+        cells = enlarged(self.read(self._all, shrink), max(1, 640 // max(self.size)))
         formats.image.write(Pattern(cells, palette=self.palette), file, ".png")
         return file.getvalue()
 
@@ -307,11 +311,11 @@ class World:
     @_alone
     def living_cells(self) -> Cells:
         """Those that metrics are taken of: all but the history rows of a 1-D world."""
-        return _read_only(self.read(self._living)) if self.rule.automaton.scrolls else self.cells
+        return _read_only(self.read(self._living)) if self.rule.prologue.world_type.history else self.cells
 
     @property
     def _living(self) -> Window:
-        return self._all._replace(height=1) if self.rule.automaton.scrolls else self._all
+        return self._all._replace(height=1) if self.rule.prologue.world_type.history else self._all
 
     @_alone
     def read(self, window: tuple[int, int, int, int], every: int = 1, merged: bool = False) -> Cells:
@@ -339,7 +343,7 @@ class World:
 
     @property
     def layer_names(self) -> list[str]:
-        return list(self._stepper.layers)
+        return list(self._stepper.layers) if self.rule.code else []
 
     @property
     @_alone
@@ -402,16 +406,20 @@ class World:
     def metrics(self) -> dict[str, float]:
         """The `counts` by name, and whatever the rule's evaluator and its file measure."""
         own = {name: measure(function, self) for name, function in self.rule.metrics.items()}
-        return {**dict(zip(COUNT_NAMES, self.counts, strict=True)), **self._stepper.metrics(), **own}
+        return {
+            **dict(zip(COUNT_NAMES, self.counts, strict=True)),
+            **(self._stepper.metrics() if self.rule.code else {}),
+            **own,
+        }
 
     @_alone
     def is_dead(self) -> bool | None:
         """For a world with no population: whether it can never get any, if its evaluator says."""
-        return self._stepper.is_dead()
+        return self._stepper.is_dead() if self.rule.code else None
 
     def arrays(self) -> Arrays:
         """All of the state besides the cells, not copied."""
-        return self._stepper.arrays()
+        return self._stepper.arrays() if self.rule.code else {}
 
     @property
     @_alone
@@ -420,7 +428,7 @@ class World:
         state = hashlib.sha256(b"%dx%d:" % self.size)
         for part in self._strips():
             state.update(part.data)
-        for name, array in sorted(self._stepper.arrays().items()):
+        for name, array in sorted(self.arrays().items()):
             state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]
 

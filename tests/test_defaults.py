@@ -14,6 +14,7 @@ from calab import Bits, CalabError, Sum, Tap, World, neighbourhood, per_cell, pr
 from calab.engine import reference
 from calab.engine.automaton import Automaton
 from calab.engine.neighbourhood import occurring
+from calab.space import Space
 
 
 def test_seed_planes_spare_the_users_cells():
@@ -109,7 +110,7 @@ taps = st.builds(Tap, st.integers(0, 2), st.just(0), st.integers(1, 2), st.integ
 def test_the_indices_that_occur_are_those_that_some_cells_give(sources):
     seen = neighbourhood(**{f"f{number}": source for number, source in enumerate(sources)})
     every_row = (np.arange(512)[:, None] >> [0, 3, 6] & 7).astype(np.uint8)
-    given_by_cells = reference.indices(Automaton(seen, b""), every_row, 0, 0)[:, 0]
+    given_by_cells = reference.indices(Automaton(seen, b""), Space(3, 512).padded(every_row, *seen.reach), 0, 0)[:, 0]
     assert np.flatnonzero(occurring(seen)).tolist() == sorted(set(given_by_cells))
 
 

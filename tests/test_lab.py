@@ -8,11 +8,11 @@ from support import picture, soup
 
 import calab
 from calab import CalabError, World
-from calab.engine.stepper import Window
 from calab.lab import editing, timeline
 from calab.lab.period import find_cycle
 from calab.lab.timeline import Timeline
 from calab.lab.views import inspect, overview
+from calab.space import Window
 
 SUBLIME = calab.generate("sublime")
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from calab.batch.marks import EDITION, behaviour_of, mark_of
 from calab.errors import CalabError
 from calab.formats import saved_world
-from calab.rules.evaluators import Code
+from calab.rules.code import Code
 from calab.rules.library import is_stock
 from calab.rules.metrics import Metric
 from calab.saving import load, save

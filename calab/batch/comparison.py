@@ -19,13 +19,13 @@ from calab.batch.runs import File
 from calab.batch.trials import Job, Outcome, Scenario, Subject, Trial
 from calab.batch.variation import MOST_RUNS, setting_of, values_of
 from calab.batch.verdicts import ERROR, PASS, READS, TOURNAMENT, UNDER, Candidate, Scores
+from calab.checks import whole_number
 from calab.errors import CalabError
 from calab.fingerprint import fingerprint
 from calab.formats.files import replacing
 from calab.interrupts import stopping_on_sigterm
 from calab.rules import python
-from calab.rules.inputs import pattern_of
-from calab.rules.prologue import whole_number
+from calab.starts.inputs import pattern_of
 
 MOST_VERSIONS = 8
 DEFAULTS = object()

@@ -11,10 +11,10 @@ from typing import Any
 
 from calab.batch.trials import Job, Outcome, Trial, perform
 from calab.blame import explain
+from calab.checks import whole_number
 from calab.engine.bands import available_threads
 from calab.errors import CalabError, RunFailed
 from calab.lab.worker import Lost, Worker
-from calab.rules.prologue import whole_number
 
 SILENT_SECONDS = 120.0
 """With no timeout given, a run has hung if it takes this long over Generate or over one generation."""

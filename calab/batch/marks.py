@@ -4,7 +4,7 @@ import sys
 from typing import Any, NamedTuple
 
 from calab.fingerprint import fingerprint
-from calab.rules.evaluators import Code
+from calab.rules.code import Code
 from calab.rules.program import Program
 from calab.rules.record import Rule
 

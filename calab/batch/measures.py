@@ -10,6 +10,7 @@ from calab.errors import CalabError, unknown
 from calab.lab.fate import DeathWatch, states_ahead
 from calab.lab.period import CycleWatch
 from calab.rules.metrics import Metric, measure
+from calab.space import Edges
 from calab.world import World
 
 STOPS = ("dead", "periodic")
@@ -60,9 +61,9 @@ def _clusters(meter: "Meter") -> dict[str, float]:
     world = meter.world
     labels, count = ndimage.label(np.frombuffer(world.rule.alive, np.uint8)[world.living_cells], np.ones((3, 3)))
     group = np.arange(count + 1)
-    if (kind := world.rule.prologue.world_type).wraps:
-        seams = [(labels[:, 0], labels[:, -1])] + [(labels[0], labels[-1])] * (not kind.scrolls)
-        shifts = [0] if kind.scrolls else [-1, 0, 1]
+    if (kind := world.rule.prologue.world_type).edges is Edges.WRAPPED:
+        seams = [(labels[:, 0], labels[:, -1])] + [(labels[0], labels[-1])] * (not kind.history)
+        shifts = [0] if kind.history else [-1, 0, 1]
         pairs = np.hstack([[one, np.roll(other, shift)] for one, other in seams for shift in shifts])
         pairs = pairs[:, pairs.all(axis=0)]
         _, group = csgraph.connected_components(coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (count + 1,) * 2))

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from calab.batch.comparison import Floor
+from calab.checks import checked_size
 from calab.errors import CalabError, in_file, unknown
 from calab.formats.files import read_source
-from calab.rules.prologue import checked_size
 
 _SCENARIO = {"metric": str, "seeds": int, "steps": int, "size": list, "pattern": str, "settings": dict}
 _PLAN = _SCENARIO | {"vary": dict, "lower": bool, "harmful": dict, "floor": list}

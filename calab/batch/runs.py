@@ -10,14 +10,14 @@ from calab.batch.census import AnotherCensus, Census, Schedule
 from calab.batch.checkpoints import Checkpoint, Plan
 from calab.batch.measures import Meter, check_requests
 from calab.batch.outputs import RunOutputs
+from calab.checks import MOST_GENERATIONS, whole_number
 from calab.errors import CalabError
 from calab.formats.files import adding_to
 from calab.interrupts import Stop, stopping, stopping_on_sigterm
 from calab.lab.recording import Recording
 from calab.preparation import working_clock
 from calab.rules.metrics import Metric
-from calab.rules.prologue import whole_number
-from calab.world import MOST_GENERATIONS, World
+from calab.world import World
 
 SLICE_SECONDS = 0.1
 """Progress is reported, and rows are written, about this often."""

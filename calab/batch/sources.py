@@ -13,9 +13,9 @@ from calab.rules.generation import from_source, generate
 from calab.rules.golly.building import on_grid
 from calab.rules.golly.notation import split_grid
 from calab.rules.headers import rule_of
-from calab.rules.inputs import palette_of
-from calab.rules.start import holds_true_states
 from calab.saving import load
+from calab.starts.inputs import palette_of
+from calab.starts.start import holds_true_states
 from calab.world import World
 
 

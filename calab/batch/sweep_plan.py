@@ -11,9 +11,9 @@ from calab.batch.results import LAST, MIDDLE, Row
 from calab.batch.tables import cell
 from calab.batch.trials import Subject, Trial
 from calab.batch.variation import MOST_RUNS, setting_of, values_of
+from calab.checks import MOST_SEED, whole_number
 from calab.errors import CalabError
-from calab.rules.prologue import whole_number
-from calab.world import COUNT_NAMES, MOST_SEED
+from calab.world import COUNT_NAMES
 
 MOST_PICTURES = 256
 

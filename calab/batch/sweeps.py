@@ -17,8 +17,8 @@ from calab.batch.trials import Job, Outcome, Scenario, Subject
 from calab.batch.variation import rule_names, setting_of
 from calab.formats.files import adding_to
 from calab.interrupts import stopping_on_sigterm
-from calab.rules.inputs import pattern_of
 from calab.rules.metrics import Metric
+from calab.starts.inputs import pattern_of
 
 
 class Sweep(NamedTuple):

@@ -15,6 +15,7 @@ from calab.batch.marks import Mark, behaviour_of, mark_of, table_mark
 from calab.batch.measures import check_requests
 from calab.batch.runs import run
 from calab.blame import explain
+from calab.checks import MOST_GENERATIONS, checked_size, whole_number
 from calab.errors import CalabError
 from calab.formats.files import read_source
 from calab.formats.records import Pattern
@@ -23,10 +24,9 @@ from calab.lab.worker import report
 from calab.rules import library, python, settings
 from calab.rules.generation import RuleSource, generate
 from calab.rules.metrics import Metric
-from calab.rules.prologue import checked_size, whole_number
 from calab.rules.record import Rule
-from calab.rules.start import own_pattern
-from calab.world import MOST_GENERATIONS, World
+from calab.starts.start import own_pattern
+from calab.world import World
 
 HEARTBEAT_SECONDS = 0.2
 

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from calab.cli.options import Settings, parse_pairs
+from calab.space import Edges
 
 
 def command(
@@ -27,7 +28,9 @@ def command(
         made = generate(rule, **parse_pairs("--set", settings))
     kind = made.prologue.world_type
     print(f"rule      {made.name}")
-    print(f"world     type {made.prologue.worldtype}: {kind.summary}, {'wrapped' if kind.wraps else 'open'}")
+    print(
+        f"world     type {made.prologue.worldtype}: {kind.summary}, {'wrapped' if kind.edges is Edges.WRAPPED else 'open'}"
+    )
     for control in made.controls:
         print(f"setting   {control.name} = {made.settings[control.name]} ({control.describe()})")
     print(f"table     {len(made.automaton.table):,} entries, SHA-256 {sha256(made.automaton.table).hexdigest()}")

@@ -88,7 +88,7 @@ def command(
     elif world.grows:  # its size has changed on the way
         rate = f", {generations / seconds:,.0f} generations/s"
     else:
-        rate = f", {world.rule.prologue.world_type.updates(world.size) * generations / seconds / 1e9:.3g} G cells/s"
+        rate = f", {world.living_cells.size * generations / seconds / 1e9:.3g} G cells/s"
     stopped = f"{result['stopped']} at " if result.get("stopped") else ""
     print(
         f"{world.rule.name} {width}x{height}: {stopped}generation {world.generation:,},"

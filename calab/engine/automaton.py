@@ -26,9 +26,6 @@ def planes_used(cells: Cells) -> int:
 class Automaton:
     neighbourhood: Neighbourhood
     table: bytes
-    wraps: bool = True
-    scrolls: bool = False
-    """One-dimensional: only the top row lives, and the rows below are its past."""
     noise: int = 0
     """Planes that get fresh random bits just before each lookup."""
 

@@ -8,9 +8,12 @@ nothing from each other meanwhile: threads meet once in k generations, and each 
 import os
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from math import ceil
 
 from calab.engine.frames import Frames, wrapped_runs
+from calab.engine.kernel import round_up
 from calab.interrupts import Stop, stopping
+from calab.space import Edges
 
 BAND_BYTES = 400_000
 """Two frames of this size fit a second-level cache."""
@@ -42,21 +45,26 @@ class Bands:
 
     def __init__(self, world: Frames, threads: int) -> None:
         self.world = world
-        kernel, height = world.kernel, world.rows
-        self._down = kernel.automaton.neighbourhood.reach[1]
-        wanted = -(-height // max(BAND_BYTES // kernel.row_bytes, FEWEST_ROWS))
-        for self.threads in range(min(threads, height), 0, -1):
-            count = min(-(-wanted // self.threads) * self.threads, height)
-            self._most_generations = max(1, height // count // (OWN_PER_EXTRA * max(self._down, 1)))
-            if self._worth_threads(self._most_generations):
-                break
-        self._bands = [range(height * i // count, height * (i + 1) // count) for i in range(count)]
+        self._down = world.kernel.automaton.neighbourhood.reach[1]
         self._scratch: list[Frames] = []
-        self._slice = max(1, int(SLICE_NS / (kernel.cost * height)))
+        self._slice = max(1, int(SLICE_NS / (world.kernel.cost * world.rows)))
+        self._divide_among(min(threads, world.rows))
+        while self.threads > 1 and not self._worth_threads(self._most_generations):
+            self._divide_among(self.threads - 1)
+
+    def _divide_among(self, threads: int) -> None:
+        """Into bands that fit a cache, and as many for each thread."""
+        height = self.world.rows
+        band_rows = max(BAND_BYTES // self.world.kernel.row_bytes, FEWEST_ROWS)
+        count = min(round_up(ceil(height / band_rows), threads), height)
+        self.threads = threads
+        self._bands = [range(height * i // count, height * (i + 1) // count) for i in range(count)]
+        self._most_generations = max(1, height // count // (OWN_PER_EXTRA * max(self._down, 1)))
 
     def advance(self, count: int, seed: int) -> None:
         while count:
-            generations = -(-count // max(1, round(count / self._most_generations)))  # rounds of equal length
+            rounds = max(1, round(count / self._most_generations))
+            generations = -(-count // rounds)  # the same in each
             if self.pay(generations):
                 self._round(generations, seed)
             else:
@@ -72,7 +80,8 @@ class Bands:
 
     def _worth_threads(self, generations: int) -> bool:
         kernel = self.world.kernel
-        work, copying = generations * kernel.cost, kernel.row_bytes / 10
+        work = generations * kernel.cost
+        copying = kernel.row_bytes / 10
         return self.threads > 1 and work > copying and work * self.world.rows / self.threads > MEETING_NS
 
     def _round(self, generations: int, seed: int) -> None:
@@ -96,9 +105,10 @@ class Bands:
             self.world.clock[:] = 1 - self.world.clock[0], self.world.generation + generations
 
     def _run_band(self, own: range, generations: int, seed: int, band: Frames) -> None:
-        world, extra = self.world, generations * self._down
+        world = self.world
+        extra = generations * self._down
         top, bottom = own.start - extra, own.stop + extra
-        if not world.kernel.automaton.wraps:
+        if world.kernel.edges is Edges.DEAD:
             top, bottom = max(top, 0), min(bottom, world.rows)
         band.shorten(bottom - top)
         band.clock[1] = world.generation

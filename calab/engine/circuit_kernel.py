@@ -20,13 +20,14 @@ from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import Generation, Kernel, Rows, round_up
 from calab.engine.neighbourhood import Coin, Parity, Tap
 from calab.engine.noise import COIN_STREAMS
+from calab.space import Edges
 
 _ODD_COLUMNS = 0xAAAAAAAAAAAAAAAA
 
 
 class CircuitKernel(Kernel):
-    def __init__(self, automaton: Automaton, planes: int, width: int, logic: Logic, lanes: int) -> None:
-        super().__init__(automaton, planes, width)
+    def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges, logic: Logic, lanes: int) -> None:
+        super().__init__(automaton, planes, width, edges)
         self.logic = logic
         self.words = -(-width // 64)
         self.lanes = min(lanes, 1 << (self.words - 1).bit_length())
@@ -71,8 +72,8 @@ class CircuitKernel(Kernel):
             words = {x // 64: code.constant(0) for x in self.margin}
             if self.width % 64:  # the right margin begins within the last word of cells
                 words[self.words - 1] = (start + 8 * (self.words - 1)).load(64) & (1 << self.width % 64) - 1
-            for x in self.margin if self.automaton.wraps else []:
-                word, bit = divmod(x % self.width, 64)
+            for x, shown in self.seen_at.items():
+                word, bit = divmod(shown, 64)
                 words[x // 64] |= ((start + 8 * word).load(64) >> bit & 1) << x % 64
             for word, value in words.items():
                 (start + 8 * word).store(value)

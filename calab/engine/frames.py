@@ -15,9 +15,13 @@ _SLACK = 128
 
 
 class Frames:
-    def __init__(self, kernel: Kernel, height: int, generation: int = 0) -> None:
-        self.kernel, self.height = kernel, height
-        self.depth, self.rows = (max(height, 2), 1) if kernel.automaton.scrolls else (2, height)
+    def __init__(self, kernel: Kernel, height: int, generation: int = 0, history: bool = False) -> None:
+        self.kernel = kernel
+        self._history = history
+        self.depth = max(height, 2) if history else 2
+        """How many frames the ring has."""
+        self.rows = 1 if history else height
+        """Of each frame."""
         self._down = kernel.automaton.neighbourhood.reach[1]
         size = self.depth * (self.rows + 2 * self._down) * kernel.row_bytes
         memory.require(size, f"a world of {kernel.width}x{height} cells")
@@ -34,9 +38,15 @@ class Frames:
     def generation(self) -> int:
         return int(self.clock[1])
 
+    @property
+    def lifetime(self) -> int:
+        """The generations after which no row that is there now can still be seen."""
+        return self.depth if self._history else 1
+
     def shorten(self, rows: int) -> None:
         """For a band: uses the same memory for frames of no more rows than it was made with."""
-        self.rows, row_bytes = rows, self.kernel.row_bytes
+        self.rows = rows
+        row_bytes = self.kernel.row_bytes
         self._ring = self._memory[: 2 * (rows + 2 * self._down) * row_bytes].reshape(2, -1, row_bytes)
 
     def frame(self, ahead: int = 0) -> Rows:
@@ -45,11 +55,9 @@ class Frames:
 
     def stretches(self, y: int, count: int) -> Iterator[tuple[slice, Rows]]:
         """Rows y to y + count − 1 of the world as runs in memory, each with its place among those rows."""
-        if self.kernel.automaton.scrolls:
-            rows, y = self._ring[:, 0], (int(self.clock[0]) + y) % self.depth
-        else:
-            rows = self.frame()
-        yield from wrapped_runs(rows, y, count)
+        if self._history:
+            return wrapped_runs(self._ring[:, 0], int(self.clock[0]) + y, count)
+        return wrapped_runs(self.frame(), y, count)
 
     def run(self, count: int, seed: int, top: int = 0, height: int | None = None) -> None:
         """Advances `count` generations. A band says which row of how high a world it starts at."""

@@ -27,6 +27,7 @@ from calab.engine.automaton import Automaton, Cells, planes_in
 from calab.engine.jit import Address, Function, Value
 from calab.engine.neighbourhood import Coin
 from calab.preparation import preparing
+from calab.space import Edges
 
 Rows = NDArray[np.uint8]
 """Consecutive rows in a kernel's own layout: uint8[rows, row_bytes]."""
@@ -58,18 +59,23 @@ class Generation:
 
 
 class Kernel(ABC):
-    """A layout of cells in memory, and the machine code that steps it, for one automaton and width."""
+    """A layout of cells in memory, and the machine code that steps it, for one automaton, width and kind of edge."""
 
     row_bytes: int
     lanes: int
     cost: float
     """Rough nanoseconds per row and generation, for sizing slices of work."""
 
-    def __init__(self, automaton: Automaton, planes: int, width: int) -> None:
-        self.automaton, self.planes, self.width = automaton, planes, width
+    def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges) -> None:
+        self.automaton = automaton
+        self.planes = planes
+        self.width = width
+        self.edges = edges
         across = automaton.neighbourhood.reach[0]
         self.margin = [*range(-across, 0), *range(width, width + across)]
         """The columns beyond the edges that cells can see."""
+        self.seen_at = {x: x % width for x in self.margin} if edges is Edges.WRAPPED else {}
+        """For each of those that is not dead, the column that it shows."""
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -134,23 +140,32 @@ class Kernel(ABC):
         return frame(clock.load(64)), rows
 
     def _emit_generation(self, now: Generation, rows: Value, down: int) -> None:
-        code, wraps = now.code, self.automaton.wraps
-        for step in range(1, down + 1):
-            for row in (code.constant(-step), rows + (step - 1)):
-                beyond = now.old + row * self.row_bytes
-                if wraps:
-                    beyond.copy_from(now.old + (row + rows * down) % rows * self.row_bytes, self.row_bytes)
-                else:
-                    beyond.clear(self.row_bytes)
+        code = now.code
+        self._emit_rows_beyond(now, rows, down)
         ready = code.variable(code.constant(-down))
         with code.loop(0, rows, STRIP_ROWS) as first:
             last = (first + STRIP_ROWS).at_most(rows)
             with code.loop(ready.get(), last + down) as row:
-                with code.when(code.constant(1, bits=1) if wraps else ~(row < 0) & (row < rows)):
+                with code.when(self._holds_cells(code, row, rows)):
                     self._emit_noise(now, row)
                 self._emit_margins(code, now.old + row * self.row_bytes)
             ready.set(last + down)
             self._emit_strip(now, first, last)
+
+    def _emit_rows_beyond(self, now: Generation, rows: Value, down: int) -> None:
+        for step in range(1, down + 1):
+            for row in (now.code.constant(-step), rows + (step - 1)):
+                beyond = now.old + row * self.row_bytes
+                if self.edges is Edges.WRAPPED:
+                    beyond.copy_from(now.old + (row + rows * down) % rows * self.row_bytes, self.row_bytes)
+                else:
+                    beyond.clear(self.row_bytes)
+
+    def _holds_cells(self, code: Function, row: Value, rows: Value) -> Value:
+        """A row beyond a dead edge does not, so it gets no noise."""
+        if self.edges is Edges.WRAPPED:
+            return code.constant(1, bits=1)
+        return ~(row < 0) & (row < rows)
 
 
 def round_up(number: int, unit: int) -> int:

@@ -12,6 +12,7 @@ from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import Generation, Kernel, Rows, round_up
 from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
 from calab.engine.noise import COIN_STREAMS
+from calab.space import Edges
 
 _VECTOR = 64
 """Cells at a time: as many as one word of noise serves."""
@@ -22,8 +23,8 @@ _UNROLL = 16
 class LookupKernel(Kernel):
     lanes = 1
 
-    def __init__(self, automaton: Automaton, planes: int, width: int) -> None:
-        super().__init__(automaton, planes, width)
+    def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges) -> None:
+        super().__init__(automaton, planes, width, edges)
         self.row_bytes = round_up(width + 2 * automaton.neighbourhood.reach[0], _VECTOR)
         self.cost = self.row_bytes * 0.3
         self._index_bits = 16 if automaton.neighbourhood.bits <= 16 else 32
@@ -50,7 +51,7 @@ class LookupKernel(Kernel):
 
     def _emit_margins(self, code: Function, row: Address) -> None:
         for x in self.margin:
-            (row + x).store((row + x % self.width).load(8) if self.automaton.wraps else code.constant(0, bits=8))
+            (row + x).store((row + self.seen_at[x]).load(8) if x in self.seen_at else code.constant(0, bits=8))
 
     def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
         code, index_bytes = now.code, self._index_bits // 8

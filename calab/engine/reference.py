@@ -9,13 +9,17 @@ from numpy.typing import NDArray
 from calab.engine.automaton import Automaton, Cells, planes_in
 from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
 from calab.engine.noise import COIN_STREAMS, random_bits
+from calab.space import Space
 
 
-def step(automaton: Automaton, cells: Cells, seed: int = 0, generation: int = 0) -> Cells:
-    """The cells of generation + 1."""
-    living = with_noise(automaton, cells[:1] if automaton.scrolls else cells, seed, generation)
-    successors = automaton.entries[indices(automaton, living, seed, generation)]
-    return np.vstack([successors, living, cells[1:]])[: len(cells)] if automaton.scrolls else successors
+def step(automaton: Automaton, space: Space, cells: Cells, seed: int = 0, generation: int = 0) -> Cells:
+    """The cells of generation + 1, in a bounded space."""
+    living = with_noise(automaton, cells[:1] if space.history else cells, seed, generation)
+    padded = space.padded(living, *automaton.neighbourhood.reach)
+    successors = automaton.entries[indices(automaton, padded, seed, generation)]
+    if space.history:
+        return np.vstack([successors, living, cells[1:]])[: len(cells)]
+    return successors
 
 
 def with_noise(
@@ -25,20 +29,23 @@ def with_noise(
 
     If they are only part of a world, `rows` says which, and `x` their first column.
     """
+    height, width = cells.shape
     noisy = cells & np.uint8(255 ^ automaton.noise)
     for plane in planes_in(automaton.noise):
-        noisy |= random_bits(seed, generation, plane, rows or range(len(cells)), x + cells.shape[1])[:, x:] << plane
+        bits = random_bits(seed, generation, plane, rows or range(height), x + width)
+        noisy |= bits[:, x:] << plane
     return noisy
 
 
 def indices(
-    automaton: Automaton, cells: Cells, seed: int, generation: int, rows: Sequence[int] = ()
+    automaton: Automaton, padded: Cells, seed: int, generation: int, corner: tuple[int, int] = (0, 0)
 ) -> NDArray[np.int32]:
-    """Each cell's table index."""
-    height, width = cells.shape
-    rows = rows or range(height)
+    """The table index of each cell from `corner`. `padded` holds them with a border of all that they can see."""
     across, down = automaton.neighbourhood.reach
-    padded = np.pad(cells, ((down, down), (across, across)), "wrap" if automaton.wraps else "constant")
+    height, width = padded.shape[0] - 2 * down, padded.shape[1] - 2 * across
+    left, top = corner
+    columns = range(left, left + width)
+    rows = range(top, top + height)
 
     def value(source: Source) -> Any:
         match source:
@@ -47,15 +54,21 @@ def indices(
                 return (seen >> source.plane & source.mask).astype(np.int32)
             case Sum(taps):
                 return sum(map(value, taps))
-            case Parity(axis):
-                return {"x": np.arange(width) % 2, "y": np.array(rows)[:, None] % 2, "t": generation % 2}[axis]
+            case Parity("x"):
+                return np.array([x % 2 for x in columns])
+            case Parity("y"):
+                return np.array([[y % 2] for y in rows])
+            case Parity():
+                return generation % 2
             case Coin(number):
-                return random_bits(seed, generation, COIN_STREAMS + number, rows, width).astype(np.int32)
+                return random_bits(seed, generation, COIN_STREAMS + number, rows, columns.stop)[:, left:].astype(
+                    np.int32
+                )
             case Pick(by, options):
                 choice = sum(value(bit) << place for place, bit in enumerate(reversed(by)))
                 return sum((choice == number) * value(option) for number, option in enumerate(options))
 
-    index = np.zeros(cells.shape, np.int32)
+    index = np.zeros((height, width), np.int32)
     for field, shift in automaton.neighbourhood.layout:
         index += value(field.source) << shift
     return index

@@ -1,8 +1,7 @@
 """Runs a table on the fastest kernel for the planes that its cells use."""
 
-from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +13,11 @@ from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
-from calab.engine.stepper import Arrays, Window, tally_in_steps, thinned
+from calab.engine.shrinking import fewer_columns, fewer_rows
+from calab.engine.stepper import tally_in_steps
 from calab.engine.synthesis import synthesize
-from calab.errors import CalabError
 from calab.preparation import preparing
+from calab.space import Edges, Space, Window, box_of
 
 GATES_PER_LANE = 150
 """A circuit beats the lookup up to about this many gates for each 64 cells of a vector."""
@@ -30,11 +30,11 @@ KernelChoice = Literal["auto", "lookup"]
 
 @lru_cache(maxsize=32)
 @preparing()
-def choose_kernel(automaton: Automaton, planes: int, width: int, choice: KernelChoice = "auto") -> Kernel:
+def choose_kernel(automaton: Automaton, planes: int, width: int, edges: Edges, choice: KernelChoice = "auto") -> Kernel:
     lanes = jit.host().lanes
     if choice == "auto" and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
-        return CircuitKernel(automaton, planes, width, logic, lanes)
-    return LookupKernel(automaton, planes, width)
+        return CircuitKernel(automaton, planes, width, edges, logic, lanes)
+    return LookupKernel(automaton, planes, width, edges)
 
 
 class Snapshot(NamedTuple):
@@ -48,12 +48,12 @@ class Snapshot(NamedTuple):
 
 
 class TableStepper:
-    """A `Stepper`. `planes` foretells which planes will be written, to save changing kernel then."""
+    """A `Stepper` for a bounded space. `planes` foretells which planes will be written, to save changing kernel then."""
 
     def __init__(
         self,
         automaton: Automaton,
-        size: tuple[int, int],
+        space: Space,
         *,
         seed: int = 0,
         threads: int = 1,
@@ -61,9 +61,13 @@ class TableStepper:
         generation: int = 0,
         choice: KernelChoice = "auto",
     ) -> None:
-        self._automaton, self._seed, self._threads, self._choice = automaton, seed, threads, choice
-        self._all = Window(0, 0, *size)
-        self._adopt(Frames(self._kernel_for(planes), self._all.height, generation))
+        self._automaton = automaton
+        self._space = space
+        self._all = space.whole
+        self._seed = seed
+        self._threads = threads
+        self._choice = choice
+        self._adopt(self._frames_for(self._kernel_for(planes), generation))
 
     @property
     def generation(self) -> int:
@@ -77,27 +81,6 @@ class TableStepper:
     def _frames(self) -> Frames:
         return self._bands.world
 
-    @property
-    def layers(self) -> Arrays:
-        return {}
-
-    records = layers
-
-    def act(self, name: str, given: Mapping[str, Any]) -> Any:
-        raise CalabError(f"there is no action '{name}': a table rule has none")
-
-    def arrays(self) -> Arrays:
-        return {}
-
-    def metrics(self) -> dict[str, float]:
-        return {}
-
-    def is_dead(self) -> bool | None:
-        return None
-
-    def begin(self, arrays: Arrays | None) -> None:
-        """The cells are all that a table needs."""
-
     def describe(self) -> str:
         return f"{self.kernel.describe()}; live planes {', '.join(map(str, planes_in(self.kernel.planes)))}"
 
@@ -109,10 +92,41 @@ class TableStepper:
             self._change_planes(self._lasting)
         self._bands.advance(end - self.generation, self._seed)
 
-    def read(self, window: Window, every: int = 1, merged: bool = False) -> Cells:
+    def read(self, window: Window, shrink: int = 1, merged: bool = False) -> Cells:
+        rows = fewer_rows(self._differences(window) if merged else self._rows(window), shrink, merged)
+        if shrink == 1:
+            return np.ascontiguousarray(self.kernel.decode(rows, window.x, window.width))
+        parts = []
+        for strip in Window(0, 0, window.width, len(rows)).strips():  # so that the unpacked cells stay in the cache
+            cells = self.kernel.decode(rows[strip.y : strip.bottom], window.x, window.width)
+            parts.append(fewer_columns(cells, shrink, merged).copy())
+        return np.vstack(parts)
+
+    def bounds(self) -> Window | None:
+        """Found in the kernel's own layout, which is quick enough to ask for every few generations."""
+        only_cells = self._row_of(self.kernel.planes)  # margins hold bits too
+        used_rows = []
+        used_columns = np.zeros_like(only_cells)
+        for strip in self._all.strips():
+            rows = self._differences(strip) & only_cells
+            used_rows.append(np.bitwise_or.reduce(rows.view(np.uint64), axis=1))
+            used_columns |= np.bitwise_or.reduce(rows)
+        return box_of(np.concatenate(used_rows), self.kernel.decode(used_columns, 0, self._all.width))
+
+    def _rows(self, window: Window) -> Rows:
         runs = [rows for _, rows in self._frames.stretches(window.y, window.height)]
-        rows = thinned(runs[0] if len(runs) == 1 else np.vstack(runs), every, merged)
-        return np.ascontiguousarray(self.kernel.decode(rows, window.x, window.width))
+        return runs[0] if len(runs) == 1 else np.vstack(runs)
+
+    def _differences(self, window: Window) -> Rows:
+        """From the background."""
+        if background := self._space.background.at(self.generation):
+            return self._rows(window) ^ self._row_of(background)
+        return self._rows(window)
+
+    def _row_of(self, state: int) -> Rows:
+        row = np.zeros((1, self.kernel.row_bytes), np.uint8)
+        self.kernel.encode(row, 0, np.full((1, self._all.width), state, np.uint8))
+        return row
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         if planes_used(cells) & ~self.kernel.planes:
@@ -130,7 +144,8 @@ class TableStepper:
         return self._counts(alive, self._frames.rows)
 
     def _counts(self, alive: bytes, height: int) -> list[int]:
-        count, parts = counting.counter(self.kernel, alive), np.zeros((2, counting.COUNTS), np.int64)
+        count = counting.counter(self.kernel, alive)
+        parts = np.zeros((2, counting.COUNTS), np.int64)  # history may lie in two runs of rows
         for part, (_, rows) in zip(parts, self._frames.stretches(0, height), strict=False):
             count(rows.ctypes.data, part.ctypes.data, len(rows))
         return list(map(int, parts[0] + parts[1]))
@@ -143,22 +158,25 @@ class TableStepper:
         return self._frames.tally(every, self._seed, alive, times)
 
     def snapshot(self) -> Snapshot:
-        runs = [rows for _, rows in self._frames.stretches(0, self._all.height)]
-        return Snapshot(self.kernel, np.vstack(runs), self.generation)
+        return Snapshot(self.kernel, self._rows(self._all).copy(), self.generation)
 
     def restore(self, snapshot: Snapshot) -> None:
         if snapshot.kernel is not self.kernel:
-            self._adopt(Frames(snapshot.kernel, self._all.height))
+            self._adopt(self._frames_for(snapshot.kernel, snapshot.generation))
         for place, rows in self._frames.stretches(0, self._all.height):
             rows[:] = snapshot.rows[place]
         self._frames.clock[1] = snapshot.generation
         self._expect_stray_planes()
 
     def _kernel_for(self, planes: int) -> Kernel:
-        return choose_kernel(self._automaton, live_planes(self._automaton, planes), self._all.width, self._choice)
+        live = live_planes(self._automaton, planes)
+        return choose_kernel(self._automaton, live, self._all.width, self._space.edges, self._choice)
+
+    def _frames_for(self, kernel: Kernel, generation: int) -> Frames:
+        return Frames(kernel, self._all.height, generation, self._space.history)
 
     def _change_planes(self, planes: int) -> None:
-        frames = Frames(self._kernel_for(planes), self._all.height, self.generation)
+        frames = self._frames_for(self._kernel_for(planes), self.generation)
         for strip in self._all.strips():
             cells = self.read(strip)
             for place, rows in frames.stretches(strip.y, strip.height):
@@ -167,8 +185,9 @@ class TableStepper:
 
     def _adopt(self, frames: Frames) -> None:
         lasting = live_planes(self._automaton, planes_after(self._automaton, frames.kernel.planes))
-        self._bands, self._lasting = Bands(frames, self._threads), lasting
+        self._bands = Bands(frames, self._threads)
+        self._lasting = lasting
         self._expect_stray_planes()
 
     def _expect_stray_planes(self) -> None:
-        self._clean_at = self.generation + self._frames.depth - (not self._automaton.scrolls)
+        self._clean_at = self.generation + self._frames.lifetime

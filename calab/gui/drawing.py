@@ -11,7 +11,6 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
 
 from calab.engine.automaton import Cells
-from calab.engine.stepper import Window
 from calab.formats import rle
 from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
@@ -21,6 +20,7 @@ from calab.lab import editing
 from calab.lab.editing import Point, Turn
 from calab.rules.golly.notation import split_grid
 from calab.saving import as_pattern
+from calab.space import Window
 from calab.world import World
 
 SHAPES = ("line", "rectangle", "ellipse")

@@ -25,11 +25,11 @@ from calab.rules.generation import generate, is_rulestring, save_table
 from calab.rules.golly.building import UNNAMED, on_grid
 from calab.rules.golly.notation import Grid, split_grid
 from calab.rules.headers import Named, named_by
-from calab.rules.inputs import palette_of
-from calab.rules.pictures import for_rule
 from calab.rules.record import Rule
-from calab.rules.start import cell_bytes, holds_true_states
 from calab.saving import as_pattern, load
+from calab.starts.inputs import palette_of
+from calab.starts.pictures import for_rule
+from calab.starts.start import cell_bytes, holds_true_states
 
 MOST_RECENT = 12
 FALLBACK_RULE = "life"

@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from calab.engine.stepper import Window
 from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
 from calab.gui.session import Session
 from calab.lab.views import Overview, overview
+from calab.space import Window
 from calab.world import World
 
 MOST_ZOOM, GRID_ZOOM = 128, 6

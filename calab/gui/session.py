@@ -27,6 +27,7 @@ from calab.rules.golly.notation import Grid
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.rules.settings import Value, resolve
+from calab.space import Edges
 from calab.world import World
 
 FRAME_MS = 16
@@ -215,7 +216,7 @@ class Session(QObject):
                 return World(old.rule, size, new_seed, pattern=pattern, palette=old.palette)
             new = World(old.rule, size, new_seed, pattern=[0], palette=old.palette)
             across, down = old.rule.prologue.tile
-            top = 0 if old.rule.prologue.world_type.scrolls else (size[1] - old.size[1]) // 2 // down * down
+            top = 0 if old.rule.prologue.world_type.history else (size[1] - old.size[1]) // 2 // down * down
             editing.paste(new, ((size[0] - old.size[0]) // 2 // across * across, top), old.cells)
             return new
 
@@ -284,7 +285,9 @@ class Session(QObject):
         running = self.facts.rule
         if rule.path == running.path != UNNAMED and running.prologue.bounded:  # a pattern gave that grid, not the text
             with suppress(CalabError):
-                gridded = on_grid(rule, Grid(running.prologue.world_type.wraps, running.prologue.size or (0, 0)))
+                gridded = on_grid(
+                    rule, Grid(running.prologue.world_type.edges is Edges.WRAPPED, running.prologue.size or (0, 0))
+                )
                 rule = gridded if gridded.prologue == running.prologue else rule
         if rule.prologue == running.prologue:
             self.edit(lambda world: setattr(world, "rule", rule), undoable=False)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from calab.space import Edges
 from calab.worldtypes import WORLD_TYPES
 
 _HEAD = '"""Say here what the rule does. Press F5 to generate it."""\n\n'
@@ -50,7 +51,7 @@ _PARTS = {
 
 def _classic_title(number: int) -> str:
     kind = WORLD_TYPES[number]
-    edges = "wrapped" if kind.wraps else "open"
+    edges = "wrapped" if kind.edges is Edges.WRAPPED else "open"
     return f"Type {number}: {kind.summary}, {edges}"
 
 

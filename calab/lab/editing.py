@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
 from calab.engine.noise import START_STREAMS, random_bits
-from calab.engine.stepper import Window
 from calab.errors import CalabError
+from calab.space import Window
 from calab.world import World
 
 Point = tuple[int, int]

@@ -5,11 +5,11 @@ from pathlib import Path
 from types import TracebackType
 
 from calab import memory
-from calab.engine.stepper import Window
+from calab.checks import whole_number
 from calab.errors import CalabError, in_file
 from calab.formats import films
 from calab.formats.records import enlarged
-from calab.rules.prologue import whole_number
+from calab.space import Window
 from calab.world import World
 
 

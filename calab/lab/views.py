@@ -6,8 +6,8 @@ import numpy as np
 
 from calab.engine import reference
 from calab.engine.automaton import Cells
-from calab.engine.stepper import STRIP_CELLS, Window, thinned
 from calab.formats.records import Pattern
+from calab.space import Edges, Window
 from calab.world import World
 
 
@@ -19,37 +19,21 @@ class Overview(NamedTuple):
     sample: Cells
     """The first cell of each block."""
     union: Cells | None = None
-    """Every bit set anywhere in the block, so that thin things can still be shown."""
+    """Every bit that differs from the background anywhere in the block, so that thin things can still be shown."""
 
 
 def overview(world: World, window: Window, shrink: int = 1, noise: bool = False, steady: bool = False) -> Overview:
     """With `noise`, the noise planes show what the rule is about to see. With `steady`, empty space is always 0."""
-    flipped, samples, unions = bool(steady and world.background), [], []
-    rows = shrink * max(1, STRIP_CELLS // 2 // window.width)  # a strip at a time stays in the cache
-    for y in range(window.y, window.y + window.height, rows):
-        strip = Window(window.x, y, window.width, min(rows, window.y + window.height - y))
-        sample = world.read(strip, every=shrink)
-        if noise and world.rule.automaton.noise:
-            numbers = range(y, y + strip.height, shrink)
-            sample = reference.with_noise(world.rule.automaton, sample, world.seed, world.generation, numbers, strip.x)
-        samples.append(sample[:, ::shrink])
-        if shrink > 1:
-            merged = (
-                thinned(world.read(strip) ^ np.uint8(1), shrink, True) if flipped else world.read(strip, shrink, True)
-            )
-            unions.append(_merged_columns(merged, shrink))
-    sample = np.vstack(samples)
-    return Overview(window, shrink, sample ^ np.uint8(1) if flipped else sample, np.vstack(unions) if unions else None)
-
-
-def _merged_columns(cells: Cells, shrink: int) -> Cells:
-    spare, merged = np.empty_like(cells), 1
-    while merged < shrink:  # each pass doubles the columns that a cell stands for
-        more = min(merged, shrink - merged)
-        np.bitwise_or(cells[:, :-more], cells[:, more:], out=spare[:, :-more])
-        spare[:, -more:] = cells[:, -more:]
-        cells, spare, merged = spare, cells, merged + more
-    return cells[:, ::shrink]
+    automaton = world.rule.automaton
+    sample = world.read(window, shrink)
+    if noise and automaton.noise:
+        rows = range(window.y, window.bottom, shrink)
+        blank = np.zeros((len(rows), window.width), np.uint8)
+        bits = reference.with_noise(automaton, blank, world.seed, world.generation, rows, window.x)
+        sample = sample & np.uint8(255 ^ automaton.noise) | bits[:, ::shrink]
+    if steady:
+        sample ^= np.uint8(world.background)
+    return Overview(window, shrink, sample, world.read(window, shrink, merged=True) if shrink > 1 else None)
 
 
 def thumbnail(world: World, side: int) -> Pattern:
@@ -78,12 +62,14 @@ def inspect(world: World, x: int, y: int) -> Inspection:
     across, down = (1, 1) if kind.evaluated else kind.neighbourhood.reach
     rows = [row % height for row in range(y - down, y + down + 1)]
     band = np.vstack([world.read((0, row, width, 1)) for row in rows])
-    state, living = int(band[down, x]), not (kind.scrolls and y)
+    state, living = int(band[down, x]), not (kind.history and y)
     if living:
         band = reference.with_noise(automaton, band, world.seed, world.generation, rows)
-    if not kind.wraps:
+    if kind.edges is not Edges.WRAPPED:
         band[[not 0 <= row < height for row in range(y - down, y + down + 1)]] = 0
-    around = np.pad(band, ((0, 0), (across, across)), "wrap" if kind.wraps else "constant")[:, x : x + 2 * across + 1]
+    around = np.pad(band, ((0, 0), (across, across)), "wrap" if kind.edges is Edges.WRAPPED else "constant")[
+        :, x : x + 2 * across + 1
+    ]
     if kind.evaluated or not living:
         layers = {name: world.read_layer(name, (x, y, 1, 1)).item() for name in world.layer_names}
         return Inspection(x, y, state, around, layers)

@@ -11,7 +11,8 @@ from calab import formats
 from calab.blame import explain, place_of
 from calab.errors import CalabError, CalabWarning, in_file
 from calab.evaluators.draws import refuse_unseeded_draws
-from calab.rules import evaluators, library, settings
+from calab.rules import library, settings
+from calab.rules.code import Code, find_code
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.worldtypes.evaluators import Evaluator
@@ -25,12 +26,12 @@ def outline(
     functions: Iterable[Callable[..., Any]] = (),
 ) -> Rule:
     """A rule with its evaluator and settings, but no table yet. `functions` may declare settings too."""
-    code: evaluators.Code | Evaluator | None = None
+    code: Code | Evaluator | None = None
     if isinstance(prologue.ocodereq, Evaluator):
         code, prologue = prologue.ocodereq, replace(prologue, ocodereq=prologue.ocodereq.name)
     elif isinstance(prologue.ocodereq, str) and prologue.world_type.evaluated:
         with in_file(path):
-            code = evaluators.find(prologue.ocodereq, path)
+            code = find_code(prologue.ocodereq, path)
     rule = with_requests(Rule(prologue.ruleName or name, prologue, b"", code=code, path=path))
     if evaluator := rule.evaluator:
         if prologue.world_type.layered != ("view" in evaluator.hooks):

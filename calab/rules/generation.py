@@ -13,7 +13,7 @@ from calab.formats import jc
 from calab.formats.files import read_file, read_source, replacing
 from calab.rules import javascript, library, python
 from calab.rules.assembly import outline, with_table
-from calab.rules.evaluators import Code
+from calab.rules.code import Code
 from calab.rules.golly import building as golly
 from calab.rules.golly import notation
 from calab.rules.prologue import Prologue

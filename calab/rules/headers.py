@@ -15,7 +15,7 @@ from calab.rules.golly import notation, rulefile
 from calab.rules.golly.building import UNNAMED, on_grid
 from calab.rules.golly.notation import Grid
 from calab.rules.record import Rule
-from calab.rules.start import holds_true_states
+from calab.starts.start import holds_true_states
 
 COMMUNITY_NAMES = {
     "life": LIFE,

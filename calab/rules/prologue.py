@@ -4,19 +4,18 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from itertools import combinations
 from math import lcm
-from numbers import Integral
 from typing import Any, NoReturn, Self
 
+from calab.checks import checked_size, whole_number
 from calab.engine.neighbourhood import Neighbourhood
 from calab.errors import CalabError, unknown
 from calab.rules.bits import Bits
+from calab.space import Edges
 from calab.worldtypes import LAYERED, OPEN, WRAPPED, WorldType, world_type
 from calab.worldtypes.evaluators import Evaluator
 
 ROLES = {"rand": "noise", "rseed": "seed", "texth": "column", "textv": "row", "temp": "phase"}
 """The stems that take a first plane (`randb`) and a number of planes (`randn`), and what those planes are for."""
-
-MOST_SIDE = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -99,9 +98,9 @@ class Prologue:
     def tile(self) -> tuple[int, int]:
         """The width and height must be multiples of these, or textures and blocks would break at the seam."""
         kind = self.world_type
-        if not kind.wraps:
+        if kind.edges is not Edges.WRAPPED:
             return 1, 1
-        return lcm(kind.block[0], 1 << self.texthn), 1 if kind.scrolls else lcm(kind.block[1], 1 << self.textvn)
+        return lcm(kind.block[0], 1 << self.texthn), 1 if kind.history else lcm(kind.block[1], 1 << self.textvn)
 
     def _check_whole(self) -> None:
         _ = self.world_type
@@ -110,19 +109,6 @@ class Prologue:
         for one, other in combinations(("rand", "texth", "textv"), 2):
             if shared := self.planes(one) & self.planes(other):
                 raise CalabError(f"{one}b/{one}n and {other}b/{other}n both claim plane {shared.bit_length() - 1}")
-
-
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise CalabError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
-    return int(value)
-
-
-def checked_size(size: Any) -> tuple[int, int]:
-    if isinstance(size, str) or not isinstance(size, Collection) or len(size) != 2:
-        raise CalabError(f"size must be (width, height), not {size!r}")
-    width, height = size
-    return whole_number("the width", width, 1, MOST_SIDE), whole_number("the height", height, 1, MOST_SIDE)
 
 
 def _check_planes(stem: str, given: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from calab.engine.automaton import planes_in
 from calab.errors import CalabError
 from calab.rules.assembly import outline, with_table
 from calab.rules.bits import Bits
-from calab.rules.evaluators import Code
+from calab.rules.code import Code
 from calab.rules.metrics import metrics_in
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue

@@ -14,7 +14,7 @@ from calab import sending
 from calab.engine.automaton import Automaton, planes_in
 from calab.engine.neighbourhood import Tap
 from calab.formats.records import Palette, Pattern
-from calab.rules.evaluators import Code
+from calab.rules.code import Code
 from calab.rules.metrics import Metric, metrics_in
 from calab.rules.program import Program
 from calab.rules.prologue import ROLES, Prologue
@@ -92,7 +92,7 @@ class Rule:
     def reach(self) -> int | None:
         """How far a change can travel in a generation, if a world of this rule can grow at all."""
         prologue, kind = self.prologue, self.prologue.world_type
-        if kind.scrolls or kind.block != (1, 1) or any(map(prologue.planes, ROLES)):
+        if kind.history or kind.block != (1, 1) or any(map(prologue.planes, ROLES)):
             return None
         if self.evaluator:
             return self.evaluator.reach
@@ -121,7 +121,7 @@ class Rule:
     def automaton(self) -> Automaton:
         kind = self.prologue.world_type
         table = self.aux_entries if kind.table_bits > 16 else self.entries
-        return Automaton(kind.neighbourhood, table, kind.wraps, kind.scrolls, self.prologue.planes("rand"))
+        return Automaton(kind.neighbourhood, table, self.prologue.planes("rand"))
 
     @property
     def plane_labels(self) -> list[str]:

@@ -11,7 +11,7 @@ from calab.errors import CalabError, CalabWarning
 from calab.formats.files import read_source
 from calab.rules import library
 from calab.rules.assembly import with_requests, with_table
-from calab.rules.evaluators import Code
+from calab.rules.code import Code
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from calab.engine.neighbourhood import Neighbourhood, Parity
 from calab.errors import CalabError
+from calab.space import Edges
 from calab.worldtypes import neighbourhoods as seen
 
 
@@ -23,10 +24,12 @@ class Argument(NamedTuple):
 class WorldType:
     summary: str
     neighbourhood: Neighbourhood
-    wraps: bool
+    edges: Edges
+    """Of its worlds, unless a grid says otherwise."""
     signature: str = "index"
     """The rule function's arguments: names of fields, `self` (bit 0 of `oldstate`), or the whole `index`."""
-    scrolls: bool = False
+    history: bool = False
+    """One-dimensional, so that its worlds show the past below the top row."""
     layered: bool = False
     """The evaluator owns the state, in layers, and the table only says how it looks."""
     is_users_own: bool = False
@@ -36,10 +39,6 @@ class WorldType:
     def evaluated(self) -> bool:
         """Whether code advances the world, rather than a table over a neighbourhood."""
         return not self.neighbourhood.fields
-
-    def updates(self, size: tuple[int, int]) -> int:
-        """The cells that one generation computes: in a 1-D world, only the top row."""
-        return size[0] * (1 if self.scrolls else size[1])
 
     @property
     def table_bits(self) -> int:
@@ -64,22 +63,25 @@ class WorldType:
 
 
 def _open_and_wrapped(
-    number: int, summary: str, neighbourhood: Neighbourhood, signature: str, scrolls: bool = True
+    number: int, summary: str, neighbourhood: Neighbourhood, signature: str, history: bool = True
 ) -> dict[int, WorldType]:
-    return {number + wraps: WorldType(summary, neighbourhood, bool(wraps), signature, scrolls) for wraps in (0, 1)}
+    return {
+        number: WorldType(summary, neighbourhood, Edges.DEAD, signature, history),
+        number + 1: WorldType(summary, neighbourhood, Edges.WRAPPED, signature, history),
+    }
 
 
 WORLD_TYPES = {
     **_open_and_wrapped(
-        0, "2-D, 8 neighbours of 1 bit", seen.MOORE, "oldstate, nw, n, ne, w, self, e, sw, s, se", False
+        0, "2-D, 8 neighbours of 1 bit", seen.MOORE, "oldstate, nw, n, ne, w, self, e, sw, s, se", history=False
     ),
     **_open_and_wrapped(
         2, "1-D, 8 neighbours of 1 bit", seen.line(4), "oldstate, l4, l3, l2, l1, self, r1, r2, r3, r4"
     ),
     **_open_and_wrapped(4, "1-D, 4 neighbours of 2 bits", seen.line(2), "oldstate, l2, l1, self, r1, r2"),
     **_open_and_wrapped(8, "1-D, 2 neighbours of 4 bits", seen.line(1), "oldstate, l, self, r"),
-    10: WorldType("2-D, the sum of 8 neighbours", seen.AVERAGE_8, True, "oldstate, SUM_8"),
-    11: WorldType("2-D, the sum of 4 neighbours", seen.AVERAGE_4, True, "oldstate, SUM_4"),
+    10: WorldType("2-D, the sum of 8 neighbours", seen.AVERAGE_8, Edges.WRAPPED, "oldstate, SUM_8"),
+    11: WorldType("2-D, the sum of 4 neighbours", seen.AVERAGE_4, Edges.WRAPPED, "oldstate, SUM_4"),
 }
 OPEN, WRAPPED, LAYERED = 12, 13, 14
 """The types in which an evaluator says what a cell sees."""
@@ -96,14 +98,12 @@ def world_type(number: int, evaluator: str | Neighbourhood | None = None) -> Wor
     if not evaluator:
         raise CalabError(f"worldtype {number} needs an evaluator, such as ocodereq='semi8'")
     if isinstance(evaluator, Neighbourhood):
-        summary, index = "2-D, the rule's own neighbourhood", evaluator
+        summary = "2-D, the rule's own neighbourhood"
+        index = evaluator
     else:
-        summary, index = (
-            f"2-D, the {evaluator} evaluator",
-            seen.INDEX_EVALUATORS.get(evaluator.lower(), Neighbourhood(())),
-        )
+        summary = f"2-D, the {evaluator} evaluator"
+        index = seen.INDEX_EVALUATORS.get(evaluator.lower(), Neighbourhood(()))
     if number == LAYERED and index.fields:
         raise CalabError("worldtype 14 needs an evaluator with layers, not a neighbourhood")
-    return WorldType(
-        summary, index, wraps=number == WRAPPED, layered=number == LAYERED, is_users_own=index is evaluator
-    )
+    edges = Edges.WRAPPED if number == WRAPPED else Edges.DEAD
+    return WorldType(summary, index, edges, layered=number == LAYERED, is_users_own=index is evaluator)

@@ -11,12 +11,14 @@ from calab import memory
 from calab.blame import place_of
 from calab.engine import reference
 from calab.engine.automaton import Automaton, Cells, planes_used
-from calab.engine.stepper import Arrays, Window, tally_in_steps, thinned
+from calab.engine.shrinking import shrunk
+from calab.engine.stepper import Arrays, tally_in_steps
 from calab.errors import CalabError, in_file, unknown
 from calab.evaluators.compiling import MachineCode, using
 from calab.formats.records import as_states
 from calab.interrupts import Stop, is_held, stopping
 from calab.preparation import working_clock
+from calab.space import Space, Window, bounds_of
 from calab.worldtypes.evaluators import ACTION, Evaluator, FailedPartWay
 
 SLICE_SECONDS = 0.02
@@ -42,13 +44,13 @@ class _Backup(NamedTuple):
 
 
 class EvaluatedStepper:
-    """A `Stepper`. In a layered world the cells are only a view of the layers, made when someone looks."""
+    """A `Stepper` for a bounded space, and `Layered`. In a layered world the cells are only a view of the layers, made when someone looks."""
 
     def __init__(
         self,
         evaluator: Evaluator,
         automaton: Automaton,
-        size: tuple[int, int],
+        space: Space,
         *,
         layered: bool,
         lutaux: bytes,
@@ -58,16 +60,17 @@ class EvaluatedStepper:
         machine_code: MachineCode,
         generation: int = 0,
     ) -> None:
-        width, height = size
+        width, height = space.whole.size
         cell_bytes = 4 + 2 * sum(kind.itemsize for kind in evaluator.layers.values())
         memory.require(width * height * cell_bytes, f"a world of {width}x{height} cells")
         self._evaluator, self._automaton, self._layered, self._settings = evaluator, automaton, layered, settings
+        self._background = space.background
         self._cells = np.zeros((height, width), np.uint8)
         self._records: dict[str, NDArray[Any]] = {}
         self.layers = {name: np.zeros((height, width), kind) for name, kind in evaluator.layers.items()}
         self.generation = generation
         self._constants: dict[str, Any] = dict(
-            table=automaton.entries, lutaux=np.frombuffer(lutaux, np.uint8), seed=seed, wraps=automaton.wraps,
+            table=automaton.entries, lutaux=np.frombuffer(lutaux, np.uint8), seed=seed, wraps=space.wraps,
             layers=self.layers, records=self._records, memo={}, threads=threads,
         )  # fmt: skip
         self._begun = self._stale = self._saved = False
@@ -156,8 +159,11 @@ class EvaluatedStepper:
                 self._go_back_to(backup)
             raise
 
-    def read(self, window: Window, every: int = 1, merged: bool = False) -> Cells:
-        return thinned(self._shown()[window.slices], every, merged).copy()
+    def read(self, window: Window, shrink: int = 1, merged: bool = False) -> Cells:
+        return shrunk(self._shown()[window.slices], shrink, merged, self._background.at(self.generation)).copy()
+
+    def bounds(self) -> Window | None:
+        return bounds_of(self._shown(), self._background.at(self.generation))
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         place = Window(x, y, cells.shape[1], cells.shape[0]).slices
@@ -169,6 +175,10 @@ class EvaluatedStepper:
             self._cells[place] = cells
             self._stale = self._layered
             self._call("change", before=before)
+
+    def write_layer(self, name: str, x: int, y: int, values: NDArray[Any]) -> None:
+        self.layers[name][Window.of(x, y, values).slices] = values
+        self._stale = self._layered
 
     @property
     def records(self) -> Arrays:

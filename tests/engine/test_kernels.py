@@ -1,6 +1,7 @@
 """Every kernel, thread count and slicing of steps gives what the reference stepper gives."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -14,9 +15,9 @@ from calab.engine.automaton import Automaton
 from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.lookup_kernel import LookupKernel
 from calab.engine.neighbourhood import Coin, Field, Neighbourhood, Parity, Pick, Sum, Tap
-from calab.engine.stepper import Window
 from calab.engine.synthesis import synthesize
 from calab.engine.table_stepper import TableStepper
+from calab.space import Edges, Space, Window, bounds_of
 from calab.worldtypes import WORLD_TYPES, WorldType, world_type
 from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
 
@@ -24,6 +25,18 @@ KINDS = [*WORLD_TYPES.values(), *(world_type(number, name) for name in INDEX_EVA
 WIDTHS = [1, 2, 3, 5, 61, 63, 64, 65, 127, 128, 129, 191, 320, 511, 512, 513, 1100]
 ALIVE = np.random.default_rng(0).integers(0, 2, 256, np.uint8)
 seeds = st.integers(0, 2**32)
+
+
+class Case(NamedTuple):
+    automaton: Automaton
+    edges: Edges
+    history: bool
+
+    def space(self, cells):
+        return Space(*cells.shape[::-1], self.edges, self.history)
+
+    def step(self, cells, seed, generation):
+        return reference.step(self.automaton, self.space(cells), cells, seed, generation)
 
 
 def dense_table(kind, rng):
@@ -43,24 +56,24 @@ def small_table(kind, rng):
     return table
 
 
-def automaton_of(kind, table, noise=0):
-    return Automaton(kind.neighbourhood, table.tobytes(), kind.wraps, kind.scrolls, noise)
+def case_of(kind, table, noise=0):
+    return Case(Automaton(kind.neighbourhood, table.tobytes(), noise), kind.edges, kind.history)
 
 
-def counts_of(cells, automaton):
-    cells = cells[:1] if automaton.scrolls else cells
+def counts_of(cells, case):
+    cells = cells[:1] if case.history else cells
     return [ALIVE[cells].sum(), *(np.count_nonzero(cells & 1 << plane) for plane in range(8))]
 
 
-def check(automaton, cells, slices, seed=0, **options):
-    stepper = TableStepper(automaton, cells.shape[::-1], seed=seed, **options)
+def check(case, cells, slices, seed=0, **options):
+    stepper = TableStepper(case.automaton, case.space(cells), seed=seed, **options)
     stepper.write(0, 0, cells)
     for count in slices:
         for generation in range(stepper.generation, stepper.generation + count):
-            cells = reference.step(automaton, cells, seed, generation)
+            cells = case.step(cells, seed, generation)
         stepper.advance(count)
         np.testing.assert_array_equal(stepper.read(Window(0, 0, *cells.shape[::-1])), cells)
-        assert stepper.counts(ALIVE.tobytes()) == counts_of(cells, automaton)
+        assert stepper.counts(ALIVE.tobytes()) == counts_of(cells, case)
     assert stepper.generation == sum(slices)
     return stepper
 
@@ -73,7 +86,7 @@ def runs(draw, kinds=st.sampled_from(KINDS), tables=st.sampled_from([small_table
     height += height % kind.block[1]
     noise = draw(st.sampled_from([0, 0, 1, 0b100, 0b11000000]))
     cells = soup((width, height), draw(st.sampled_from([1, 3, 0b10001, 255])), seed)
-    return automaton_of(kind, table, noise), cells, draw(st.lists(st.integers(0, 9), min_size=1, max_size=3)), seed
+    return case_of(kind, table, noise), cells, draw(st.lists(st.integers(0, 9), min_size=1, max_size=3)), seed
 
 
 @pytest.fixture
@@ -84,10 +97,10 @@ def tiny_bands(monkeypatch):
     monkeypatch.setattr(bands, "FEWEST_GENERATIONS", 1)
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: f"{kind.summary}, wraps={kind.wraps}")
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: f"{kind.summary}, {kind.edges.name}")
 def test_both_kernels_on_every_world_type(kind):
     rng = np.random.default_rng(1)
-    small, dense = (automaton_of(kind, make(kind, rng), noise=2) for make in (small_table, dense_table))
+    small, dense = (case_of(kind, make(kind, rng), noise=2) for make in (small_table, dense_table))
     assert isinstance(check(small, soup((70, 18), 255), [1, 21]).kernel, CircuitKernel)
     assert isinstance(check(dense, soup((70, 18), 255), [1, 21], choice="lookup").kernel, LookupKernel)
 
@@ -97,7 +110,7 @@ def test_any_table_size_and_slicing(run, choice):
     check(*run, choice=choice)
 
 
-@given(run=runs(st.sampled_from([kind for kind in KINDS if not kind.scrolls])), threads=st.integers(1, 5))
+@given(run=runs(st.sampled_from([kind for kind in KINDS if not kind.history])), threads=st.integers(1, 5))
 def test_bands_and_threads(tiny_bands, run, threads):
     check(*run, threads=threads)
 
@@ -113,7 +126,7 @@ sources = st.one_of(
 neighbourhoods = st.lists(st.builds(Field, st.just("f"), sources), min_size=1, max_size=4).map(tuple).map(Neighbourhood)
 
 
-@given(run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.booleans())), threads=st.integers(1, 3))
+@given(run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.sampled_from(Edges))), threads=st.integers(1, 3))
 def test_any_neighbourhood(tiny_bands, run, threads):
     check(*run, threads=threads)
 
@@ -125,7 +138,7 @@ def test_a_world_big_enough_for_real_bands(number, threads, monkeypatch):
     monkeypatch.setattr(bands.Bands, "_round", lambda *arguments: rounds.append(one_round(*arguments)))
     kind = WORLD_TYPES[number]
     table = small_table(kind, np.random.default_rng(5)) | (np.arange(65536) >> 8 & 0xF0).astype(np.uint8)
-    check(automaton_of(kind, table, noise=1), soup((1500, 1100), 255), [13], threads=threads)
+    check(case_of(kind, table, noise=1), soup((1500, 1100), 255), [13], threads=threads)
     assert rounds
 
 
@@ -137,15 +150,13 @@ def test_narrower_vectors(features, monkeypatch):
     monkeypatch.setattr(jit, "host", lambda: target)
     monkeypatch.setattr(table_stepper, "choose_kernel", table_stepper.choose_kernel.__wrapped__)
     for make in (small_table, dense_table):
-        check(
-            automaton_of(WORLD_TYPES[1], make(WORLD_TYPES[1], np.random.default_rng(2)), 4), soup((700, 20), 255), [5]
-        )
+        check(case_of(WORLD_TYPES[1], make(WORLD_TYPES[1], np.random.default_rng(2)), 4), soup((700, 20), 255), [5])
 
 
 @given(runs(), st.data())
 def test_windows_and_snapshots(run, data):
-    automaton, cells, slices, seed = run
-    stepper = check(automaton, cells, slices, seed)
+    case, cells, slices, seed = run
+    stepper = check(case, cells, slices, seed)
     everything = Window(0, 0, *cells.shape[::-1])
     before, saved = stepper.read(everything), stepper.snapshot()
     x, y = data.draw(st.integers(0, everything.width - 1)), data.draw(st.integers(0, everything.height - 1))
@@ -157,20 +168,29 @@ def test_windows_and_snapshots(run, data):
     stepper.write(x, y, expected[window.slices])
     np.testing.assert_array_equal(stepper.read(everything), expected)
     np.testing.assert_array_equal(stepper.read(window), expected[window.slices])
+    shrink = data.draw(st.integers(1, 9))
+    part = expected[window.slices]
+    np.testing.assert_array_equal(stepper.read(window, shrink), part[::shrink, ::shrink])
+    rows = np.bitwise_or.reduceat(part, range(0, window.height, shrink))
+    blocks = np.bitwise_or.reduceat(rows, range(0, window.width, shrink), axis=1)
+    np.testing.assert_array_equal(stepper.read(window, shrink, merged=True), blocks)
+    stepper.write(0, 0, np.zeros_like(before))
+    stepper.write(x, y, part)
+    assert stepper.bounds() == (bounds_of(part) and bounds_of(part).moved(x, y))
     stepper.advance(3)
     stepper.restore(saved)
     stepper.advance(1)
-    np.testing.assert_array_equal(stepper.read(everything), reference.step(automaton, before, seed, sum(slices)))
+    np.testing.assert_array_equal(stepper.read(everything), case.step(before, seed, sum(slices)))
 
 
 @pytest.mark.parametrize("make", [small_table, dense_table])
 @pytest.mark.parametrize("number", [0, 3, 10])
 def test_a_tally_counts_what_stepping_would(number, make):
-    automaton = automaton_of(WORLD_TYPES[number], make(WORLD_TYPES[number], np.random.default_rng(3)), noise=2)
-    tallied, stepped = (check(automaton, soup((530, 9), 255), [12]) for _ in range(2))
+    case = case_of(WORLD_TYPES[number], make(WORLD_TYPES[number], np.random.default_rng(3)), noise=2)
+    tallied, stepped = (check(case, soup((530, 9), 255), [12]) for _ in range(2))
     for counts in tallied.tally(ALIVE.tobytes(), times=4, every=3):
         stepped.advance(3)
-        assert counts.tolist() == counts_of(stepped.read(Window(0, 0, 530, 9)), automaton)
+        assert counts.tolist() == counts_of(stepped.read(Window(0, 0, 530, 9)), case)
     assert tallied.generation == 24
 
 
@@ -183,7 +203,7 @@ def test_a_tally_counts_what_stepping_would(number, make):
 )
 def test_the_code_compiles_for_other_processors(target, vector_instruction):
     automaton = calab.generate("sublime").automaton
-    circuit = CircuitKernel(automaton, 255, 700, synthesize(automaton, 255, 300), target.lanes)
-    for kernel in (circuit, LookupKernel(automaton, 255, 700)):
+    circuit = CircuitKernel(automaton, 255, 700, Edges.WRAPPED, synthesize(automaton, 255, 300), target.lanes)
+    for kernel in (circuit, LookupKernel(automaton, 255, 700, Edges.WRAPPED)):
         text = kernel.source().assembly(target)
         assert not re.search("ymm|zmm", text) and (kernel is not circuit or re.search(vector_instruction, text))

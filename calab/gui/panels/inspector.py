@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from calab.engine.stepper import Window
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.lab.views import Inspection, inspect
+from calab.space import Window
 from calab.world import World
 
 CENTRE = Qt.AlignmentFlag.AlignCenter

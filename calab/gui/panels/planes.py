@@ -8,11 +8,11 @@ from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from calab.engine.stepper import Window
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.lab import editing
 from calab.lab.views import Overview, overview
+from calab.space import Window
 from calab.world import World
 
 THUMBNAIL_CELLS = 160

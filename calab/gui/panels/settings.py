@@ -14,6 +14,7 @@ from calab.gui import widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.rules.record import Rule
 from calab.rules.settings import Setting, Value
+from calab.space import Edges
 
 Show = Callable[[Any], None]
 
@@ -141,7 +142,13 @@ def describe_modes(rule: Rule, seed: int, grows: bool) -> dict[str, str]:
         return [text.format(span)] * bool(numbers)
 
     textures = planes("texth", "columns in {}") + planes("textv", "rows in {}") + planes("temp", "phase in {}")
-    edges = "it grows before anything reaches an edge" if grows else "wrapped edges" if kind.wraps else "open edges"
+    edges = (
+        "it grows before anything reaches an edge"
+        if grows
+        else "wrapped edges"
+        if kind.edges is Edges.WRAPPED
+        else "open edges"
+    )
     start = (
         f"pattern {prologue.patreq}" if prologue.patreq else "its evaluator's" if kind.layered else "a soup in plane 0"
     )

@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from calab.checks import checked_size
 from calab.errors import CalabError, in_file
 from calab.formats.files import read_source
 from calab.rules import library, settings
 from calab.rules.assembly import with_requests, with_table
-from calab.rules.evaluators import Code
+from calab.rules.code import Code
 from calab.rules.golly import larger, notation, rulefile, trees
 from calab.rules.golly.notation import BIT, ORDER, Grid, Larger, LifeLike, Wolfram
 from calab.rules.program import Program
-from calab.rules.prologue import Prologue, checked_size
+from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
-from calab.rules.start import DEFAULT_SIZE
+from calab.space import Edges
+from calab.starts.start import DEFAULT_SIZE
 from calab.worldtypes import WORLD_TYPES, WRAPPED
 from calab.worldtypes.evaluators import Evaluator
 
@@ -61,7 +63,7 @@ def on_grid(rule: Rule, grid: Grid | None, true_edges: bool = False) -> Rule:
         return rule
     prologue, kind = rule.prologue, rule.prologue.world_type
     worldtype = prologue.worldtype
-    if kind.wraps != grid.wraps and any(grid.size):
+    if (kind.edges is Edges.WRAPPED) != grid.wraps and any(grid.size):
         if worldtype in (10, 11, 14):
             edges = "a torus" if grid.wraps else "a bounded plane"
             raise CalabError(

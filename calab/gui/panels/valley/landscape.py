@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from calab.engine.stepper import Window
 from calab.gui.colouring import codes
 from calab.gui.map_view import MapView
+from calab.space import Window
 from calab.world import World
 from calab.worldtypes.hollow import Hollow, Roster
 

@@ -10,11 +10,11 @@ from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QStackedLayout
 
-from calab.engine.stepper import Window
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.gui.panels.valley import landscape, portrait
 from calab.gui.session import Facts
+from calab.space import Window
 from calab.world import World
 from calab.worldtypes.hollow import LAYERS, YEAR, Hollow, Portrait
 from calab.worldtypes.hollow.layout import BODY

@@ -46,7 +46,7 @@ def _sandboxed(program: Program) -> Evaluator:
     return make(program.source, program.path)
 
 
-def find(name: str, rule_file: Path | None) -> Code:
+def find_code(name: str, rule_file: Path | None) -> Code:
     """The evaluator that a prologue names. Beside the rule only JavaScript is looked for: it can do no harm."""
     stem = name.lower().removesuffix(".js").removesuffix(".py")
     known = list(INDEX_EVALUATORS)

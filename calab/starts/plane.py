@@ -11,8 +11,8 @@ import numpy as np
 
 from calab.engine.automaton import Cells
 from calab.engine.kernel import round_up
-from calab.engine.stepper import Window
 from calab.rules.record import Rule
+from calab.space import Window
 
 CELLS_BETWEEN_LOOKS = 32
 LOOK_DEPTH = 8

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from calab import formats
+from calab.checks import checked_size
 from calab.engine.automaton import Cells, planes_in, planes_used
 from calab.engine.kernel import round_up
 from calab.engine.noise import START_STREAMS, random_bits
-from calab.engine.stepper import Window
 from calab.errors import CalabError, in_file
 from calab.formats.records import Pattern
 from calab.rules import library
 from calab.rules.golly.notation import looks_like_rulestring
-from calab.rules.plane import Plane, centred
-from calab.rules.prologue import Prologue, checked_size
+from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
+from calab.space import Window
+from calab.starts.plane import Plane, centred
 
 DEFAULT_SIZE = (320, 200)
 _SCALE = re.compile(r"scale:\s*(stretch|fit|shrink)\b", re.I)
@@ -88,7 +89,7 @@ class Start:
                 part = part.take(_nearest(np.arange(width), width, part.shape[1]), axis=1)
             cells[rows - strip.y, x : x + width] = part
         # A 1-D world has no past yet, so only its top row is random.
-        living = range(strip.y, 1 if prologue.world_type.scrolls else strip.y + strip.height)
+        living = range(strip.y, 1 if prologue.world_type.history else strip.y + strip.height)
         for plane, density in densities.items():
             bits = random_bits(self.seed, 0, START_STREAMS + plane, living, strip.width, density)
             cells[: len(living)] &= np.uint8(255 ^ 1 << plane)
@@ -194,7 +195,7 @@ def _place(prologue: Prologue, pattern: Pattern, size: tuple[int, int], scale: s
             (wanted[0] if 0 <= wanted[0] <= across - width else x),
             (wanted[1] if 0 <= wanted[1] <= down - height else y),
         )
-    return Window(x, 0 if prologue.world_type.scrolls else y, width, height)
+    return Window(x, 0 if prologue.world_type.history else y, width, height)
 
 
 def _nearest(places: np.ndarray, length: int, source_length: int) -> np.ndarray:

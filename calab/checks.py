@@ -1,0 +1,45 @@
+"""Numbers as users give them."""
+
+from collections.abc import Collection
+from numbers import Integral
+from typing import Any
+
+from calab.errors import CalabError
+
+MOST_SIDE = 1 << 30
+MOST_GENERATIONS = 2**62
+MOST_SEED = 2**64 - 1
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise CalabError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
+    return int(value)
+
+
+def checked_seed(seed: Any) -> int:
+    return whole_number("the seed", seed, 0, MOST_SEED)
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    width, height = _sides_of(size)
+    return _side("the width", width), _side("the height", height)
+
+
+def checked_sides(size: Any) -> tuple[int | None, int | None]:
+    """A size in which None stands for a side without end."""
+    width, height = _sides_of(size)
+    return (
+        None if width is None else _side("the width", width),
+        None if height is None else _side("the height", height),
+    )
+
+
+def _sides_of(size: Any) -> Collection[Any]:
+    if isinstance(size, str) or not isinstance(size, Collection) or len(size) != 2:
+        raise CalabError(f"size must be (width, height), not {size!r}")
+    return size
+
+
+def _side(name: str, value: Any) -> int:
+    return whole_number(name, value, 1, MOST_SIDE)

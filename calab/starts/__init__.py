@@ -1,0 +1,1 @@
+"""Where a world begins: its space, and its first cells."""

@@ -57,7 +57,7 @@ def save(
         numbered = hasattr(formats.PATTERN_SUFFIXES[path.suffix.lower()], "NUMBERED")
         with in_file(path):
             pattern = as_pattern(world, _extent(world) if numbered else None, numbered)
-        formats.write_pattern(replace(pattern, cells=enlarged(pattern.cells, _scale_for(path, scale))), path, form)
+        formats.write_pattern(replace(pattern, body=enlarged(pattern.cells, _scale_for(path, scale))), path, form)
 
 
 def as_pattern(world: World, window: Window | None = None, numbered: bool = False, planes: int = 255) -> Pattern:

@@ -56,12 +56,13 @@ def pattern_format(path: Path, size: tuple[int, int], also: tuple[str, ...] = ()
         raise CalabError(f"the name must end in one of {', '.join([*_WRITERS, *also])}", path)
     width, height = getattr(module, "LARGEST", size)
     if size[0] > width or size[1] > height:
-        raise CalabError(f"this format holds at most {width}x{height} cells, not {size[0]}x{size[1]}", path)
+        advice = ". A macrocell file (.mc) can hold them." if hasattr(module, "NUMBERED") else ""
+        raise CalabError(f"this format holds at most {width}x{height} cells, not {size[0]}x{size[1]}{advice}", path)
     return module
 
 
 def write_pattern(pattern: Pattern, path: Path, form: str | None = None) -> None:
-    module = pattern_format(path, (pattern.cells.shape[1], pattern.cells.shape[0]))
+    module = pattern_format(path, pattern.size)
     with replacing(path) as file:
         module.write(pattern, file, path.suffix.lower(), **_form(path, form))
 

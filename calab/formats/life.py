@@ -6,8 +6,10 @@ import numpy as np
 
 from calab.errors import CalabError
 from calab.formats import plaintext
+from calab.formats.bodies import Body, Sparse, check_listed, is_sparse
 from calab.formats.files import as_text
-from calab.formats.records import LIFE, Pattern, check_size
+from calab.formats.records import LIFE, Pattern
+from calab.mosaic import Mosaic
 
 NAME = "Life 1.05 or 1.06"
 SUFFIXES = (".lif", ".life")
@@ -62,9 +64,14 @@ def read(data: bytes) -> Pattern:
     places = np.vstack([np.array(points, np.int64).reshape(-1, 2), *pictures])
     low, high = (places.min(axis=0), places.max(axis=0) + 1) if len(places) else np.zeros((2, 2), np.int64)
     width, height = (high - low).tolist()
-    check_size(width, height)
-    cells = np.zeros((height, width), np.uint8)
-    cells[tuple((places - low).T[::-1])] = 1
+    xs, ys = (places - low).T
+    cells: Body
+    if is_sparse((width, height), len(places)):
+        check_listed(len(places))
+        cells = Sparse(Mosaic.of_places(xs, ys, np.ones(len(places), np.uint8)), (width, height))
+    else:
+        cells = np.zeros((height, width), np.uint8)
+        cells[ys, xs] = 1
     return Pattern(cells, rule, tuple(comments), (int(low[0]), int(low[1])), numbered=True)
 
 

@@ -6,7 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from calab.errors import CalabError
-from calab.formats import rle
+from calab.formats import runs
+from calab.formats.bodies import flattened
 from calab.formats.files import as_text
 from calab.formats.records import LIFE, Pattern
 
@@ -39,7 +40,7 @@ def read(data: bytes) -> Pattern:
         body.append(rest if tag == "L" else "")
     if not tagged["L"]:
         raise CalabError("the file has no #L lines, which hold the cells")
-    cells, _ = rle.read_runs("\n".join(body).translate(_PREFIXES).replace("!", ""))
+    cells, _ = runs.read("\n".join(body).translate(_PREFIXES).replace("!", ""))
     game, rule = " ".join(tagged["GAME"]) or "Life", "".join(tagged["RULE"]) or LIFE
     if tagged["GOLLY"]:  # Golly's own files say which of its rules does the job
         rule = tagged["GOLLY"][0]
@@ -49,6 +50,7 @@ def read(data: bytes) -> Pattern:
     if tagged["BOARD"] and ":" not in rule:
         width, height = _board(tagged["BOARD"][-1])
         rule += f":{'T' if tagged['WRAP'][-1:] == ['1'] else 'P'}{width},{height}"
+        cells = flattened(cells)
         cells = cells[:, : np.flatnonzero(cells.any(axis=0)).max(initial=0) + 1]  # dots that end a row do not count
         position = (width - cells.shape[1]) // 2 - width // 2, (height - cells.shape[0]) // 2 - height // 2
     return Pattern(cells, rule, tuple(tagged["D"]), position, numbered=True, true_states=not tagged["GOLLY"])

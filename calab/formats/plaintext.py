@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.errors import CalabError
+from calab.formats.bodies import check_size
 from calab.formats.files import as_text
-from calab.formats.records import LIFE, Pattern, check_size
+from calab.formats.records import LIFE, Pattern
 
 NAME = "a picture in plain text"
 SUFFIXES = (".cells",)
@@ -73,7 +74,7 @@ def picture(rows: Rows, indented: bool = True) -> NDArray[np.uint8]:
 
 
 def write(pattern: Pattern, file: BinaryIO, suffix: str = ".cells") -> None:
-    if pattern.cells.max(initial=0) > 1:
+    if pattern.highest_state > 1:
         raise CalabError("a .cells file holds only states 0 and 1. Use .rle.")
     comments = list(pattern.comments)
     if pattern.rule not in (None, LIFE):

@@ -5,19 +5,21 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calab.errors import CalabError
+from calab.formats.bodies import Body, Sparse, flattened, size_of
+from calab.mosaic import Mosaic
 
 Palette = NDArray[np.uint8]
 """uint8[256, 3]: red, green and blue for each state."""
 
 LIFE = "B3/S23"
 """The rule of a Life pattern that names none."""
-MOST_PATTERN_CELLS = 1 << 31
 SETTINGS = "Settings: "
 """Begins the comment that holds, as JSON, the settings that were not at their defaults."""
 WRITTEN = re.compile(r"Generation \d+ of (?P<rule>.*), seed \d+(?P<signed>, by calab)?")
@@ -36,8 +38,7 @@ class Pixels(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    cells: NDArray[np.uint8]
-    """Indexed [y, x]."""
+    body: Body
     rule: str | None = None
     comments: tuple[str, ...] = ()
     position: tuple[int, int] | None = None
@@ -53,6 +54,30 @@ class Pattern:
     """A Golly `.rule` that came inside the file."""
     pixels: Pixels | None = None
     """For a picture."""
+    generation: int = 0
+    """For a file that records it."""
+
+    @cached_property
+    def cells(self) -> NDArray[np.uint8]:
+        """Indexed [y, x]. A sparse pattern is flattened for this, or refused if it cannot be."""
+        return flattened(self.body)
+
+    @cached_property
+    def mosaic(self) -> Mosaic:
+        """Counted from its top-left cell."""
+        return self.body.mosaic if isinstance(self.body, Sparse) else Mosaic.of(self.body)
+
+    @property
+    def sparse(self) -> bool:
+        return isinstance(self.body, Sparse)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return size_of(self.body)
+
+    @property
+    def highest_state(self) -> int:
+        return int((self.mosaic.tiles if self.sparse else self.cells).max(initial=0))
 
     @property
     def signature(self) -> re.Match[str] | None:
@@ -71,11 +96,6 @@ class Pattern:
                 if comment.startswith(SETTINGS + "{"):
                     return dict(json.loads(comment.removeprefix(SETTINGS)))
         return {}
-
-
-def check_size(width: int, height: int) -> None:
-    if max(width, 1) * max(height, 1) > MOST_PATTERN_CELLS:
-        raise CalabError(f"a pattern of {width}x{height} cells is past the limit of {MOST_PATTERN_CELLS:,} cells")
 
 
 def as_states(values: ArrayLike) -> NDArray[np.uint8]:

@@ -1,26 +1,23 @@
 """Run-length encoded patterns, as the Life world shares them.
 
-    #N Glider
-    x = 3, y = 3, rule = life
-    bo$2bo$3o!
-
-A count may stand before any tag. `b` or `.` is state 0, `o` is 1, `A`–`X` are 1–24, `pA`–`yO` are 25–255,
-`$` ends a row and `!` the pattern. Soups have millions of runs, so the body is handled as arrays.
+#N Glider
+x = 3, y = 3, rule = life
+bo$2bo$3o!
 """
 
 import re
-from typing import Any, BinaryIO
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import BinaryIO
 
 from calab.errors import CalabError
+from calab.formats import runs
 from calab.formats.files import as_text
-from calab.formats.records import Pattern, check_size
+from calab.formats.records import Pattern
 
 NAME = "RLE"
 SUFFIXES = (".rle",)
 NUMBERED = True
+LARGEST = (10**9, 10**9)
+"""Golly reads no more."""
 
 _HEADER = re.compile(
     r"^[^\S\n]*x *[=:][^\S\n]*(\d{1,18})[^\S\n]*[,;]?[^\S\n]*y *[=:][^\S\n]*(\d{1,18})(?![\d.])[^\S\n]*[,;]?(.*)$",
@@ -31,23 +28,12 @@ _RULE = re.compile(r"\brule\s*[=:]\s*(\S.*)", re.I)
 _COMMENT = re.compile(r"^[^\S\n]*#(.*)$", re.M)
 _PROSE = {"C": "", "c": "", "D": "", "N": "Name: ", "O": "Author: "}
 _FORUM_TAGS = re.compile(r"\[/?code\]|```\w*", re.I)
-_POSITION = re.compile(r"(?:CXRLE.*?Pos\s*=|[PR])\s*(-?\d{1,18})[\s,]+(-?\d{1,18})")
-_FAULT = re.compile(r"[^\s0-9bo.A-X$p-y]|[p-y](?!\s*[A-X])|y\s*[P-X]|[0-9]{11}|[0-9]\s*\Z")
+_POSITION = re.compile(r"(?:CXRLE.*?Pos\s*=|[PR])\s*(-?\d{1,100})[\s,]+(-?\d{1,100})")
 _RUNS = re.compile(r"^(?=.*\$)(?=.*[oA-X])[0-9bo.A-X$]{4,}!?[^\S\n]*$", re.M)
 _RULE_INSIDE = re.compile(r"^[^\S\n]*@RULE\s", re.M)
-_PLAIN = b"0123456789bo.$ABCDEFGHIJKLMNOPQRSTUVWX"
-_LINE = re.compile(rb".{0,69}[^0-9p-y]")
 
 _MULTI_STATE = "C (multi-state)"
 """Marks the files that calab writes with letters for states, so that they are never taken for capitals."""
-
-_END_OF_ROW = 256
-_STATES = np.zeros(256, np.int16)
-_STATES[[ord("o"), ord("$")]] = 1, _END_OF_ROW
-_STATES[ord("A") : ord("X") + 1] = range(1, 25)
-_ONE_DIGIT = np.ones(256, np.int64)
-"""The count that a character before a tag gives."""
-_ONE_DIGIT[ord("0") : ord("9") + 1] = range(10)
 
 
 def recognises(data: bytes) -> bool:
@@ -85,7 +71,7 @@ def read(data: bytes) -> Pattern:
     body, ended, after = text[start:].partition("!")
     if "O" in body and _MULTI_STATE not in remarks and _has_two_states(rule) and re.fullmatch(r"[\s0-9BObo$]*", body):
         body = body.lower()  # `BO$2BO$3O` is a glider in capitals, far more likely than states 2 and 15 with no gaps
-    cells, rows = read_runs(body, width, height, _line(text, start))
+    cells, rows = runs.read(body, width, height, _line(text, start))
     if not ended and (rows < height or not body.strip()):
         cause = "the pattern is cut short: it has no closing '!'" if text.strip() else "the file holds no pattern"
         raise CalabError(cause, line=_line(text, len(text.rstrip())))
@@ -106,43 +92,26 @@ def read(data: bytes) -> Pattern:
     return Pattern(cells, rule, tuple(comments), position, numbered=True, odd=odd, rule_text=rule_text)
 
 
-def read_runs(body: str, width: int = 0, height: int = 0, first_line: int = 1) -> tuple[NDArray[np.uint8], int]:
-    """The cells of some runs, at least `width` by `height` (headers lie), and how many rows the runs have."""
-    # Searching for a fault costs more than decoding, so it is done only if there may be one.
-    runs = body.encode().translate(None, b" \t\n")
-    suspect = runs.translate(None, _PLAIN) or runs[-1:].isdigit()
-    if suspect and (fault := _FAULT.search(body)):
-        raise CalabError(_explain(fault[0]), line=first_line + body.count("\n", 0, fault.start()))
-    return _decode(np.frombuffer("".join(body.split()).encode() if suspect else runs, np.uint8), width, height)
-
-
 def write(pattern: Pattern, file: BinaryIO, suffix: str = ".rle") -> None:
-    height, width = pattern.cells.shape
+    width, height = pattern.size
     lines = (
         [f"#CXRLE Pos={pattern.position[0]},{pattern.position[1]}{' Gen=1' * pattern.odd}"] if pattern.position else []
     )
     lines += [_comment_line(line) for comment in pattern.comments for line in comment.splitlines()]
-    multi_state = bool(pattern.cells.max(initial=0) > 1)
+    multi_state = pattern.highest_state > 1
     lines += [f"#{_MULTI_STATE}"] * multi_state
     lines.append(f"x = {width}, y = {height}" + (f", rule = {' '.join(pattern.rule.split())}" if pattern.rule else ""))
     file.write("".join(line + "\n" for line in lines).encode())
-    rows = max(1, (1 << 20) // max(width, 1))
-    owed = 0  # row ends that no later cell has needed yet
-    unfinished = b""
-    for y in range(0, height, rows):
-        runs, owed = _encode(pattern.cells[y : y + rows], owed, multi_state)
-        *whole, unfinished = _LINE.findall(unfinished + runs) or [b""]
-        file.write(b"\n".join([*whole, b""]))
-    file.write(b"\n".join([*_LINE.findall(unfinished + b"!"), b""]))
+    runs.write(pattern.body, file, multi_state)
     if pattern.rule_text:
         file.write(b"\n" + pattern.rule_text.encode())
 
 
-def _refuse_more_cells(runs: re.Match[str] | None, first_line: int) -> None:
+def _refuse_more_cells(found: re.Match[str] | None, first_line: int) -> None:
     """What stands before the header or after the `!` is a comment, unless it is plainly more of the pattern."""
-    if runs:
+    if found:
         cause = "there are more cells here, before the header or after a '!'"
-        raise CalabError(cause, line=first_line + runs.string.count("\n", 0, runs.start()))
+        raise CalabError(cause, line=first_line + found.string.count("\n", 0, found.start()))
 
 
 def _place_on_grid(rule: str | None, width: int, height: int) -> tuple[int, int] | None:
@@ -165,84 +134,3 @@ def _line(text: str, offset: int) -> int:
 
 def _has_two_states(rule: str | None) -> bool:
     return not rule or rule.count("/") == 1 or rule.lower() == "life"
-
-
-def _explain(fault: str) -> str:
-    if fault[0].isdigit():
-        return "a count is too large" if len(fault.strip()) > 1 else "a count has no cell after it"
-    if fault[0] == "y" and len(fault) > 1:
-        return f"'{fault}' is past state 255"
-    return f"{fault!r} is not part of a pattern in RLE, where cells are b and o, or . and A to X"
-
-
-def _decode(chars: NDArray[np.uint8], width: int, height: int) -> tuple[NDArray[np.uint8], int]:
-    is_digit, is_prefix = chars - ord("0") < 10, chars - ord("p") < 10
-    at = np.flatnonzero(~(is_digit | is_prefix))
-    states = _STATES.take(chars.take(at))
-    at -= 1  # the last character is a tag, so looking back from the first finds neither a prefix nor a digit
-    if is_prefix.any():
-        prefixed = is_prefix[at]
-        states += prefixed * (chars[at] - np.int16(ord("o"))) * np.int16(24)
-        at -= prefixed
-
-    counts = _ONE_DIGIT.take(chars.take(at))
-    longer = np.flatnonzero((is_digit & np.roll(is_digit, 1)).take(at))
-    at, scale = at[longer] - 1, 10
-    while len(longer):
-        if scale > 10**9:
-            raise CalabError(_explain("9" * 11))
-        counts[longer] += _ONE_DIGIT[chars[at]] * scale
-        more = is_digit[at - 1]
-        longer, at, scale = longer[more], at[more] - 1, scale * 10
-
-    # Each end of row becomes a run of zeros that reaches the start of the row it leads to.
-    ends = np.flatnonzero(states == _END_OF_ROW)
-    skipped, counts[ends], states[ends] = counts[ends], 0, 0
-    lengths = np.add.reduceat(np.append(counts, 0), np.append(0, ends + 1))
-    width, rows = max(width, int(lengths.max())), int(skipped.sum()) + bool(lengths[-1])
-    check_size(width, height := max(height, rows))
-    counts[ends] = np.maximum(skipped, 1) * width - lengths[:-1]
-    cells = np.repeat(states.astype(np.uint8), counts)
-    cells.resize(width * height, refcheck=False)
-    return cells.reshape(height, width), rows
-
-
-def _encode(cells: NDArray[np.uint8], owed: int, multi_state: bool) -> tuple[bytes, int]:
-    """The runs of some rows, after `owed` ends of rows, and the ends that are owed after them."""
-    height, width = cells.shape
-    starts_run = np.ones(cells.shape, bool)
-    starts_run[:, 1:] = cells[:, 1:] != cells[:, :-1]
-    starts = np.flatnonzero(starts_run)
-    counts, states = np.diff(starts, append=cells.size), cells.ravel()[starts].astype(np.int16)
-    row_starts = np.searchsorted(starts, np.arange(height + 1) * width)
-    occupied = np.flatnonzero(cells.any(axis=1))
-    if not len(occupied):
-        return b"", owed + height
-    last_runs = row_starts[1:] - 1
-    counts[last_runs[states[last_runs] == 0]] = 0  # a row's closing zeros go unsaid
-    counts = np.insert(counts, row_starts[occupied], np.diff(occupied, prepend=-owed))
-    states = np.insert(states, row_starts[occupied], _END_OF_ROW)[counts > 0]
-    counts = counts[counts > 0]
-
-    tags = np.array([_tag(state, multi_state) for state in range(257)], "S2")
-    distinct, which = _distinct(counts)
-    numerals = np.array([b"%d" % count if count > 1 else b"" for count in distinct])
-    runs = np.empty(len(counts), [("count", numerals.dtype), ("tag", tags.dtype)])
-    runs["count"], runs["tag"] = numerals[which], tags[states]
-    return runs.tobytes().translate(None, b"\0"), height - int(occupied[-1])
-
-
-def _distinct(counts: NDArray[np.int64]) -> tuple[Any, Any]:
-    """Like np.unique with its inverse, but with no sorting."""
-    present = np.zeros(counts.max() + 1, bool)
-    present[counts] = True
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[counts]
-
-
-def _tag(state: int, multi_state: bool) -> str:
-    if state == _END_OF_ROW:
-        return "$"
-    if not multi_state:
-        return "o" if state else "b"
-    prefix, letter = divmod(state - 1, 24)
-    return (chr(ord("o") + prefix) if prefix else "") + chr(ord("A") + letter) if state else "."

@@ -38,7 +38,7 @@ def for_rule(pattern: Pattern, rule: Rule) -> Pattern:
         return replace(pattern, pixels=None)
     states = np.zeros(256, np.uint8)
     states[used] = _nearest_states(pattern.palette[used], pattern.palette[background], rule)
-    return replace(pattern, cells=states[cells], palette=None, pixels=None)
+    return replace(pattern, body=states[cells], palette=None, pixels=None)
 
 
 def _is_calabs(palette: Palette, rule: Rule) -> bool:

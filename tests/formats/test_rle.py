@@ -56,7 +56,6 @@ def test_states_rule_position_and_comments():
         ("yP!", "past state 255"),
         ("o3!", "no cell after"),
         ("", "no pattern"),
-        ("x = 999999999, y = 999999999\no!", "past the limit"),
         ("9999999999o9999999999$o!", "past the limit"),
         ("9" * 50 + "o!", "too large"),
     ],

@@ -103,6 +103,18 @@ def test_runs_and_mapped_states(seed, monkeypatch):
     assert places == list(map(tuple, np.argwhere(starts_run).tolist()))
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_difference_of_two(seed):
+    random, cells, x, y = sample(seed)
+    other = sample(seed + 1)[1]
+    dx, dy = random.integers(-30, 30, 2).tolist()
+    window = Window(-40, -40, 200, 200)
+    difference = Mosaic.of(cells, x, y) ^ Mosaic.of(other, x + dx, y + dy)
+    expected = part_of(cells, window) ^ part_of(other, window.moved(-dx, -dy))
+    assert np.array_equal(difference.read(window.moved(x, y)), expected)
+    assert (difference ^ difference.rooted(x - 77, y - 99, 9)).bounds is None
+
+
 def test_cells_far_apart():
     xs, ys = np.array([2**60, -5, 7]), np.array([3, -(2**59), 0])
     mosaic = Mosaic.of_runs(Runs(xs, ys, np.array([1, 2, 3]), np.array([1, 2, 4], np.uint8)))

@@ -25,7 +25,7 @@ def command(
     metric: Annotated[str | None, option("M", "What to raise.")] = None,
     lower: Annotated[bool, typer.Option("--lower", help="Lower the metric instead.")] = False,
     seeds: Annotated[int | None, option("N", "Seeds in each read.  [default: 30]")] = None,
-    steps: Annotated[int | None, option("N", "Generations to run.  [default: 100]")] = None,
+    steps: Annotated[int | None, options.generations_option("Generations to run.  [default: 100]")] = None,
     size: options.Size = None,
     settings: options.Settings = None,
     pattern: options.Pattern = None,

@@ -1,10 +1,12 @@
 """Options that several commands share, and how their text is read."""
 
 import re
+from fractions import Fraction
 from typing import Annotated, Any
 
 import typer
 
+from calab.checks import MOST_GENERATIONS
 from calab.errors import CalabError
 
 
@@ -12,9 +14,29 @@ def option(metavar: str, text: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=text)
 
 
+def generations_option(text: str, metavar: str = "N") -> Any:
+    return typer.Option(metavar=metavar, parser=parse_generations, help=text)
+
+
+def parse_generations(given: str | int) -> int:
+    """Such as 5000, 1e9, 2.5e6 or 2^40, exactly."""
+    text = str(given).strip()
+    if power := re.fullmatch(r"([0-9]{1,20}) *(?:\^|\*\*) *([0-9]{1,3})", text):
+        number = Fraction(int(power[1]) ** int(power[2]))
+    elif re.fullmatch(r"\+?[0-9]{1,30}(_[0-9]{3}){0,9}|[0-9]{1,30}(\.[0-9]{1,30})?[eE]\+?[0-9]{1,3}", text):
+        number = Fraction(text)
+    else:
+        raise typer.BadParameter(f"'{text}' is not a number of generations, such as 5000, 1e9 or 2^40")
+    if number.denominator != 1:
+        raise typer.BadParameter(f"{text} is not a whole number")
+    if number > MOST_GENERATIONS:
+        raise typer.BadParameter(f"{text} is past the limit of 2^{MOST_GENERATIONS.bit_length() - 1} generations")
+    return int(number)
+
+
 Settings = Annotated[list[str] | None, option("NAME=VALUE", "Change one of the rule's settings. Repeatable.", "--set")]
 Size = Annotated[str | None, option("WxH", "Width and height, such as 640x400.  [default: the rule's own, or 320x200]")]
-Steps = Annotated[int, typer.Option(metavar="N", min=0, help="Generations to run.")]
+Steps = Annotated[int, generations_option("Generations to run, such as 5000, 1e9 or 2^40.")]
 Pattern = Annotated[str | None, option("P", "Start from this pattern: a library name or a file.")]
 Metrics = Annotated[
     list[str] | None, option("M", "Also measure states, activity, entropy, clusters or period.", "--metric")

@@ -41,7 +41,9 @@ def command(
     scale: Annotated[int, option("N", "Pixels to a cell, in pictures and films.")] = 1,
     form: Annotated[str | None, option("F", "For .jcp: binary, pairs or hex. For .jcc: 2 to 6.")] = None,
     census: Annotated[Path | None, option("FILE.csv", "Write the metrics as the run goes.")] = None,
-    every: Annotated[int, option("K", "Generations between frames, and between rows of the census.")] = 1,
+    every: Annotated[
+        int, options.generations_option("Generations between frames, and between rows of the census.", "K")
+    ] = 1,
     metrics: options.Metrics = None,
     stop: options.Stop = None,
     checkpoint: Annotated[

@@ -94,6 +94,16 @@ def recut(tree: Tree, x: int, y: int, depth: int) -> Tree:
     return tidied(joined(tree.tiles[blocks])[:, down, across], levels[::-1])
 
 
+def difference(first: Tree, second: Tree) -> Tree:
+    """The XOR of two trees of one depth."""
+    pairs = np.array([[len(first.levels[-1]) - 1, len(second.levels[-1]) - 1]], np.int32)
+    levels = []
+    for one, other in zip(reversed(first.levels), reversed(second.levels), strict=True):
+        pairs, rows = distinct(np.stack([one[pairs[:, 0]].ravel(), other[pairs[:, 1]].ravel()], axis=1))
+        levels.append(rows.reshape(-1, 4))
+    return tidied(first.tiles[pairs[:, 0]] ^ second.tiles[pairs[:, 1]], levels[::-1])
+
+
 def _deepened(levels: tuple[Level, ...], depth: int) -> list[Level]:
     """With more than `depth` levels. Each new root has the old one in its north-west."""
     deeper = list(levels)

@@ -107,6 +107,17 @@ class Mosaic:
         """The cells within the square of 8 · 2^`depth` a side whose corner is (x, y), with that square as the root."""
         return Mosaic(x, y, *building.recut(self._tree, x - self.x, y - self.y, depth))
 
+    def __xor__(self, other: "Mosaic") -> "Mosaic":
+        """The bits in which the two differ."""
+        if not self.bounds:
+            return other
+        both = self.bounds.union(other.bounds)
+        depth = max(both.size).bit_length()
+        # The new root is cut along this one's squares, which then need no shifting.
+        half = TILE << (depth - 1)
+        x, y = both.x - (both.x - self.x) % half, both.y - (both.y - self.y) % half
+        return Mosaic(x, y, *building.difference(self.rooted(x, y, depth)._tree, other.rooted(x, y, depth)._tree))
+
     @property
     def _tree(self) -> Tree:
         return Tree(self.tiles, self.levels)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from calab.errors import CalabError as CalabError
     from calab.errors import CalabWarning as CalabWarning
     from calab.evaluators.compiling import compiled as compiled
+    from calab.opening import load as load
+    from calab.opening import open as open
     from calab.rules.bits import Bits as Bits
     from calab.rules.bits import position as position
     from calab.rules.generation import generate as generate
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
     from calab.rules.prologue import rule as rule
     from calab.rules.record import Rule as Rule
     from calab.rules.settings import Between as Between
-    from calab.saving import load as load
     from calab.world import World as World
     from calab.worldtypes.evaluators import per_grid as per_grid
     from calab.worldtypes.moves import neighbour_of as neighbour_of
@@ -47,7 +48,8 @@ _HOMES = {
     "World": "world",
     "compiled": "evaluators.compiling",
     "generate": "rules.generation",
-    "load": "saving",
+    "load": "opening",
+    "open": "opening",
     "metric": "rules.metrics",
     "run": "batch.runs",
     "sweep": "batch.sweeps",
@@ -62,7 +64,7 @@ _HOMES = {
     "shuffle": "worldtypes.moves",
     "sink": "worldtypes.moves",
 }
-__all__ = list(_HOMES)
+__all__ = [name for name in _HOMES if name != "open"]  # `import *` must leave Python's own alone
 
 
 def __getattr__(name: str) -> Any:
@@ -72,4 +74,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)

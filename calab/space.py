@@ -116,6 +116,10 @@ class Edges(Enum):
     DEAD = "P"
     WRAPPED = "T"
 
+    @property
+    def description(self) -> str:
+        return {Edges.DEAD: "open", Edges.WRAPPED: "wrapped"}[self]
+
 
 @dataclass(frozen=True)
 class Background:

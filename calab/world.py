@@ -1,9 +1,10 @@
-"""A World: a rule, its cells and layers, a generation count and a seed."""
+"""A World: a rule, a space, the cells and layers in it, a generation count and a seed."""
 
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial, wraps
+from dataclasses import replace
+from functools import wraps
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -14,27 +15,30 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from calab import formats, memory
-from calab.checks import checked_size, whole_number
+from calab import formats, memory, reshaping, saving
+from calab.checks import MOST_GENERATIONS, checked_seed, checked_sides, whole_number
+from calab.contents import Contents
+from calab.engine import stepper
 from calab.engine.automaton import Cells
 from calab.engine.bands import available_threads
-from calab.engine.stepper import Arrays
-from calab.engine.table_stepper import TableStepper
-from calab.errors import CalabError, OutOfRoom
+from calab.engine.patch import Patch
+from calab.engine.stepper import Arrays, Layered, Stepper
+from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
-from calab.formats.records import Palette, Pattern, as_states, enlarged
+from calab.formats.records import Pattern, as_states, enlarged
 from calab.interrupts import Stop, stopping
 from calab.rules.generation import RuleSource, generate
 from calab.rules.metrics import measure
 from calab.rules.record import Rule
-from calab.space import Space, Window
-from calab.starts.inputs import palette_of, pattern_of
+from calab.space import Sides, Space, Window
+from calab.starts.first_cells import beginning
+from calab.starts.inputs import PaletteSource, PatternSource, layer_values, palette_of, pattern_of
 from calab.starts.pictures import for_rule
-from calab.starts.plane import Plane, survey, widened
-from calab.starts.start import Start, with_textures, world_size
-from calab.worldtypes.evaluated import EvaluatedStepper
+from calab.starts.spaces import space_for, suited
+from calab.starts.start import Start
+from calab.starts.states import with_textures
+from calab.steppers import Steppers
 
-MOST_GENERATIONS, MOST_SEED = 2**62, 2**64 - 1
 COUNT_NAMES = ("population", *(f"plane_{plane}" for plane in range(8)))
 
 P = ParamSpec("P")
@@ -43,25 +47,10 @@ R = TypeVar("R")
 
 class Snapshot(NamedTuple):
     rule: Rule
-    size: tuple[int, int]
+    space: Space
     seed: int
     generation: int
-    plane: Plane
-    state: Any
-
-
-class Contents(NamedTuple):
-    """What a world is filled from."""
-
-    size: tuple[int, int]
-    cells_of: Callable[[Window], Cells]
-    """Gives strips of whole rows."""
-    planes: int
-    """Those that the cells use."""
-    plane: Plane
-    generation: int = 0
-    arrays: Arrays | None = None
-    """An evaluator's layers and records, or None for it to start afresh."""
+    state: stepper.Snapshot
 
 
 def _alone(method: Callable[Concatenate["World", P], R]) -> Callable[Concatenate["World", P], R]:
@@ -76,91 +65,86 @@ def _alone(method: Callable[Concatenate["World", P], R]) -> Callable[Concatenate
 
 
 class World:
-    """A grid of cells under a rule.
+    """Cells under a rule.
 
-    `size` is (width, height). `pattern` and `palette` are library names, paths or arrays, in place of the rule's own.
-    `threads` is the most to use: by default all cores, where they help.
+    `size` is (width, height), with None for a side that has no end. `pattern` and `palette` are library names, paths or
+    arrays, in place of the rule's own. `seed` is 0 unless the pattern brings its own. `threads` is the most to use: by
+    default all cores, where they help.
     """
 
     def __init__(
         self,
         rule: Rule | RuleSource,
-        size: tuple[int, int] | None = None,
-        seed: int = 0,
+        size: Sides | Space | None = None,
+        seed: int | None = None,
         threads: int | None = None,
         *,
-        pattern: str | PathLike[str] | Pattern | ArrayLike | None = None,
-        palette: str | PathLike[str] | ArrayLike | None = None,
+        pattern: PatternSource | None = None,
+        palette: PaletteSource | None = None,
     ) -> None:
         rule = rule if isinstance(rule, Rule) else generate(rule)
-        seed = whole_number("the seed", seed, 0, MOST_SEED)
         given = None if pattern is None else for_rule(pattern_of(pattern), rule)
-        if palette is None and given:
-            palette = given.palette
-        colours = rule.palette if palette is None else palette
-        self.palette = palette_of("default" if colours is None else colours, rule)
-        self.comments = given.comments if given else ()
-        """Those of its pattern, which are written out with it."""
-        self._lock = RLock()
-        self._machine_code: MachineCode = {}
-        start = Start.plan(rule, None if size is None else checked_size(size), seed, given)
-        self._fill(rule, Contents(start.size, start.cells, start.planes, start.plane), seed, threads)
+        if palette is None:
+            palette = given.palette if given and given.palette is not None else rule.palette
+        space = suited(rule, size) if isinstance(size, Space) else space_for(rule, size, given)
+        first = beginning(rule, space, None if seed is None else checked_seed(seed), given)
+        contents = Contents(
+            rule=rule,
+            space=first.space,
+            seed=first.seed,
+            generation=first.generation,
+            cells=first.cells,
+            arrays=None,
+            start=Start.of(given),
+            palette=palette_of("default" if palette is None else palette, rule),
+            comments=given.comments if given else (),
+        )
+        self._begin(contents, threads, {})
 
     @classmethod
-    def of(
-        cls,
-        rule: Rule,
-        contents: Contents,
-        seed: int,
-        threads: int | None,
-        palette: Palette,
-        comments: tuple[str, ...],
-        machine_code: MachineCode | None = None,
-    ) -> "World":
+    def of(cls, contents: Contents, threads: int | None = None, machine_code: MachineCode | None = None) -> "World":
         """A world that goes on from somewhere, rather than from a start."""
         world = cls.__new__(cls)
-        world.palette, world.comments = palette, comments
-        world._lock, world._machine_code = RLock(), dict(machine_code or {})
-        world._fill(rule, contents, seed, threads)
+        world._begin(contents, threads, dict(machine_code or {}))
         return world
 
-    def _fill(self, rule: Rule, contents: Contents, seed: int, threads: int | None) -> None:
-        """Takes a new stepper, once that is whole."""
-        threads = available_threads() if threads is None else whole_number("threads", threads, 1, 1024)
-        size, everything = contents.size, Window(0, 0, *contents.size)
-        options: dict[str, Any] = dict(seed=seed, threads=threads, generation=contents.generation)
-        stepper: Any
-        kind = rule.prologue.world_type
-        space = Space(*size, kind.edges, kind.history)
-        if evaluator := rule.evaluator:
-            options |= dict(layered=rule.prologue.world_type.layered, lutaux=rule.aux_entries, settings=rule.settings)
-            stepper = EvaluatedStepper(evaluator, rule.automaton, space, machine_code=self._machine_code, **options)
-        else:
-            stepper = TableStepper(rule.automaton, space, planes=contents.planes, **options)
-        for strip in everything.strips():
-            stepper.write(0, strip.y, contents.cells_of(strip))
-        if evaluator:
-            stepper.begin(contents.arrays)
+    def _begin(self, contents: Contents, threads: int | None, machine_code: MachineCode) -> None:
+        self.palette = contents.palette.copy()
+        self.comments = contents.comments
+        """Those of its pattern, which are written out with it."""
+        self._start = contents.start
+        self._threads = available_threads() if threads is None else whole_number("threads", threads, 1, 1024)
+        self._machine_code = machine_code
+        self._lock = RLock()
+        self._fill(contents)
+
+    def _fill(self, contents: Contents) -> None:
+        steppers = Steppers(contents.rule, contents.seed, self._threads, self._machine_code)
+        filled = steppers.filled(contents.space, contents.cells, contents.generation, contents.arrays)
+        self._adopt(filled, contents.rule, contents.space, contents.seed)
+
+    def _adopt(self, stepper: Stepper, rule: Rule, space: Space, seed: int) -> None:
         with stopping(Stop.AFTERWARDS):
-            self._rule = rule
-            self._all = everything
-            self._seed = seed
-            self._threads = threads
             self._stepper = stepper
-            self.where = contents.plane
-            self._safe_until = -1
+            self._layered = stepper if isinstance(stepper, Layered) else None
+            self._rule = rule
+            self._space = space
+            self._seed = seed
             self._cells: Cells | None = None
+
+    def __repr__(self) -> str:
+        return f"<World {self.rule.name} {self.size[0]}x{self.size[1]} at generation {self.generation}>"
 
     @_alone
     def _repr_png_(self) -> bytes:
         """A notebook shows a world as a picture, some 600 pixels across."""
-        shrink, file = -(-max(self.size) // 1200), BytesIO()
-        cells = enlarged(self.read(self._all, shrink), max(1, 640 // max(self.size)))
-        formats.image.write(Pattern(cells, palette=self.palette), file, ".png")
+        longer_side = max(self.size)
+        cells = self.read(self.window, shrink=-(-longer_side // 1200))
+        file = BytesIO()
+        formats.image.write(Pattern(enlarged(cells, max(1, 640 // longer_side)), palette=self.palette), file, ".png")
         return file.getvalue()
 
-    def __repr__(self) -> str:
-        return f"<World {self.rule.name} {self.size[0]}x{self.size[1]} at generation {self.generation}>"
+    # What it is
 
     @property
     def rule(self) -> Rule:
@@ -170,52 +154,12 @@ class World:
     @rule.setter
     @_alone
     def rule(self, rule: Rule | RuleSource) -> None:
-        if rule is self.rule:
-            return
-        rule = rule if isinstance(rule, Rule) else generate(rule)
-        world_size(rule, self.size)
-        old, new = self.rule.evaluator, rule.evaluator
-        same_state = old and new and (old.name, old.layers) == (new.name, new.layers)
-
-        def cells_of(strip: Window) -> Cells:
-            return with_textures(rule.prologue, self._stepper.read(strip), 0, strip.y)
-
-        # The plane stays open only while its background stays as it is.
-        same_space = rule.reach and (rule.has_b0, rule.has_b0 and rule.has_s8) == (
-            self.rule.has_b0,
-            self.rule.has_b0 and self.rule.has_s8,
-        )
-        plane = self.where if same_space or not any(self.where.grows) else Plane(self.origin)
-        arrays = self._stepper.arrays() if same_state else None
-        self._fill(
-            rule,
-            Contents(self.size, cells_of, self.planes_used, plane, self.generation, arrays),
-            self.seed,
-            self._threads,
-        )
+        if rule is not self.rule:
+            self._fill(reshaping.under(rule if isinstance(rule, Rule) else generate(rule), self.contents))
 
     @property
     def seed(self) -> int:
         return self._seed
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self._all.width, self._all.height
-
-    @property
-    def origin(self) -> tuple[int, int]:
-        """The top-left cell in the coordinates of pattern files."""
-        return self.where.origin
-
-    @property
-    def grows(self) -> bool:
-        """Whether it lies on the open plane, and so grows before anything reaches an edge."""
-        return any(self.where.grows)
-
-    @property
-    def background(self) -> int:
-        """The state of empty space: 0, but for a rule with B0."""
-        return self.where.background(self.rule, self.generation)
 
     @property
     def generation(self) -> int:
@@ -226,175 +170,243 @@ class World:
         """How the rule runs on these cells."""
         return self._stepper.describe()
 
+    @property
+    @_alone
+    def contents(self) -> Contents:
+        """All of it, not copied, and so good only until the world changes."""
+        return Contents(
+            rule=self.rule,
+            space=self.space,
+            seed=self.seed,
+            generation=self.generation,
+            cells=Patch.shown_by(self._stepper, self.window),
+            arrays=self.arrays(),
+            start=self._start,
+            palette=self.palette,
+            comments=self.comments,
+        )
+
+    # Where its cells lie
+
+    @property
+    def space(self) -> Space:
+        return self._space
+
+    @property
+    def background(self) -> int:
+        """The state of empty space: 0, but for a rule with B0."""
+        return self.space.background.at(self.generation)
+
+    @property
+    @_alone
+    def bounds(self) -> Window | None:
+        """(x, y, width, height) of all that is not background."""
+        return self._stepper.bounds()
+
+    @property
+    def window(self) -> Window:
+        """What `cells` shows: all of a bounded axis, and the `bounds` along an endless one."""
+        return self.space.window_for(self.bounds) if self.space.endless else self.space.whole
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of the `window`."""
+        return self.window.size
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        """The first of the `cells`, in the coordinates of pattern files."""
+        x, y, _, _ = self.window.moved(*self.space.corner_in_files)
+        return x, y
+
+    # Going on, and going back
+
     @_alone
     def step(self, generations: int = 1) -> None:
         """Advances the world. After Ctrl-C it stands at a whole generation, and can go on."""
-        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS)
-        self._cells, end = None, self.generation + generations
-        while self.grows and self.generation < end and self._safe_until < end:
-            self._stepper.advance(max(0, self._safe_until - self.generation))
-            self._make_room()
-        self._stepper.advance(end - self.generation)
+        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS - self.generation)
+        self._cells = None
+        self._stepper.advance(generations)
 
-    def _make_room(self) -> None:
-        read, plane, background = self._stepper.read, self.where, self.background
-        extras, safe_until = survey(read, self.size, plane.grows, background, self.rule.reach or 1, self.generation)
-        if any(extras):
-            left, right, top, bottom = extras
-            size = self.size[0] + left + right, self.size[1] + top + bottom
-            moved = plane._replace(origin=(plane.origin[0] - left, plane.origin[1] - top))
-            contents = Contents(
-                size, widened(read, self.size, extras, background), self.planes_used, moved, self.generation
-            )
-            try:
-                self._fill(self.rule, contents, self.seed, self._threads)
-            except (CalabError, MemoryError) as error:
-                raise OutOfRoom(f"at generation {self.generation:,} the pattern has outgrown memory: {error}") from None
-        self._safe_until = safe_until
+    @_alone
+    def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
+        """Steps `every` generations `times` over, and returns the `counts` after each. Far faster than a loop."""
+        times = whole_number("times", times, 1, 1 << 30)
+        every = whole_number("every", every, 1, MOST_GENERATIONS)
+        self._cells = None
+        return self._stepper.tally(self.rule.alive, times, every)
+
+    @_alone
+    def snapshot(self) -> Snapshot:
+        """The present state, rule and seed, compactly, for `restore`."""
+        return Snapshot(self.rule, self.space, self.seed, self.generation, self._stepper.snapshot())
+
+    @_alone
+    def restore(self, snapshot: Snapshot) -> None:
+        rule, space, seed, generation, state = snapshot
+        with stopping(Stop.IF_INSISTED):
+            stepper = self._stepper
+            if rule is not self.rule or space != self.space or seed != self.seed:
+                stepper = Steppers(rule, seed, self._threads, self._machine_code).blank(space, generation)
+            stepper.restore(state)
+            self._adopt(stepper, rule, space, seed)
+
+    # Other worlds from this one
+
+    @_alone
+    def restarted(self, seed: int | None = None, size: Sides | None = None) -> "World":
+        """A new world from this one's start, with its present rule and colours, and by default its seed and space."""
+        space = self.space if size is None else reshaping.with_sides(self.rule, self.space, checked_sides(size))
+        seed = self.seed if seed is None else seed
+        return World(self.rule, space, seed, self._threads, pattern=self._start.pattern, palette=self.palette)
+
+    @_alone
+    def resized(self, size: Sides, crop: bool = False) -> "World":
+        """A twin of another size, with these cells and layers in its middle. None are cut off unless `crop` says so."""
+        return self._twin(reshaping.resized(self.contents, self.bounds, checked_sides(size), crop))
+
+    @_alone
+    def branch(self, seed: int) -> "World":
+        """A twin whose noise, from here on, comes from another seed."""
+        return self._twin(replace(self.contents, seed=checked_seed(seed)))
 
     @_alone
     def __copy__(self) -> "World":
         """`copy.copy(world)` is a twin that goes its own way."""
-        contents = Contents(self.size, self.read, self.planes_used, self.where, self.generation, self.arrays())
-        palette = self.palette.copy()
-        return World.of(self.rule, contents, self.seed, self._threads, palette, self.comments, self._machine_code)
+        return self._twin(self.contents)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "World":
         return self.__copy__()
 
     @_alone
     def __reduce__(self) -> tuple[Any, ...]:
+        contents = self.contents
         arrays = {name: array.copy() for name, array in self.arrays().items()}
-        cells_of = partial(_part_of, self.cells)
-        contents = Contents(self.size, cells_of, self.planes_used, self.where, self.generation, arrays)
-        return World.of, (self.rule, contents, self.seed, self._threads, self.palette, self.comments)
+        return World.of, (replace(contents, cells=contents.cells.kept(), arrays=arrays), self._threads)
+
+    def _twin(self, contents: Contents) -> "World":
+        return World.of(contents, self._threads, self._machine_code)
 
     @_alone
-    def snapshot(self) -> Snapshot:
-        """The present state, rule and seed, compactly, for `restore`."""
-        return Snapshot(self.rule, self.size, self.seed, self.generation, self.where, self._stepper.snapshot())
+    def save(self, path: str | PathLike[str], scale: int = 1, form: str | None = None) -> None:
+        """Writes the whole world (`.calab`), its palette (`.jcc`), or its cells in the format that the suffix names."""
+        saving.save(self.contents, Path(path), scale, form)
 
-    @_alone
-    def restore(self, snapshot: Snapshot) -> None:
-        with stopping(Stop.IF_INSISTED):
-            if snapshot.rule is not self.rule or (snapshot.size, snapshot.seed) != (self.size, self.seed):
-                arrays = getattr(snapshot.state, "arrays", None)
-                blank = Contents(snapshot.size, _nothing_in, 0, snapshot.plane, snapshot.generation, arrays)
-                self._fill(snapshot.rule, blank, snapshot.seed, self._threads)
-            self.where, self._safe_until, self._cells = snapshot.plane, -1, None
-            self._stepper.restore(snapshot.state)
+    # Its cells
 
     @property
     @_alone
     def cells(self) -> Cells:
         """A read-only copy of the states, uint8[y, x]. To change them, assign a whole array or use `edit`."""
         if self._cells is None:
-            self._cells = _read_only(self.read(self._all))
+            self._cells = _read_only(self.read(self.window))
         return self._cells.view()  # a view of a read-only array cannot be made writable
 
     @cells.setter
     @_alone
     def cells(self, cells: ArrayLike) -> None:
-        if np.shape(cells) != self.size[::-1]:
-            raise CalabError(f"this world's cells have shape {self.size[::-1]} (height, width), not {np.shape(cells)}")
-        self.write(0, 0, cells)
+        x, y, width, height = self.window
+        if np.shape(cells) != (height, width):
+            raise CalabError(f"this world's cells have shape {(height, width)} (height, width), not {np.shape(cells)}")
+        self.write(x, y, cells)
 
     @contextmanager
-    def edit(self) -> Iterator[Cells]:
-        """The cells to change in place. They take effect at the end of the block, unless it raises."""
+    def edit(self, window: tuple[int, int, int, int] | None = None) -> Iterator[Cells]:
+        """The cells, or those of (x, y, width, height), to change in place. If the block raises, nothing changes."""
         with self._lock:
-            cells = self.read(self._all)
+            window = self.window if window is None else self.space.checked(window)
+            cells = self.read(window)
             yield cells
-            self.cells = cells
+            self.write(window.x, window.y, cells)
 
     @property
     @_alone
     def living_cells(self) -> Cells:
         """Those that metrics are taken of: all but the history rows of a 1-D world."""
-        return _read_only(self.read(self._living)) if self.rule.prologue.world_type.history else self.cells
-
-    @property
-    def _living(self) -> Window:
-        return self._all._replace(height=1) if self.rule.prologue.world_type.history else self._all
+        return _read_only(self.read(self.space.living(self.window))) if self.space.history else self.cells
 
     @_alone
-    def read(self, window: tuple[int, int, int, int], every: int = 1, merged: bool = False) -> Cells:
-        """A copy of the cells in (x, y, width, height). Of each `every` rows: the first, or their OR."""
-        window = self._inside(window)
-        memory.require(window.width * window.height // every, f"an array of {window.width}x{window.height} cells")
-        return self._stepper.read(window, every, merged)
-
-    @_alone
-    def read_layer(self, name: str, window: tuple[int, int, int, int], every: int = 1) -> NDArray[Any]:
-        """A copy of one value in `every`, each way, of part of a layer."""
-        return self._stepper.layers[name][self._inside(window).slices][::every, ::every].copy()
+    def read(self, window: tuple[int, int, int, int], shrink: int = 1, merged: bool = False) -> Cells:
+        """A copy of the cells in (x, y, width, height). `Stepper.read` explains how they can be seen from afar."""
+        window = self.space.checked(window)
+        width, height = -(-window.width // shrink), -(-window.height // shrink)
+        memory.require(width * height, f"an array of {width}x{height} cells")
+        return self._stepper.read(window, shrink, merged)
 
     @_alone
     def write(self, x: int, y: int, cells: ArrayLike) -> None:
         """Replaces the cells from (x, y). The rule's textures return, and its seed planes do not."""
         states = np.atleast_2d(as_states(cells))
-        self._inside((x, y, states.shape[1], states.shape[0]))
-        self._cells, self._safe_until = None, -1
+        x, y, _, _ = self.space.checked(Window.of(x, y, states))
+        self._cells = None
         self._stepper.write(x, y, with_textures(self.rule.prologue, states, x, y))
 
     def plane(self, number: int) -> Cells:
         """One bit plane, as read-only zeros and ones."""
         return _read_only(self.cells >> whole_number("a plane", number, 0, 7) & 1)
 
+    # What an evaluator has besides. A table rule has none of it.
+
     @property
     def layer_names(self) -> list[str]:
-        return list(self._stepper.layers) if self.rule.code else []
+        return list(self._layered.layers) if self._layered else []
 
     @property
     @_alone
     def layers(self) -> Arrays:
-        """Read-only copies of an evaluator's named arrays. A table rule has none."""
-        return MappingProxyType({name: _read_only(layer.copy()) for name, layer in self._stepper.layers.items()})
+        """Read-only copies of its named arrays of the world's shape."""
+        return _copies(self._layered.layers if self._layered else {})
 
     @property
     @_alone
     def records(self) -> Arrays:
-        """Read-only copies of an evaluator's arrays of other shapes."""
-        return MappingProxyType({name: _read_only(np.array(record)) for name, record in self._stepper.records.items()})
+        """Read-only copies of its arrays of other shapes."""
+        return _copies(self._layered.records if self._layered else {})
+
+    def arrays(self) -> Arrays:
+        """All of the state besides the cells, not copied."""
+        return self._layered.arrays() if self._layered else {}
+
+    @_alone
+    def read_layer(self, name: str, window: tuple[int, int, int, int], shrink: int = 1) -> NDArray[Any]:
+        """A copy of part of a layer: of one value in `shrink`, each way."""
+        layer = self._owner_of(name).layers[name]
+        return layer[self.space.checked(window).slices][::shrink, ::shrink].copy()
+
+    @_alone
+    def write_layer(self, name: str, values: ArrayLike, x: int = 0, y: int = 0) -> None:
+        """Replaces a layer's values from (x, y)."""
+        owner = self._owner_of(name)
+        array = layer_values(name, values, owner.layers[name].dtype)
+        x, y, _, _ = self.space.checked(Window.of(x, y, array))
+        self._cells = None
+        owner.write_layer(name, x, y, array)
+
+    def _owner_of(self, layer: str) -> Layered:
+        if not self._layered or layer not in self._layered.layers:
+            raise CalabError(unknown("layer", layer, self.layer_names))
+        return self._layered
 
     @_alone
     def act(self, name: str, /, **arguments: Any) -> Any:
         """Carries out one of the evaluator's actions, and returns its result."""
+        if not self._layered:
+            raise CalabError(f"there is no action '{name}': {self.rule.name} has none")
         self._cells = None
-        return self._stepper.act(name, arguments)
+        return self._layered.act(name, arguments)
 
-    @property
     @_alone
-    def state_counts(self) -> NDArray[np.int64]:
-        """How many cells hold each of the 256 states."""
-        parts = map(self._stepper.read, self._living.strips())
-        return sum((np.bincount(part.ravel(), minlength=256) for part in parts), np.zeros(256, np.int64))
+    def is_dead(self) -> bool | None:
+        """For a world with no population: whether it can never get any, if its evaluator says."""
+        return self._layered.is_dead() if self._layered else None
+
+    # Measuring it
 
     @property
     @_alone
     def counts(self) -> list[int]:
         """The population, then how many cells have a bit in each of the eight planes."""
         return self._stepper.counts(self.rule.alive)
-
-    @_alone
-    def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
-        """Steps `every` generations `times` over, and returns the `counts` after each. Far faster than a loop."""
-        self._cells = None
-        if self.grows and self._safe_until < self.generation + times * every:
-            rows = []
-            for _ in range(times):
-                self.step(every)
-                rows.append(self.counts)
-            return np.array(rows)
-        return self._stepper.tally(
-            self.rule.alive, whole_number("times", times, 1, 1 << 30), whole_number("every", every, 1, MOST_GENERATIONS)
-        )
-
-    @property
-    @_alone
-    def planes_used(self) -> int:
-        """The mask of planes in which any cell has a bit."""
-        return self._stepper.planes_used
 
     @property
     def population(self) -> int:
@@ -403,58 +415,45 @@ class World:
 
     @property
     @_alone
+    def planes_used(self) -> int:
+        """The mask of planes in which any cell has a bit."""
+        return self._stepper.planes_used
+
+    @property
+    @_alone
+    def state_counts(self) -> NDArray[np.int64]:
+        """How many cells of the `window` hold each of the 256 states."""
+        counts = np.zeros(256, np.int64)
+        for strip in self.space.living(self.window).strips():
+            counts += np.bincount(self._stepper.read(strip).ravel(), minlength=256)
+        return counts
+
+    @property
+    @_alone
     def metrics(self) -> dict[str, float]:
         """The `counts` by name, and whatever the rule's evaluator and its file measure."""
-        own = {name: measure(function, self) for name, function in self.rule.metrics.items()}
-        return {
-            **dict(zip(COUNT_NAMES, self.counts, strict=True)),
-            **(self._stepper.metrics() if self.rule.code else {}),
-            **own,
-        }
-
-    @_alone
-    def is_dead(self) -> bool | None:
-        """For a world with no population: whether it can never get any, if its evaluator says."""
-        return self._stepper.is_dead() if self.rule.code else None
-
-    def arrays(self) -> Arrays:
-        """All of the state besides the cells, not copied."""
-        return self._stepper.arrays() if self.rule.code else {}
+        metrics: dict[str, float] = dict(zip(COUNT_NAMES, self.counts, strict=True))
+        if self._layered:
+            metrics |= self._layered.metrics()
+        return metrics | {name: measure(function, self) for name, function in self.rule.metrics.items()}
 
     @property
     @_alone
     def digest(self) -> str:
         """16 hex digits of a SHA-256 over the state alone: not the rule, the seed or the generation."""
-        state = hashlib.sha256(b"%dx%d:" % self.size)
-        for part in self._strips():
-            state.update(part.data)
+        window = self.window
+        state = hashlib.sha256(b"%dx%d:" % window.size)
+        if self.space.endless:
+            state.update(b"%d,%d on %d:" % (window.x, window.y, self.background))
+        for strip in window.strips():
+            state.update(self._stepper.read(strip).data)
         for name, array in sorted(self.arrays().items()):
             state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]
 
-    @_alone
-    def save(self, path: str | PathLike[str], scale: int = 1, form: str | None = None) -> None:
-        """Writes the whole world (`.calab`), its palette (`.jcc`), or its cells in the format that the suffix names."""
-        from calab.saving import save  # which imports this module
 
-        save(self, Path(path), scale, form)
-
-    def _strips(self) -> Iterator[Cells]:
-        return map(self._stepper.read, self._all.strips())
-
-    def _inside(self, window: tuple[int, int, int, int]) -> Window:
-        x, y, width, height = map(int, window)
-        if not (0 <= x < x + width <= self._all.width and 0 <= y < y + height <= self._all.height):
-            raise CalabError(f"{width}x{height} cells from ({x}, {y}) do not lie within {self.size[0]}x{self.size[1]}")
-        return Window(x, y, width, height)
-
-
-def _part_of(cells: Cells, window: Window) -> Cells:
-    return cells[window.slices]
-
-
-def _nothing_in(window: Window) -> Cells:
-    return np.zeros((window.height, window.width), np.uint8)
+def _copies(arrays: Arrays) -> Arrays:
+    return MappingProxyType({name: _read_only(np.array(array)) for name, array in arrays.items()})
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -1,6 +1,5 @@
 """A long run saves itself now and then, and goes on from there when it is started again."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Sequence
@@ -8,13 +7,13 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
+from calab.batch import first_release
 from calab.batch.marks import EDITION, behaviour_of, mark_of
 from calab.errors import CalabError
 from calab.formats import saved_world
-from calab.rules.code import Code
-from calab.rules.library import is_stock
+from calab.opening import load
 from calab.rules.metrics import Metric
-from calab.saving import load, save
+from calab.saving import save
 from calab.world import World
 
 
@@ -33,7 +32,8 @@ class Checkpoint:
         self._seconds = seconds
         self._world = world
         self._plan = plan
-        self._mark, doubt = mark_of(behaviour_of(world.rule), world.digest, world.seed, world.generation, *plan)
+        start = str(world.space.grid), world.digest, world.seed, world.generation
+        self._mark, doubt = mark_of(behaviour_of(world.rule), *start, *plan)
         if doubt:
             raise CalabError(f"a checkpoint could not tell whether {doubt} had changed, and the rule uses it", path)
         self._due = monotonic() + seconds
@@ -47,7 +47,8 @@ class Checkpoint:
             notes: dict[str, Any] = dict(json.loads(saved.parts.get("notes", "{}")))
         except (ValueError, TypeError):
             raise CalabError("its notes are damaged. It may still open as a saved world.", self._path) from None
-        if (mark := str(notes.get("run"))) not in (self._mark, self._first_release_mark(saved)):
+        mark = str(notes.get("run"))
+        if mark != self._mark and mark not in first_release.checkpoint_marks(self._world, saved, self._plan):
             cause = "this is not a checkpoint of this run: the rule, its start or the options differ"
             if mark.startswith("py") and not mark.startswith(EDITION):
                 cause = "another version of Python wrote this checkpoint, so it can go on only as a saved world"
@@ -64,17 +65,5 @@ class Checkpoint:
 
     def write(self, notes: dict[str, Any]) -> None:
         began = monotonic()
-        save(self._world, self._path, notes=notes | {"run": self._mark})
+        save(self._world.contents, self._path, notes=notes | {"run": self._mark})
         self._due = monotonic() + max(self._seconds, 10 * (monotonic() - began))
-
-    def _first_release_mark(self, saved: saved_world.SavedWorld) -> str:
-        """The mark that calab 0.1.0 would have given this run. Texts are the file's, as stock ones get reworded."""
-        world, (metrics, stop, census) = self._world, self._plan
-        rule, table = world.rule, hashlib.sha256(world.rule.entries).hexdigest()
-        source, evaluator = (saved.parts.get(name, b"").decode(errors="replace") for name in ("source", "evaluator"))
-        if isinstance(rule.code, Code) and not is_stock(rule.code.program.path):
-            evaluator = rule.code.program.source
-        names = [getattr(each, "__name__", each) for each in metrics]
-        identity = [source or table, evaluator or None, repr(rule.prologue), rule.settings]
-        parts = [identity, table, world.digest, world.seed, world.generation, names, stop, census]
-        return "x" + hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:11]

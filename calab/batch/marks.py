@@ -28,7 +28,16 @@ def behaviour_of(rule: Rule) -> list[Any]:
     """All that decides how it runs and what it measures, wherever its file may lie."""
     programs = [rule.maker, rule.code.program if isinstance(rule.code, Code) else None]
     texts = [(each.source, each.helpers) if isinstance(each, Program) else None for each in programs]
-    return [rule.source, texts, rule.prologue, rule.settings, table_mark(rule), rule.evaluator, rule.metrics]
+    return [
+        rule.source,
+        texts,
+        rule.prologue,
+        str(rule.grid),
+        rule.settings,
+        table_mark(rule),
+        rule.evaluator,
+        rule.metrics,
+    ]
 
 
 def table_mark(rule: Rule) -> str:

@@ -4,13 +4,15 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
+from calab.engine.patch import Patch
 from calab.errors import CalabError, unknown
 from calab.lab.fate import DeathWatch, states_ahead
 from calab.lab.period import CycleWatch
 from calab.rules.metrics import Metric, measure
-from calab.space import Edges
+from calab.space import Window
 from calab.world import World
 
 STOPS = ("dead", "periodic")
@@ -19,8 +21,14 @@ STOPS = ("dead", "periodic")
 class _Past(NamedTuple):
     generation: int
     cells: Cells
-    origin: tuple[int, int]
-    background: int
+    window: Window
+
+
+def _counted_cells(world: World) -> Cells:
+    """The living ones. In endless space they count by how they differ from it, as the population does."""
+    if world.space.endless and world.background:
+        return world.cells ^ np.uint8(world.background)
+    return world.living_cells
 
 
 def _states(meter: "Meter") -> dict[str, float]:
@@ -45,11 +53,11 @@ def _activity(meter: "Meter") -> dict[str, float]:
         return {"activity": meter.first_activity}
     if past.generation != world.generation - 1:
         return {}
-    cells, before = world.living_cells, past.cells
-    if before.shape != cells.shape:  # the world has grown since
-        x, y = np.subtract(past.origin, world.origin)
-        before = np.full_like(cells, past.background)
-        before[y:, x:][: len(past.cells), : past.cells.shape[1]] = past.cells
+    cells, before = _counted_cells(world), past.cells
+    if (window := world.window) != past.window:
+        both = window.union(past.window)
+        cells = Patch.of(cells, window.x, window.y).read(both)
+        before = Patch.of(before, past.window.x, past.window.y).read(both)
     return {"activity": int(np.count_nonzero(before != cells))}
 
 
@@ -59,16 +67,26 @@ def _clusters(meter: "Meter") -> dict[str, float]:
     from scipy.sparse import coo_array, csgraph
 
     world = meter.world
-    labels, count = ndimage.label(np.frombuffer(world.rule.alive, np.uint8)[world.living_cells], np.ones((3, 3)))
+    labels, count = ndimage.label(np.frombuffer(world.rule.alive, np.uint8)[_counted_cells(world)], np.ones((3, 3)))
     group = np.arange(count + 1)
-    if (kind := world.rule.prologue.world_type).edges is Edges.WRAPPED:
-        seams = [(labels[:, 0], labels[:, -1])] + [(labels[0], labels[-1])] * (not kind.history)
-        shifts = [0] if kind.history else [-1, 0, 1]
-        pairs = np.hstack([[one, np.roll(other, shift)] for one, other in seams for shift in shifts])
+    across, down = world.space.joined
+    seams = []
+    if across:
+        seams += _facing(labels[:, 0], labels[:, -1], wraps=down)
+    if down:
+        seams += _facing(labels[0], labels[-1], wraps=across)
+    if seams:
+        pairs = np.hstack(seams)
         pairs = pairs[:, pairs.all(axis=0)]
         _, group = csgraph.connected_components(coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (count + 1,) * 2))
     sizes = np.bincount(group[1:], np.bincount(labels.ravel(), minlength=count + 1)[1:])
     return {"clusters": int(np.count_nonzero(sizes)), "largest_cluster": int(sizes.max(initial=0))}
+
+
+def _facing(one: NDArray[np.int32], other: NDArray[np.int32], wraps: bool) -> list[NDArray[np.int32]]:
+    """The pairs of labels that touch across a seam: straight, and to each side."""
+    beyond = np.pad(other, 1, "wrap" if wraps else "constant")
+    return [np.stack([one, beyond[shift : shift + len(one)]]) for shift in range(3)]
 
 
 def _period(meter: "Meter") -> dict[str, float]:
@@ -87,8 +105,10 @@ MEASURES: dict[str, Callable[["Meter"], dict[str, float]]] = {
 
 def source_of(metric: str) -> list[str]:
     """The measure, if any, that must be requested for a metric of this name to be there."""
-    name = "states" if metric.startswith("state_") else "clusters" if metric == "largest_cluster" else metric
-    return [name] * (name in MEASURES)
+    if metric.startswith("state_"):
+        return ["states"]
+    name = "clusters" if metric == "largest_cluster" else metric
+    return [name] if name in MEASURES else []
 
 
 def check_measured(metric: str, measured: Collection[str]) -> None:
@@ -117,7 +137,9 @@ class Meter:
         stop: Iterable[str] = (),
         state: dict[str, Any] | None = None,
     ) -> None:
-        self.world, self._metrics, self._stop = world, list(metrics), set(stop)
+        self.world = world
+        self._metrics = list(metrics)
+        self._stop = set(stop)
         check_requests(self._metrics, self._stop)
         state = state or {}
         watching = "period" in self._metrics or "periodic" in self._stop
@@ -147,7 +169,7 @@ class Meter:
             count = remembers
         for left in reversed(range(count)):
             if remembers and (self._stop or not left):
-                self.previous = _Past(world.generation, world.living_cells, world.origin, world.background)
+                self.previous = _Past(world.generation, _counted_cells(world), world.window)
             world.step()
             cycle = self.watch and self.watch.observe()
             if self._death and self._death.observe():

@@ -38,7 +38,7 @@ class RunOutputs:
     def check(self, world: World, steps: int) -> None:
         check_files((self.census, ".csv"), (self.checkpoint, saved_world.SUFFIX))
         for path in self.stills:
-            check_saving(world, path, self.scale, self.form)
+            check_saving(world.size, path, self.scale, self.form)
             if path.suffix.lower() in plaintext.SUFFIXES and _highest_state(world, steps) > 1:
                 raise CalabError(
                     f"a .cells file holds only states 0 and 1, and {world.rule.name} has more. Use .rle.", path
@@ -60,7 +60,7 @@ class RunOutputs:
         for path in self.stills:
             try:
                 if not self._is_checkpoint(path):
-                    save(world, path, self.scale, self.form)
+                    save(world.contents, path, self.scale, self.form)
             except CalabError as error:
                 failures.append(error)
         if failures:

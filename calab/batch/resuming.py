@@ -60,8 +60,11 @@ class Earlier:
             logging.getLogger("calab").info(
                 "Running %d of the rows in %s again, to check them.", len(self._samples), results.path
             )
+        may_be_endless = job.scenario.pattern and not job.scenario.size
         for outcome in pool.outcomes(job, self._samples):
             line, row = self._samples[outcome.trial]
+            if may_be_endless and not row["experiment"].startswith("py"):  # 0.1.0 took padding into such a digest
+                row = {**row, "digest": outcome.digest}
             if difference := _difference(row, outcome, results.columns_for(outcome.metrics)):
                 raise CalabError(_ANOTHER.format(difference), results.path, line)
 

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from calab.cli.options import Settings, parse_pairs
-from calab.space import Edges
 
 
 def command(
@@ -28,9 +27,7 @@ def command(
         made = generate(rule, **parse_pairs("--set", settings))
     kind = made.prologue.world_type
     print(f"rule      {made.name}")
-    print(
-        f"world     type {made.prologue.worldtype}: {kind.summary}, {'wrapped' if kind.edges is Edges.WRAPPED else 'open'}"
-    )
+    print(f"world     type {made.prologue.worldtype}: {kind.summary}, {(made.grid or kind).edges.description}")
     for control in made.controls:
         print(f"setting   {control.name} = {made.settings[control.name]} ({control.describe()})")
     print(f"table     {len(made.automaton.table):,} entries, SHA-256 {sha256(made.automaton.table).hexdigest()}")

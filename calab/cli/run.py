@@ -51,16 +51,22 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")] = False,
 ) -> None:
     """Run a rule without a window."""
+    from calab import opening
     from calab.batch.runs import run
-    from calab.batch.sources import open_world
     from calab.formats.films import is_film
 
     stills = [path for path in out or [] if not is_film(path)]
     with stopping_on_sigterm(), redirect_stdout(sys.stderr):  # whatever the rule prints
-        world = open_world(
-            source, options.parse_pairs("--set", settings), rule,
-            pattern=pattern, size=options.parse_size(size), seed=seed, threads=threads, palette=palette,
-        )  # fmt: skip
+        world = opening.open(
+            source,
+            rule,
+            settings=options.parse_pairs("--set", settings),
+            pattern=pattern,
+            size=options.parse_size(size),
+            seed=seed,
+            threads=threads,
+            palette=palette,
+        )
         first = world.generation
         try:
             with (
@@ -68,11 +74,20 @@ def command(
                 progress_bar("Running") as progress,
             ):
                 result = run(
-                    world, steps, census=census, record=[*(record or []), *filter(is_film, out or [])], every=every,
-                    scale=scale, metrics=options.split(metrics), stop=options.split(stop), checkpoint=checkpoint,
-                    checkpoint_seconds=checkpoint_seconds, progress=lambda done: progress(done, steps),
-                    out=stills, form=form,
-                )  # fmt: skip
+                    world,
+                    steps,
+                    census=census,
+                    record=[*(record or []), *filter(is_film, out or [])],
+                    every=every,
+                    scale=scale,
+                    metrics=options.split(metrics),
+                    stop=options.split(stop),
+                    checkpoint=checkpoint,
+                    checkpoint_seconds=checkpoint_seconds,
+                    progress=lambda done: progress(done, steps),
+                    out=stills,
+                    form=form,
+                )
         except OutOfRoom as error:
             names = (Path(f"stopped-{number}.calab") for number in count(1))
             world.save(path := next(name for name in names if not name.exists()))
@@ -85,10 +100,11 @@ def command(
     generations = world.generation - first
     if not seconds or checkpoint:  # an earlier go may have done some of them
         rate = ""
-    elif world.grows:  # its size has changed on the way
+    elif world.space.endless:  # its size has changed on the way
         rate = f", {generations / seconds:,.0f} generations/s"
     else:
-        rate = f", {world.living_cells.size * generations / seconds / 1e9:.3g} G cells/s"
+        living = world.space.living(world.window)
+        rate = f", {living.width * living.height * generations / seconds / 1e9:.3g} G cells/s"
     stopped = f"{result['stopped']} at " if result.get("stopped") else ""
     print(
         f"{world.rule.name} {width}x{height}: {stopped}generation {world.generation:,},"

@@ -48,7 +48,7 @@ class Snapshot(NamedTuple):
 
 
 class TableStepper:
-    """A `Stepper` for a bounded space. `planes` foretells which planes will be written, to save changing kernel then."""
+    """A `Stepper` for a bounded space. `planes` foretells those that will be written, to save a change of kernel."""
 
     def __init__(
         self,

@@ -23,6 +23,8 @@ Rows = Sequence[tuple[int, str]]
 """Lines with their numbers."""
 
 _RULE = re.compile(r"rule\s*[:=]\s*(.*)", re.I)
+_ODD = ", at an odd generation"
+_PLACE = re.compile(rf"Corner: (-?\d{{1,20}}), (-?\d{{1,20}})({_ODD})?")
 _NO_CELL = re.compile(r"[^.Oo*Xx\s]")
 _COUNTED_ROW = re.compile(r"(?:[0-9]{0,9}[.O])*")
 _COUNTED_CELL = re.compile(r"([0-9]+)(.)")
@@ -55,8 +57,16 @@ def read(data: bytes) -> Pattern:
     if not rows:
         raise CalabError("the file has comments, but no cells")
     rules = [match[1] for match in map(_RULE.fullmatch, comments) if match]
-    others = tuple(text for text in comments if not _RULE.fullmatch(text))
-    return Pattern(picture(_uncounted(rows)), rules[0] if rules else LIFE, others, numbered=True)
+    others = tuple(text for text in comments if not (_RULE.fullmatch(text) or _PLACE.fullmatch(text)))
+    place = next(filter(None, map(_PLACE.fullmatch, comments)), None)
+    return Pattern(
+        picture(_uncounted(rows)),
+        rules[0] if rules else LIFE,
+        others,
+        position=(int(place[1]), int(place[2])) if place else None,
+        numbered=True,
+        odd=bool(place and place[3]),
+    )
 
 
 def picture(rows: Rows, indented: bool = True) -> NDArray[np.uint8]:
@@ -78,6 +88,9 @@ def write(pattern: Pattern, file: BinaryIO, suffix: str = ".cells") -> None:
     comments = list(pattern.comments)
     if pattern.rule not in (None, LIFE):
         comments.append(f"Rule: {pattern.rule}")
+    if pattern.position:
+        x, y = pattern.position
+        comments.append(f"Corner: {x}, {y}{_ODD if pattern.odd else ''}")
     file.write("".join(f"!{line}\n" for comment in comments for line in comment.splitlines()).encode())
     file.write(np.frombuffer(b".O\n", np.uint8)[np.pad(pattern.cells, ((0, 0), (0, 1)), constant_values=2)].tobytes())
 

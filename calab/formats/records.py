@@ -5,11 +5,12 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from calab.checks import MOST_GENERATIONS, MOST_SEED
 from calab.errors import CalabError
 
 Palette = NDArray[np.uint8]
@@ -20,8 +21,33 @@ LIFE = "B3/S23"
 MOST_PATTERN_CELLS = 1 << 31
 SETTINGS = "Settings: "
 """Begins the comment that holds, as JSON, the settings that were not at their defaults."""
-WRITTEN = re.compile(r"Generation \d+ of (?P<rule>.*), seed \d+(?P<signed>, by calab)?")
-"""The comment in each pattern that calab writes. Its first release did not sign it."""
+TRUE_STATES = "Empty space is dead in this generation"
+"""The comment in a pattern that Golly's way of writing B0 rules cannot hold."""
+
+_SIGNATURE = re.compile(r"Generation (\d{1,19}) of (.*), seed (\d{1,20})(, by calab)?(?: as (.+))?")
+
+
+class Signature(NamedTuple):
+    """The comment in each pattern that calab writes."""
+
+    generation: int
+    rule: str
+    seed: int
+    signed: bool = True
+    """The first release did not add its name."""
+    header: str | None = None
+    """What the header calls the rule for Golly's sake, if that is something else."""
+
+    @classmethod
+    def read(cls, comment: str) -> "Signature | None":
+        match = _SIGNATURE.fullmatch(comment)
+        if not match or int(match[1]) > MOST_GENERATIONS or int(match[3]) > MOST_SEED:
+            return None
+        return cls(int(match[1]), match[2], int(match[3]), bool(match[4]), match[5])
+
+    def __str__(self) -> str:
+        text = f"Generation {self.generation} of {self.rule}, seed {self.seed}, by calab"
+        return f"{text} as {self.header}" if self.header else text
 
 
 class Pixels(Enum):
@@ -55,9 +81,34 @@ class Pattern:
     """For a picture."""
 
     @property
-    def signature(self) -> re.Match[str] | None:
-        """Its comment that matches `WRITTEN`."""
-        return next(filter(None, map(WRITTEN.fullmatch, self.comments)), None)
+    def size(self) -> tuple[int, int]:
+        height, width = self.cells.shape
+        return width, height
+
+    @property
+    def signature(self) -> Signature | None:
+        return next(filter(None, map(Signature.read, self.comments)), None)
+
+    @property
+    def rule_name(self) -> str:
+        """As its header has it, without a grid."""
+        return (self.rule or "").partition(":")[0].strip()
+
+    @property
+    def own_rule_name(self) -> str:
+        """The same, unless that only stands for a rule of calab's. A header that has been edited since counts."""
+        signature = self.signature
+        if signature and (signature.header == self.rule_name or self.is_first_release_line):
+            return signature.rule
+        return self.rule_name
+
+    @property
+    def is_first_release_line(self) -> bool:
+        """Whether it is a 1-D world under a Wolfram number, which calab 0.1.0 wrote with no rule in the header."""
+        signature = self.signature
+        if not signature or signature.signed or self.rule not in (None, LIFE):
+            return False
+        return bool(re.fullmatch(r"W\d+", signature.rule))
 
     @property
     def by_calab(self) -> bool:

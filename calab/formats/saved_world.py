@@ -3,7 +3,6 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from calab.formats import npy
 from calab.formats.files import replacing
 
 SUFFIX = ".calab"
-VERSION = 1
+VERSION = 2
 
 _HEADER = "world.json"
 _ARRAYS = "arrays/"
@@ -53,6 +52,8 @@ def read(path: Path) -> SavedWorld:
                 parts = {name: archive.read(name) for name in archive.namelist()}
             header = json.loads(parts.pop(_HEADER))
             version = header["version"]
+            if version == 1:
+                header = _from_version_1(header)
         except CalabError:
             raise
         except (
@@ -66,30 +67,30 @@ def read(path: Path) -> SavedWorld:
             OSError,
         ) as error:
             raise CalabError(f"this is not a whole .calab file ({error})") from None
-        if version != VERSION:
+        if version not in (1, VERSION):
             raise CalabError(f"this file has format version {version}, and this calab reads {VERSION}. Upgrade calab.")
         stored = [name for name in parts if name.startswith(_ARRAYS)]
         return SavedWorld(header, parts, {name[len(_ARRAYS) : -4]: npy.load(parts.pop(name)) for name in stored})
 
 
-def pack(strips: Iterable[NDArray[np.uint8]], planes: Sequence[int]) -> bytes:
-    """For each row, each of the planes in turn, eight cells to a byte with the first in the lowest bit."""
-    masks = np.array([1 << plane for plane in planes], np.uint8)[:, None]
-    return b"".join(np.packbits(strip[:, None] & masks, axis=2, bitorder="little").tobytes() for strip in strips)
-
-
-def unpacker(data: bytes, size: tuple[int, int], planes: Sequence[int]) -> Callable[[int, int], NDArray[np.uint8]]:
-    """A function from a first row and a number of rows to those cells of what `pack` made."""
-    width, height = size
-    packed = np.frombuffer(data, np.uint8).reshape(height, len(planes), -(-width // 8))
-
-    def rows(y: int, count: int) -> NDArray[np.uint8]:
-        cells = np.zeros((count, width), np.uint8)
-        for i, plane in enumerate(planes):
-            cells |= np.unpackbits(packed[y : y + count, i], 1, width, "little") * np.uint8(1 << plane)
-        return cells
-
-    return rows
+def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
+    """There the edges were part of the rule, and an open plane was a padded grid with a corner."""
+    prologue = dict(old["rule"]["prologue"])
+    del prologue["bounded"]
+    width, height = old["size"]
+    x, y = old["where"]["origin"]
+    across, down = old["where"]["grows"]
+    wraps = prologue["worldtype"] % 2 == 1 or prologue["worldtype"] == 10
+    return {
+        "space": {"sides": [None if across else width, None if down else height], "edges": "T" if wraps else "P"},
+        "background": {"state": old["where"]["first_background"], "since": 0},
+        "seed": old["seed"],
+        "generation": old["generation"],
+        "cells": {"window": [x if across else 0, y if down else 0, width, height], "planes": old["planes"]},
+        "start": None,
+        "comments": old["comments"],
+        "rule": old["rule"] | {"prologue": prologue, "grid": None},
+    }
 
 
 def _shrinks(data: bytes) -> bool:

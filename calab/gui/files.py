@@ -20,16 +20,18 @@ from calab.gui import widgets
 from calab.gui.document import Document
 from calab.gui.editor import language_of
 from calab.gui.session import BLANK, Session
+from calab.opening import load
 from calab.rules import library, storage
 from calab.rules.generation import generate, is_rulestring, save_table
 from calab.rules.golly.building import UNNAMED, on_grid
 from calab.rules.golly.notation import Grid, split_grid
 from calab.rules.headers import Named, named_by
 from calab.rules.record import Rule
-from calab.saving import as_pattern, load
+from calab.saving import as_pattern
 from calab.starts.inputs import palette_of
 from calab.starts.pictures import for_rule
-from calab.starts.start import cell_bytes, holds_true_states
+from calab.starts.start import holds_true_states
+from calab.starts.states import cell_bytes
 
 MOST_RECENT = 12
 FALLBACK_RULE = "life"

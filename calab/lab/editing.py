@@ -51,7 +51,7 @@ def region(world: World, at: Point, classes: NDArray[np.integer] | None = None) 
     """The cells joined to `at` by their sides that have its state, or a state of the same class."""
     from scipy import ndimage
 
-    if not Window(*at, 1, 1).within(world.size):  # it has shrunk since the click
+    if not world.space.clip(Window(*at, 1, 1)):  # it has shrunk since the click
         return Stencil(0, 0, np.zeros((0, 0), bool))
     classes = np.arange(256) if classes is None else classes
     cells = world.read((0, 0, *world.size))
@@ -67,7 +67,7 @@ def spanned(one: Point, other: Point) -> Window:
 def paint(world: World, where: Stencil, state: int, planes: int = 255) -> None:
     """Gives the chosen cells a state. Any that lie beyond the world are left out."""
     height, width = where.chosen.shape
-    if window := Window(where.x, where.y, width, height).within(world.size):
+    if window := world.space.clip(Window(where.x, where.y, width, height)):
         chosen = where.chosen[window.y - where.y :, window.x - where.x :][: window.height, : window.width]
         _change(world, window, planes, lambda cells: np.where(chosen, np.uint8(state), cells))
 

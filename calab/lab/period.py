@@ -72,8 +72,6 @@ def find_cycle(world: World, most: int, stop: Callable[[], bool] = lambda: False
 
 def _digest(world: World) -> str:
     """A 1-D world repeats as soon as its living row does, whatever its history shows."""
-    return (
-        hashlib.sha256(world.living_cells.data).hexdigest()[:16]
-        if world.rule.prologue.world_type.history
-        else world.digest
-    )
+    if world.space.history:
+        return hashlib.sha256(world.living_cells.data).hexdigest()[:16]
+    return world.digest

@@ -7,7 +7,7 @@ import numpy as np
 from calab.engine import reference
 from calab.engine.automaton import Cells
 from calab.formats.records import Pattern
-from calab.space import Edges, Window
+from calab.space import Window
 from calab.world import World
 
 
@@ -38,7 +38,7 @@ def overview(world: World, window: Window, shrink: int = 1, noise: bool = False,
 
 def thumbnail(world: World, side: int) -> Pattern:
     """The whole world in at most `side` cells each way, in its colours."""
-    _, _, sample, union = overview(world, Window(0, 0, *world.size), -(-max(world.size) // side))
+    _, _, sample, union = overview(world, world.window, -(-max(world.size) // side))
     sparse = union is not None and np.count_nonzero(union) < union.size / 4
     return Pattern(union if union is not None and sparse else sample, palette=world.palette)
 
@@ -58,22 +58,31 @@ class Inspection(NamedTuple):
 
 def inspect(world: World, x: int, y: int) -> Inspection:
     """What the rule sees at a cell, and what it will make of it."""
-    kind, automaton, (width, height) = world.rule.prologue.world_type, world.rule.automaton, world.size
-    across, down = (1, 1) if kind.evaluated else kind.neighbourhood.reach
-    rows = [row % height for row in range(y - down, y + down + 1)]
-    band = np.vstack([world.read((0, row, width, 1)) for row in rows])
-    state, living = int(band[down, x]), not (kind.history and y)
-    if living:
-        band = reference.with_noise(automaton, band, world.seed, world.generation, rows)
-    if kind.edges is not Edges.WRAPPED:
-        band[[not 0 <= row < height for row in range(y - down, y + down + 1)]] = 0
-    around = np.pad(band, ((0, 0), (across, across)), "wrap" if kind.edges is Edges.WRAPPED else "constant")[
-        :, x : x + 2 * across + 1
-    ]
+    kind, automaton = world.rule.prologue.world_type, world.rule.automaton
+    state = int(world.read((x, y, 1, 1))[0, 0])
+    living = not (world.space.history and y)
+    reach = (1, 1) if kind.evaluated else kind.neighbourhood.reach
+    around = _as_seen(world, Window(x, y, 1, 1).grown(*reach), with_noise=living)
     if kind.evaluated or not living:
         layers = {name: world.read_layer(name, (x, y, 1, 1)).item() for name in world.layer_names}
         return Inspection(x, y, state, around, layers)
-    index = int(reference.indices(automaton, band, world.seed, world.generation, rows)[down, x])
+    index = int(reference.indices(automaton, around, world.seed, world.generation, (x, y))[0, 0])
     arguments = kind.fields if kind.signature == "index" else kind.arguments
     seen = {argument.name: argument.of(index) for argument in arguments}
     return Inspection(x, y, state, around, seen, index, automaton.table[index])
+
+
+def _as_seen(world: World, sight: Window, with_noise: bool) -> Cells:
+    """The cells of a window that may reach beyond the edges."""
+    rows: dict[int, Cells] = {}
+    whole_rows = world.space.window_for(sight)
+    cells = np.zeros((sight.height, sight.width), np.uint8)
+    for down, across in np.ndindex(cells.shape):
+        if place := world.space.cell_at(sight.x + across, sight.y + down):
+            x, y = place
+            if y not in rows:
+                rows[y] = world.read(whole_rows._replace(y=y, height=1))
+                if with_noise:
+                    rows[y] = reference.with_noise(world.rule.automaton, rows[y], world.seed, world.generation, [y])
+            cells[down, across] = rows[y][0, x - whole_rows.x]
+    return cells

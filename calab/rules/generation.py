@@ -1,7 +1,7 @@
 """Generate: from whatever names a rule to its table. And back, to a compiled rule file."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ def generate(source: RuleSource, /, **settings: Any) -> Rule:
         if is_rulestring(name):
             return golly.from_source(source.strip(), golly.UNNAMED, settings)
         if grid:
-            return golly.on_grid(generate(name, **settings), grid)
+            return replace(generate(name, **settings), grid=grid)
     path = library.locate(library.RULES, source)
     if path.suffix.lower() == ".jc":
         return _from_compiled(path, settings)

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from itertools import combinations
-from math import lcm
 from typing import Any, NoReturn, Self
 
 from calab.checks import checked_size, whole_number
 from calab.engine.neighbourhood import Neighbourhood
 from calab.errors import CalabError, unknown
 from calab.rules.bits import Bits
-from calab.space import Edges
 from calab.worldtypes import LAYERED, OPEN, WRAPPED, WorldType, world_type
 from calab.worldtypes.evaluators import Evaluator
 
@@ -42,9 +40,7 @@ class Prologue:
     states: tuple[int, ...] = tuple(range(256))
     """The cell byte for each state number of pattern and palette files."""
     grows: tuple[bool, bool] = (False, False)
-    """Whether a pattern that is given no size gets a world that grows, across and down."""
-    bounded: bool = False
-    """Whether its `size` is a grid that a pattern must fit, as after `:T30,20`, rather than only a suggestion."""
+    """Whether a pattern that is given no size gets endless space, across and down."""
 
     @classmethod
     def of(cls, requests: Mapping[str, Any]) -> Self:
@@ -56,9 +52,13 @@ class Prologue:
                 raise CalabError(unknown("prologue name", name, names))
         for stem in ROLES:
             _check_planes(stem, given)
-        if own_code := isinstance(evaluator := given.get("ocodereq"), Neighbourhood | Evaluator):
+        names_in_quotes = ["patreq", "palreq", "ruleName"]
+        evaluator = given.get("ocodereq")
+        if isinstance(evaluator, Neighbourhood | Evaluator):
             given.setdefault("worldtype", LAYERED if "view" in getattr(evaluator, "hooks", ()) else WRAPPED)
-        for name in ("patreq", "palreq", "ruleName") + ("ocodereq",) * (not own_code):
+        else:
+            names_in_quotes.append("ocodereq")
+        for name in names_in_quotes:
             if not isinstance(given.get(name, ""), str):
                 raise CalabError(f"{name} must be a name in quotes, not {given[name]!r}")
         checks: dict[str, Callable[[Any], Any]] = {
@@ -67,12 +67,7 @@ class Prologue:
             "size": checked_size,
             "alive": _alive_states,
             "states": _file_states,
-            "grows": lambda grows: (
-                (bool(grows[0]), bool(grows[1]))
-                if isinstance(grows, list | tuple) and len(grows) == 2
-                else (bool(grows),) * 2
-            ),
-            "bounded": bool,
+            "grows": _growing_axes,
         }
         prologue = cls(**{name: checks[name](value) if name in checks else value for name, value in given.items()})
         prologue._check_whole()
@@ -83,7 +78,8 @@ class Prologue:
         """The same, after dropping what has no effect in WebCA: empty names, and requests for no planes."""
         kept = {name: value for name, value in requests.items() if value != ""}
         idle = [stem + end for stem in ROLES if not kept.get(stem + "n") for end in "bnp"]
-        idle += ["ocodereq"] * (kept.get("worldtype") not in (OPEN, WRAPPED))
+        if kept.get("worldtype") not in (OPEN, WRAPPED):
+            idle.append("ocodereq")
         return cls.of({name: value for name, value in kept.items() if name not in idle})
 
     @property
@@ -93,14 +89,6 @@ class Prologue:
     def planes(self, stem: str) -> int:
         """The mask of the planes that a stem of `ROLES` was given."""
         return int((1 << getattr(self, stem + "n")) - 1 << getattr(self, stem + "b"))
-
-    @property
-    def tile(self) -> tuple[int, int]:
-        """The width and height must be multiples of these, or textures and blocks would break at the seam."""
-        kind = self.world_type
-        if kind.edges is not Edges.WRAPPED:
-            return 1, 1
-        return lcm(kind.block[0], 1 << self.texthn), 1 if kind.history else lcm(kind.block[1], 1 << self.textvn)
 
     def _check_whole(self) -> None:
         _ = self.world_type
@@ -127,6 +115,11 @@ def _check_planes(stem: str, given: dict[str, Any]) -> None:
         raise CalabError(f"{first}={given[first]} with {count}={given[count]} reaches past plane 7")
 
 
+def _growing_axes(grows: Any) -> tuple[bool, bool]:
+    across, down = grows if isinstance(grows, list | tuple) and len(grows) == 2 else (grows, grows)
+    return bool(across), bool(down)
+
+
 def _alive_states(alive: Any) -> tuple[int, ...]:
     if isinstance(alive, Bits):
         alive = alive.of
@@ -138,11 +131,9 @@ def _alive_states(alive: Any) -> tuple[int, ...]:
 
 
 def _file_states(states: Any) -> tuple[int, ...]:
-    listed = (
-        tuple(whole_number("a byte in states", byte, 0, 255) for byte in states)
-        if isinstance(states, Collection)
-        else ()
-    )
+    listed: tuple[int, ...] = ()
+    if isinstance(states, Collection):
+        listed = tuple(whole_number("a byte in states", byte, 0, 255) for byte in states)
     if listed[:1] != (0,) or len(set(listed)) < len(listed):
         raise CalabError(
             f"states lists a different cell byte for each state of a file, beginning with 0, not {states!r}"

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from calab import sending
 from calab.engine.automaton import Automaton, planes_in
-from calab.engine.neighbourhood import Tap
 from calab.formats.records import Palette, Pattern
 from calab.rules.code import Code
 from calab.rules.metrics import Metric, metrics_in
 from calab.rules.program import Program
 from calab.rules.prologue import ROLES, Prologue
 from calab.rules.settings import Setting, Value
+from calab.space import Grid
 from calab.worldtypes.evaluators import Evaluator
 
 
@@ -45,6 +45,8 @@ class Rule:
     pattern: Pattern | None = field(default=None, repr=False, compare=False)
     palette: Palette | None = field(default=None, repr=False, compare=False)
     """Those that its prologue asks for, so that it needs no library wherever it is sent."""
+    grid: Grid | None = None
+    """One that was typed after its name, as in `life:T30,20`. Its worlds get that unless they are given a size."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Plain pickle would send only the names of functions that are in no file, and those lead nowhere."""
@@ -73,31 +75,6 @@ class Rule:
     def state_of(self) -> NDArray[np.uint8]:
         """The state number for each cell byte."""
         return np.argsort(self.byte_of).astype(np.uint8)
-
-    @property
-    def has_b0(self) -> bool:
-        """Whether it has two states, and empty space comes alive."""
-        if len(self.prologue.states) != 2:
-            return False
-        return (
-            self.evaluator.uniform[0] == 1 if self.evaluator else self.prologue.worldtype < 2 and self.entries[0] == 1
-        )
-
-    @property
-    def has_s8(self) -> bool:
-        """For such a rule: whether full space then stays alive."""
-        return (self.evaluator.uniform[1] if self.evaluator else self.entries[0x1FF]) == 1
-
-    @property
-    def reach(self) -> int | None:
-        """How far a change can travel in a generation, if a world of this rule can grow at all."""
-        prologue, kind = self.prologue, self.prologue.world_type
-        if kind.history or kind.block != (1, 1) or any(map(prologue.planes, ROLES)):
-            return None
-        if self.evaluator:
-            return self.evaluator.reach
-        quiet = self.automaton.table[0] == 0 and all(isinstance(leaf, Tap) for leaf in kind.neighbourhood.leaves)
-        return max(1, *kind.neighbourhood.reach) if quiet or self.has_b0 else None
 
     @property
     def metrics(self) -> dict[str, Metric]:

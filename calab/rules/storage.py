@@ -12,6 +12,7 @@ from calab.formats.files import read_source
 from calab.rules import library
 from calab.rules.assembly import with_requests, with_table
 from calab.rules.code import Code
+from calab.rules.golly.notation import split_grid
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
@@ -40,6 +41,7 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
         "controls": [asdict(control) for control in rule.controls],
         "plane_names": rule.plane_names,
         "has_metrics": rule.has_metrics,
+        "grid": rule.grid and str(rule.grid),
         "evaluator": None,
     }
     parts = {"table": rule.entries, "lutaux": rule.aux_entries}
@@ -84,6 +86,7 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         plane_names=tuple(map(str, header["plane_names"])),
         source=parts["source"].decode() if "source" in parts else None,
         path=Path(Path(header["file"]).name) if header["file"] else None,
+        grid=split_grid(f"rule{header['grid'] or ''}")[1],
     )
     if prologue.world_type.evaluated:
         if header["file"] == "rulestring.rule" and b"@" not in parts.get("evaluator", b"@"):

@@ -44,7 +44,7 @@ class _Backup(NamedTuple):
 
 
 class EvaluatedStepper:
-    """A `Stepper` for a bounded space, and `Layered`. In a layered world the cells are only a view of the layers, made when someone looks."""
+    """A `Layered` `Stepper`. In a layered world the cells are only a view of the layers, made when someone looks."""
 
     def __init__(
         self,
@@ -225,6 +225,7 @@ class EvaluatedStepper:
     def restore(self, snapshot: Snapshot) -> None:
         self._cells[:], self.generation, self._stale = snapshot.cells, snapshot.generation, False
         self._load(snapshot.arrays)
+        self._begun = True
 
     def _load(self, arrays: Arrays) -> None:
         self._records.clear()

@@ -9,7 +9,6 @@ from support import ROOT
 
 import calab
 from calab import World
-from calab.batch.sources import open_world
 
 OUTPUTS = ROOT / "tests/saved/v1-outputs"
 
@@ -33,12 +32,12 @@ def rows(path):
     ],
 )
 def test_a_pattern_opens_as_the_world_that_wrote_it(name, digest):
-    assert open_world(str(OUTPUTS / name), {}).digest == digest
+    assert calab.open(str(OUTPUTS / name)).digest == digest
 
 
 @pytest.mark.parametrize("name, population", [("acorn.rle", 96), ("acorn.cells", 96), ("wire.rle", 2)])
 def test_a_pattern_on_the_open_plane(name, population):
-    assert open_world(str(OUTPUTS / name), {}).population == population
+    assert calab.open(str(OUTPUTS / name)).population == population
 
 
 @pytest.mark.parametrize(

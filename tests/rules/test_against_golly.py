@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+import calab
 from calab import CalabError, formats
-from calab.batch.sources import open_world
 from calab.formats.records import Pattern
 
 GOLLY = Path(os.environ.get("GOLLY", "nowhere"))
@@ -40,7 +40,7 @@ def compare(rule, algorithm, states=2, steps=3, rule_text=None, seed=0):
     options = ["-q", "-a", algorithm, "-s", f"{GOLLY}/golly/Rules/", "-m", str(steps), "-o", "theirs.rle"]
     if subprocess.run([GOLLY / "bgolly", *options, "in.rle"], capture_output=True).returncode:
         return False
-    world = open_world("in.rle", {})
+    world = calab.open("in.rle")
     world.step(steps)
     world.save("ours.rle")
     assert trimmed("ours.rle") == trimmed("theirs.rle"), rule_text or rule

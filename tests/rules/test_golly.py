@@ -12,14 +12,13 @@ from support import picture, soup, write
 
 import calab
 from calab import CalabError, World, formats
-from calab.batch.sources import open_world
 from calab.lab.period import find_cycle
 
 BOUND = "@RULE Bound\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\nvar a={0,1}\n0,a,a,0,0,a\n"
 
 
 def opened(text, name="p.rle", **options):
-    return open_world(str(write(name, text)), {}, **options)
+    return calab.open(str(write(name, text)), **options)
 
 
 def live(world):
@@ -91,7 +90,7 @@ def test_b0_files_are_as_golly_has_them():
     strobe = opened("x = 3, y = 2, rule = B013568/S01\n3o$o!")
     strobe.step(3)
     strobe.save("odd.rle")
-    again = open_world("odd.rle", {})
+    again = calab.open("odd.rle")
     for each in (strobe, again):
         each.step(3)
     assert live(strobe) == live(again) and 0 < strobe.population < 999
@@ -107,7 +106,7 @@ def test_larger_than_life_under_b0_is_written_as_golly_writes_it():
     world = opened("x = 1, y = 1, rule = R1,C0,M0,S1..8,B0..1,NM:T8,8\no!")
     world.step(2)
     world.save("out.rle")
-    assert formats.read_pattern(Path("out.rle")).cells.sum() == 1 and open_world("out.rle", {}).digest == world.digest
+    assert formats.read_pattern(Path("out.rle")).cells.sum() == 1 and calab.open("out.rle").digest == world.digest
 
 
 @pytest.mark.parametrize("header, corner", [("x = 0, y = 0", [0, 0]), ("x = 3, y = 1", [10, 9])])
@@ -141,7 +140,7 @@ def test_a_rule_inside_a_pattern_runs_and_travels_with_it():
         world.step()
         world.save("next.rle")
         assert formats.read_pattern(Path("next.rle")).cells.tolist() == [[state]]
-        world = open_world("next.rle", {})
+        world = calab.open("next.rle")
 
 
 def test_a_wolfram_number_alone_is_a_line():
@@ -246,7 +245,7 @@ def test_classic_periods(name, period):
 
 
 def test_the_other_classics():
-    gun, diodes = World("B3/S23", pattern="simkin_gun"), open_world("wire_diodes", {})
+    gun, diodes = World("B3/S23", pattern="simkin_gun"), calab.open("wire_diodes")
     assert np.diff(gun.tally(4, 120)[:, 0]).tolist() == [5, 5, 5]
     diodes.step(12)
     assert [y for x, y in live(diodes) if diodes.cells[y - diodes.origin[1], x - diodes.origin[0]] & 1] == [1]

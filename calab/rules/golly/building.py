@@ -8,19 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from calab.checks import checked_size
 from calab.errors import CalabError, in_file
 from calab.formats.files import read_source
 from calab.rules import library, settings
 from calab.rules.assembly import with_requests, with_table
 from calab.rules.code import Code
 from calab.rules.golly import larger, notation, rulefile, trees
-from calab.rules.golly.notation import BIT, ORDER, Grid, Larger, LifeLike, Wolfram
+from calab.rules.golly.notation import BIT, ORDER, Larger, LifeLike, Wolfram
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
-from calab.space import Edges
-from calab.starts.start import DEFAULT_SIZE
 from calab.worldtypes import WORLD_TYPES, WRAPPED
 from calab.worldtypes.evaluators import Evaluator
 
@@ -40,7 +37,7 @@ def from_source(source: str, path: Path, given: Mapping[str, Any]) -> Rule:
         parsed = notation.parse(text)
         if isinstance(parsed, Wolfram) and not grid:
             return _line(parsed, source, path)
-        return on_grid(_from_string(parsed, source, path), grid)
+        return replace(_from_string(parsed, source, path), grid=grid)
 
 
 def evaluator(source: str, path: Path) -> Evaluator:
@@ -52,33 +49,6 @@ def evaluator(source: str, path: Path) -> Evaluator:
         case LifeLike() as rule:
             return trees.as_evaluator(_generations_tree(rule))
     raise CalabError("this rule needs no evaluator", path)
-
-
-def on_grid(rule: Rule, grid: Grid | None, true_edges: bool = False) -> Rule:
-    """Any rule, with the size and edges that a suffix such as `:T30,20` gives.
-
-    With `true_edges`, what lies beyond a bounded plane is dead under B0 too, as in MCell.
-    """
-    if grid is None:
-        return rule
-    prologue, kind = rule.prologue, rule.prologue.world_type
-    worldtype = prologue.worldtype
-    if (kind.edges is Edges.WRAPPED) != grid.wraps and any(grid.size):
-        if worldtype in (10, 11, 14):
-            edges = "a torus" if grid.wraps else "a bounded plane"
-            raise CalabError(
-                f"{rule.name} has world type {worldtype}, whose edges cannot be changed to those of {edges}"
-            )
-        worldtype ^= 1
-    if not grid.wraps and any(grid.size) and rule.has_b0 and not true_edges:
-        raise CalabError(
-            "a rule with B0 on a bounded plane (:P) has edges in Golly that no true grid has. Use a torus (:T)."
-        )
-    size = checked_size([side or default for side, default in zip(grid.size, DEFAULT_SIZE, strict=True)])
-    grows = not grid.size[0], not grid.size[1]
-    return replace(
-        rule, prologue=replace(prologue, worldtype=worldtype, size=size, grows=grows, bounded=any(grid.size))
-    )
 
 
 def _made(name: str, source: str, path: Path, states: Sequence[int], table: bytes | None, **requests: Any) -> Rule:

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from calab.checks import checked_sides
 from calab.errors import CalabError
+from calab.space import Edges, Grid
 
 ORDER = ("nw", "n", "ne", "w", "self", "e", "sw", "s", "se")
 BIT = {name: 1 << place for place, name in enumerate(reversed(ORDER))}
@@ -75,13 +77,6 @@ class Larger(NamedTuple):
     shape: str
 
 
-class Grid(NamedTuple):
-    """A bounded grid. A side of 0 has no end."""
-
-    wraps: bool
-    size: tuple[int, int]
-
-
 def looks_like_rulestring(text: str) -> bool:
     """Rather than like a name or a path, though it may still be wrong."""
     name = "".join(text.partition(":")[0].split())
@@ -96,7 +91,8 @@ def split_grid(text: str) -> tuple[str, Grid | None]:
     if kind not in "TP" or not (match := re.fullmatch(r"(\d{1,12})(?:,(\d{1,12}))?", sides)):
         what = _TOPOLOGIES.get(kind, "a shifted torus" if kind == "T" and re.search("[+-]", sides) else "no known grid")
         raise CalabError(f":{kind}{sides} is {what}. calab has the torus (:T30,20) and the bounded plane (:P30,20).")
-    return name, Grid(kind == "T", (int(match[1]), int(match[2] or match[1])))
+    width, height = int(match[1]), int(match[2] or match[1])
+    return name, Grid(Edges(kind), checked_sides((width or None, height or None)))
 
 
 def parse(text: str) -> LifeLike | Wolfram | Larger:

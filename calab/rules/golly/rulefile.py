@@ -26,7 +26,7 @@ _RINGS = {
     "hexagonal": NEIGHBOURS["H"],
     "oneDimensional": ("w", "e"),
 }
-_TREE_ORDERS = {
+TREE_ORDERS = {
     "4": ("n", "w", "e", "s", "self"),
     "8": ("nw", "ne", "sw", "se", "n", "w", "e", "s", "self"),
 }
@@ -123,9 +123,9 @@ def _tree(lines: Lines) -> Tree:
     header, rest = _header(lines, "num_states", "num_neighbors", "num_nodes")
     states = _state_count(*header["num_states"])
     line, neighbours = header["num_neighbors"]
-    if neighbours not in _TREE_ORDERS:
+    if neighbours not in TREE_ORDERS:
         raise CalabError("num_neighbors is 4 or 8", line=line)
-    order = _TREE_ORDERS[neighbours]
+    order = TREE_ORDERS[neighbours]
 
     levels: list[list[list[int]]] = [[] for _ in order]
     depths: list[int] = []

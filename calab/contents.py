@@ -1,0 +1,29 @@
+"""All that a world is, as a plain record: what it is made from, saved as, resized through and copied by."""
+
+from dataclasses import dataclass
+
+from calab.engine.patch import Patch
+from calab.engine.stepper import Arrays
+from calab.formats.records import Palette
+from calab.rules.record import Rule
+from calab.space import Space
+from calab.starts.start import Start
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    rule: Rule
+    space: Space
+    seed: int
+    generation: int
+    cells: Patch
+    """All of each bounded axis. Beyond it there is only background."""
+    arrays: Arrays | None
+    """An evaluator's layers and records, or None for it to start afresh."""
+    start: Start
+    palette: Palette
+    comments: tuple[str, ...]
+
+    @property
+    def background(self) -> int:
+        return self.space.background.at(self.generation)

@@ -1,0 +1,98 @@
+"""A world's cells as a pattern that says all that is needed to go on: in calab, and in Golly if it can."""
+
+import json
+
+import numpy as np
+
+from calab import memory
+from calab.contents import Contents
+from calab.formats.files import read_source
+from calab.formats.records import SETTINGS, TRUE_STATES, Pattern, Signature
+from calab.rules import library
+from calab.rules.golly.building import UNNAMED
+from calab.rules.golly.translation import Translation, translated
+from calab.rules.record import Rule
+from calab.space import Edges, Window
+from calab.starts.states import state_numbers
+
+
+def as_pattern(
+    contents: Contents,
+    window: Window | None = None,
+    *,
+    planes: int = 255,
+    numbered: bool = False,
+    for_golly: bool = False,
+) -> Pattern:
+    """Some or all of the cells and planes.
+
+    If `numbered`, they are in the rule's file states. `for_golly` is for a format that can carry a rule's text.
+    """
+    space = contents.space
+    window = window or contents.cells.window
+    memory.require(window.width * window.height, f"an array of {window.width}x{window.height} cells")
+    cells = contents.cells.read(window, contents.background)
+    cells &= np.uint8(planes)
+
+    # Under B0 Golly's files hold how the cells differ from space. Unless that flashes, they take it to be alive.
+    steady_b0 = space.background.changes and not space.background.flashes
+    true_states = steady_b0 and space.endless and not contents.background
+    inverted = numbered and not true_states and bool(steady_b0 or contents.background)
+    if numbered:
+        cells = state_numbers(contents.rule, cells)
+        cells ^= np.uint8(inverted)
+
+    name = _own_name(contents.rule)
+    header = _header(contents, name, for_golly)
+    signature = Signature(contents.generation, name, contents.seed, header=None if header.name == name else header.name)
+    left, top = space.corner_in_files
+    return Pattern(
+        cells,
+        rule=header.name if space.is_plane else f"{header.name}{space.grid}",
+        comments=_comments(contents, signature, true_states),
+        position=(left + window.x, top + window.y),
+        palette=contents.palette,
+        numbered=numbered,
+        odd=inverted and space.background.flashes,
+        rule_text=header.text,
+    )
+
+
+def _header(contents: Contents, name: str, for_golly: bool) -> Translation:
+    rule, space = contents.rule, contents.space
+    if rule.path == UNNAMED:
+        # To Golly a Wolfram number is a rule of the plane, so it must not be told that a line is one.
+        return Translation(f"{name}-line" if space.history else name)
+    if not for_golly or space.history:
+        return Translation(name)
+    if rule.path and rule.path.suffix.lower() == ".rule":
+        return Translation(name, rule.source)
+    relative = space.background.changes and space.edges is not Edges.DEAD
+    return translated(rule, contents.cells.planes, contents.palette, relative) or Translation(name)
+
+
+def _own_name(rule: Rule) -> str:
+    """With a suffix, which is never looked up, if the bare name would open another rule."""
+    namesake = library.contents(library.RULES).get(rule.name.lower())
+    suffix = rule.path.suffix.lower() if rule.path else ".py"
+    if not namesake or suffix == ".rule":  # Golly must find it by its name
+        return rule.name
+    same = read_source(namesake) == rule.source if rule.source else namesake == rule.path
+    return rule.name if same else rule.name + suffix
+
+
+def _comments(contents: Contents, signature: Signature, true_states: bool) -> tuple[str, ...]:
+    """Its pattern's, with ours in place of those of any earlier save."""
+    comments = [each for each in contents.comments if not _is_ours(each)]
+    comments.append(str(signature))
+    rule = contents.rule
+    changed = {each.name: value for each in rule.controls if (value := rule.settings[each.name]) != each.default}
+    if changed:
+        comments.append(SETTINGS + json.dumps(changed))
+    if true_states:
+        comments.append(TRUE_STATES)
+    return tuple(comments)
+
+
+def _is_ours(comment: str) -> bool:
+    return bool(Signature.read(comment)) or comment.startswith(SETTINGS + "{") or comment == TRUE_STATES

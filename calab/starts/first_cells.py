@@ -1,0 +1,126 @@
+"""A world's first cells: the pattern (or a soup in plane 0), then the seed planes, then the textures."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from calab.engine.automaton import Cells, planes_in
+from calab.engine.noise import START_STREAMS, random_bits
+from calab.engine.patch import Patch
+from calab.errors import CalabError
+from calab.formats.records import Pattern
+from calab.rules.record import Rule
+from calab.space import Background, Space, Window
+from calab.starts.placement import placed, scaled
+from calab.starts.provenance import goes_on_from, grid_of, holds_true_states
+from calab.starts.spaces import empty_space, size_with_room, tile_of
+from calab.starts.start import own_pattern, scaling_of
+from calab.starts.states import cell_bytes, texture_planes, with_textures
+
+
+class Beginning(NamedTuple):
+    space: Space
+    """With its background."""
+    cells: Patch
+    generation: int
+    seed: int
+
+
+def beginning(rule: Rule, space: Space, seed: int | None, given: Pattern | None) -> Beginning:
+    """From the user's pattern, or else the rule's own, or else a soup."""
+    if given:
+        _check_pattern_counts(rule)
+    signature = goes_on_from(given, rule) if given else None
+    generation = signature.generation if signature else 0
+    if seed is None:
+        seed = signature.seed if signature else 0
+
+    pattern = given or own_pattern(rule)
+    space = replace(space, background=_background(rule, pattern, generation))
+    seeded = rule.prologue.planes("rseed")
+    if pattern is None:
+        cells = _random(_nothing(rule, space), 1, 0.5, space, seed)
+    else:
+        cells = _laid(rule, space, pattern, scaling=None if given else scaling_of(pattern))
+        if given:  # the user's own cells are spared
+            seeded = 0 if given.by_calab else seeded & ~cells.planes
+        if signature:
+            cells = _in_step(cells, rule, space, pattern)
+        cells = cells.over(space.window_for(cells.window), space.background.state)
+    cells = _random(cells, seeded, rule.prologue.rseedp / 510, space, seed)
+    return Beginning(space, textured(cells, rule), generation, seed)
+
+
+def textured(cells: Patch, rule: Rule) -> Patch:
+    def change(part: Cells, strip: Window) -> Cells:
+        return with_textures(rule.prologue, part, strip.x, strip.y)
+
+    return cells.changed(change, texture_planes(rule.prologue))
+
+
+def _check_pattern_counts(rule: Rule) -> None:
+    """A layered world's cells are only a view, so a pattern is lost on it unless its evaluator asks for them."""
+    evaluator = rule.evaluator
+    if not (evaluator and rule.prologue.world_type.layered):
+        return
+    if "start" not in evaluator.hooks or not evaluator.wants("start", "cells"):
+        raise CalabError(
+            f"{rule.name} keeps its state in layers, and makes its own start, so it cannot take a pattern."
+            " To go on from a world of it, save that as .calab."
+        )
+
+
+def _background(rule: Rule, pattern: Pattern | None, generation: int) -> Background:
+    """Golly's files hold whatever differs from the background, which under B0 may be alive."""
+    background = replace(empty_space(rule), since=generation)
+    if pattern and background.changes and not holds_true_states(pattern, rule):
+        return replace(background, state=int(pattern.odd or not background.flashes))
+    return background
+
+
+def _nothing(rule: Rule, space: Space) -> Patch:
+    """Where a soup goes: all of a bounded axis, and the rule's usual length of an endless one."""
+    width, height = size_with_room(rule, space.edges)
+    window = space.window_for(Window(-(width // 2), -(height // 2), width, height))
+    return Patch(window, 0, lambda first, count: np.zeros((count, window.width), np.uint8))
+
+
+def _laid(rule: Rule, space: Space, pattern: Pattern, scaling: str | None) -> Patch:
+    cells = cell_bytes(rule, pattern) if pattern.cells.size else np.zeros((1, 1), np.uint8)
+    if space.background.state:
+        cells = cells ^ np.uint8(space.background.state)
+    if scaling and not space.endless:
+        return scaled(cells, space, scaling)
+    return placed(cells, space, pattern.position)
+
+
+def _in_step(cells: Patch, rule: Rule, space: Space, pattern: Pattern) -> Patch:
+    """In a grid of another size than its own, moved by a cell or so to lie on the rule's blocks as it did."""
+    grid = grid_of(pattern)
+    if not (grid and pattern.position):
+        return cells
+    left, top = Space(*grid.sides).corner_in_files
+    across, down = tile_of(rule)
+    dx = (pattern.position[0] - left - cells.window.x) % across
+    dy = (pattern.position[1] - top - cells.window.y) % down
+    for moved in (cells.moved(x, y) for x in (dx, dx - across) for y in (dy, dy - down)):
+        if space.clip(moved.window) == moved.window:
+            return moved
+    return cells
+
+
+def _random(cells: Patch, planes: int, density: float, space: Space, seed: int) -> Patch:
+    """With random bits in these planes. A 1-D world has no past yet, so only its top row gets any."""
+    living = space.living(cells.window)
+
+    def change(part: Cells, strip: Window) -> Cells:
+        rows = range(strip.y - living.y, min(strip.bottom, living.bottom) - living.y)
+        part = part.copy()
+        for plane in planes_in(planes):
+            bits = random_bits(seed, 0, START_STREAMS + plane, rows, strip.width, density)
+            part[: len(rows)] &= np.uint8(255 ^ 1 << plane)
+            part[: len(rows)] |= bits * np.uint8(1 << plane)
+        return part
+
+    return cells.changed(change, planes) if planes else cells

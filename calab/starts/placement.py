@@ -1,0 +1,51 @@
+"""Where in a space a pattern goes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.engine.automaton import Cells, planes_used
+from calab.engine.patch import Patch
+from calab.errors import CalabError
+from calab.space import Space, Window
+
+
+def placed(cells: Cells, space: Space, position: tuple[int, int] | None) -> Patch:
+    """Where its file says. On a bounded axis it goes in the middle if it says nothing, or does not fit there."""
+    height, width = cells.shape
+    if width > (space.width or width) or height > (space.height or height):
+        raise CalabError(
+            f"the pattern is {width}x{height}, which does not fit in a world of {space}. Give a larger size, or none."
+        )
+    wanted_x, wanted_y = position or (None, None)
+    x = _start_along(space.width, width, wanted_x)
+    y = 0 if space.history else _start_along(space.height, height, wanted_y)
+    return Patch.of(cells, x, y)
+
+
+def scaled(cells: Cells, space: Space, how: str) -> Patch:
+    """Over a bounded space, in one of the ways that `scaling_of` gives."""
+    height, width = cells.shape
+    window = space.whole
+    if how != "stretch":
+        factor = min(window.width / width, window.height / height)
+        if how == "shrink":
+            factor = min(factor, 1)
+        across, down = max(1, round(width * factor)), max(1, round(height * factor))
+        top = 0 if space.history else (window.height - down) // 2
+        window = Window((window.width - across) // 2, top, across, down)
+    rows, columns = _nearest(window.height, height), _nearest(window.width, width)
+    return Patch(window, planes_used(cells), lambda first, count: cells[rows[first : first + count]].take(columns, 1))
+
+
+def _start_along(side: int | None, length: int, wanted: int | None) -> int:
+    """`wanted` is counted as files do: on a bounded axis, from its middle."""
+    if side is None:
+        return wanted or 0
+    if wanted is not None and 0 <= side // 2 + wanted <= side - length:
+        return side // 2 + wanted
+    return side // 2 - length // 2
+
+
+def _nearest(length: int, source_length: int) -> NDArray[np.intp]:
+    """For each of `length` cells, the one under its middle among `source_length`."""
+    return np.asarray((2 * np.arange(length) + 1) * source_length // (2 * length))

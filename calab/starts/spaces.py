@@ -1,0 +1,140 @@
+"""Which space a world gets, and which spaces a rule can bear."""
+
+from dataclasses import replace
+from math import lcm
+
+from calab.checks import checked_sides
+from calab.engine.kernel import round_up
+from calab.engine.neighbourhood import Tap
+from calab.errors import CalabError
+from calab.formats.records import Pattern
+from calab.rules.prologue import ROLES
+from calab.rules.record import Rule
+from calab.space import Background, Edges, Grid, Sides, Space
+from calab.starts.provenance import grid_of, is_for
+from calab.starts.start import own_pattern, scaling_of
+
+DEFAULT_SIZE = (320, 200)
+
+_FULL_SURROUNDINGS = 0x1FF
+"""In world types 0 and 1, the index of a cell in state 1 among eight others."""
+
+
+def space_for(rule: Rule, size: Sides | None, pattern: Pattern | None, grid: Grid | None = None) -> Space:
+    """For the user's `pattern`, or else the rule's own start.
+
+    The first of these that there is decides the sides: `size`, a grid typed after the rule's name, `grid`, the grid
+    of a pattern that was made for this rule, and what the rule and the pattern suggest.
+    """
+    if pattern and not grid and is_for(pattern, rule):
+        grid = grid_of(pattern)
+    grid = rule.grid or grid
+    edges = rule.prologue.world_type.edges
+    if grid and any(grid.sides):
+        _check_edges(rule, grid.edges, pattern)
+        edges = grid.edges
+    if size is not None:
+        sides = checked_sides(size)
+    elif grid:
+        sides = grid.sides
+    else:
+        sides = _suggested_sides(rule, edges, pattern)
+    return suited(rule, Space(*sides, edges))
+
+
+def suited(rule: Rule, space: Space) -> Space:
+    """The space with history rows if the rule has them. One that the rule cannot run in is refused."""
+    if space.endless and not can_be_endless(rule):
+        raise CalabError(f"{rule.name} does not leave empty space alone, so it needs a size")
+    width, height = rounded(rule, space.edges, (space.width or 1, space.height or 1))
+    if space.width not in (None, width) or space.height not in (None, height):
+        across, down = tile_of(rule, space.edges)
+        raise CalabError(
+            f"{rule.name} repeats every {across}x{down} cells, so a wrapped world of {space} would break it"
+            f" at the seam. The nearest good size is {width}x{height}."
+        )
+    edges = Edges.WRAPPED if space.is_plane else space.edges  # it has none, so all planes are equal
+    return replace(space, edges=edges, history=rule.prologue.world_type.history)
+
+
+def size_with_room(rule: Rule, edges: Edges, least: tuple[int, int] = (1, 1)) -> tuple[int, int]:
+    """The rule's usual size, or a larger one if `least` needs that."""
+    width, height = rule.prologue.size or DEFAULT_SIZE
+    return rounded(rule, edges, (max(width, least[0]), max(height, least[1])))
+
+
+def rounded(rule: Rule, edges: Edges, size: tuple[int, int]) -> tuple[int, int]:
+    """Up to the next size that the rule can have."""
+    across, down = tile_of(rule, edges)
+    return round_up(size[0], across), round_up(size[1], down)
+
+
+def tile_of(rule: Rule, edges: Edges = Edges.WRAPPED) -> tuple[int, int]:
+    """After how many columns and rows its blocks and textures repeat. That matters only to edges that are joined."""
+    prologue, kind = rule.prologue, rule.prologue.world_type
+    if edges is Edges.DEAD:
+        return 1, 1
+    across = lcm(kind.block[0], 1 << prologue.texthn)
+    down = lcm(kind.block[1], 1 << prologue.textvn)
+    return across, 1 if kind.history else down
+
+
+def empty_space(rule: Rule) -> Background:
+    """What the rule makes of it, from generation 0. Only a rule of two states can have B0."""
+    if len(rule.prologue.states) != 2:
+        return Background()
+    if rule.evaluator:
+        successors = rule.evaluator.uniform
+    elif rule.prologue.worldtype in (0, 1):
+        successors = rule.entries[0], rule.entries[_FULL_SURROUNDINGS]
+    else:
+        return Background()
+    return Background(successors=successors) if successors in ((1, 0), (1, 1)) else Background()
+
+
+def can_be_endless(rule: Rule) -> bool:
+    """Whether empty space stays uniform under it, and a change travels at a known speed."""
+    prologue, kind = rule.prologue, rule.prologue.world_type
+    if kind.history or any(map(prologue.planes, ROLES)):
+        return False
+    if rule.evaluator:
+        return rule.evaluator.reach is not None
+    if not all(isinstance(leaf, Tap) for leaf in kind.neighbourhood.leaves):
+        return False
+    return empty_space(rule).changes or (rule.automaton.table[0] == 0 and not rule.alive[0])
+
+
+def reach_of(rule: Rule) -> int:
+    """How far a change can travel in a generation, under a rule that can be endless."""
+    if rule.evaluator:
+        return rule.evaluator.reach or 1
+    return max(1, *rule.automaton.neighbourhood.reach)
+
+
+def _suggested_sides(rule: Rule, edges: Edges, given: Pattern | None) -> Sides:
+    pattern = given or own_pattern(rule)
+    if not pattern or (not given and scaling_of(pattern)):
+        return size_with_room(rule, edges)
+    if given and _is_for_the_plane(given) and can_be_endless(rule):
+        return None, None
+    width, height = size_with_room(rule, edges, pattern.size)
+    across, down = rule.prologue.grows
+    return None if across else width, None if down else height
+
+
+def _is_for_the_plane(pattern: Pattern) -> bool:
+    """As in Golly, a header that has a rule and no grid means the plane."""
+    if not pattern.rule:
+        return False
+    return ":" not in pattern.rule or pattern.rule.replace(" ", "").upper().endswith((":T0,0", ":P0,0"))
+
+
+def _check_edges(rule: Rule, edges: Edges, pattern: Pattern | None) -> None:
+    kind = rule.prologue.world_type
+    if kind.layered and edges is not kind.edges:
+        raise CalabError(f"{rule.name} has world type 14, whose edges cannot be changed to those of a torus")
+    has_true_edges = pattern and (pattern.by_calab or pattern.true_states)
+    if edges is Edges.DEAD and empty_space(rule).changes and not has_true_edges:
+        raise CalabError(
+            "a rule with B0 on a bounded plane (:P) has edges in Golly that no true grid has. Use a torus (:T)."
+        )

@@ -1,0 +1,61 @@
+"""Which stepper runs a rule in a space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from calab.engine.growing import GrowingStepper
+from calab.engine.patch import Patch
+from calab.engine.stepper import Arrays, Layered, Stepper
+from calab.engine.table_stepper import TableStepper
+from calab.evaluators.compiling import MachineCode
+from calab.rules.record import Rule
+from calab.space import Space
+from calab.starts.spaces import reach_of
+from calab.worldtypes.evaluated import EvaluatedStepper
+
+
+@dataclass(frozen=True)
+class Steppers:
+    """Makes them for one rule and seed."""
+
+    rule: Rule
+    seed: int
+    threads: int
+    machine_code: MachineCode
+
+    def filled(self, space: Space, cells: Patch, generation: int, arrays: Arrays | None = None) -> Stepper:
+        """With no `arrays`, an evaluator starts afresh."""
+        if space.endless:
+            return GrowingStepper(space, reach_of(self.rule), self.filled, cells, generation)
+        stepper = self._dense(space, cells.planes, generation)
+        for strip, part in cells.strips():
+            stepper.write(strip.x, strip.y, part)
+        if isinstance(stepper, Layered):
+            stepper.begin(arrays)
+        return stepper
+
+    def blank(self, space: Space, generation: int) -> Stepper:
+        """One to restore a snapshot into."""
+        if space.endless:
+            return self.filled(space, Patch.of(np.zeros((1, 1), np.uint8)), generation)
+        return self._dense(space, 0, generation)
+
+    def _dense(self, space: Space, planes: int, generation: int) -> Stepper:
+        rule = self.rule
+        if not rule.evaluator:
+            return TableStepper(
+                rule.automaton, space, seed=self.seed, threads=self.threads, planes=planes, generation=generation
+            )
+        return EvaluatedStepper(
+            rule.evaluator,
+            rule.automaton,
+            space,
+            layered=rule.prologue.world_type.layered,
+            lutaux=rule.aux_entries,
+            settings=rule.settings,
+            seed=self.seed,
+            threads=self.threads,
+            machine_code=self.machine_code,
+            generation=generation,
+        )

@@ -9,13 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from calab import memory
 from calab.checks import MOST_GENERATIONS, checked_seed, checked_sides, checked_size, whole_number
 from calab.contents import Contents
 from calab.engine.patch import Patch
+from calab.engine.sparse_patch import SparsePatch
 from calab.errors import CalabError, in_file
 from calab.formats import saved_world
+from calab.formats.macrocell import MOST_LEVELS
 from calab.formats.records import Pattern, Pixels
 from calab.formats.saved_world import SavedWorld
+from calab.mosaic import Mosaic
+from calab.mosaic.squares import TILE, tidied
 from calab.rules import storage
 from calab.rules.generation import RuleSource, generate
 from calab.rules.record import Rule
@@ -38,7 +43,7 @@ def archived(contents: Contents, notes: Mapping[str, Any] | None = None) -> Save
         "rule": rule,
     }
     parts["palette"] = contents.palette.tobytes()
-    parts["cells"] = contents.cells.packed()
+    parts["cells"] = _packed(contents.cells)
     if (about := contents.start.about) and contents.start.cells:
         header["start"] = {
             "cells": _describe(contents.start.cells),
@@ -50,7 +55,7 @@ def archived(contents: Contents, notes: Mapping[str, Any] | None = None) -> Save
             "true_states": about.true_states,
             "by_calab": about.by_calab,
         }
-        parts["start"] = contents.start.cells.packed()
+        parts["start"] = _packed(contents.start.cells)
     if notes:
         parts["notes"] = json.dumps(notes).encode()
     return SavedWorld(header, parts, dict(contents.arrays or {}))
@@ -68,14 +73,15 @@ def read(path: Path, rule: Rule | RuleSource | None = None, trust: bool = False)
             rule = generate(rule, **settings)
         with _damage_reported():
             space = _space(header, rule)
-            cells = _patch(header["cells"], saved.parts["cells"])
+            generation = whole_number("the generation", header["generation"], 0, MOST_GENERATIONS)
+            cells = _patch(header["cells"], saved.parts["cells"], space.background.at(generation))
             if space.window_for(cells.window) != cells.window:
                 raise ValueError("the cells do not fill their space")
             return Contents(
                 rule=rule,
                 space=space,
                 seed=checked_seed(header["seed"]),
-                generation=whole_number("the generation", header["generation"], 0, MOST_GENERATIONS),
+                generation=generation,
                 cells=cells,
                 arrays=saved.arrays,
                 start=_start(header["start"], saved.parts["start"]) if header["start"] else Start(),
@@ -95,13 +101,47 @@ def _damage_reported() -> Iterator[None]:
 
 
 def _describe(cells: Patch) -> dict[str, Any]:
-    return {"window": cells.window, "planes": cells.planes}
+    described: dict[str, Any] = {"window": cells.window, "planes": cells.planes}
+    if isinstance(cells, SparsePatch):
+        mosaic = cells.mosaic
+        rows = [len(mosaic.tiles), *map(len, mosaic.levels)]
+        described["mosaic"] = {"corner": (mosaic.x, mosaic.y), "rows": rows}
+    return described
 
 
-def _patch(described: Mapping[str, Any], data: bytes) -> Patch:
-    x, y, *size = described["window"]
-    window = Window(int(x), int(y), *checked_size(size))
-    return Patch.unpacked(data, window, whole_number("planes", described["planes"], 0, 255))
+def _packed(cells: Patch) -> bytes:
+    if not isinstance(cells, SparsePatch):
+        return cells.packed()
+    mosaic = cells.mosaic
+    tiles = replace(Patch.of(mosaic.tiles.reshape(-1, TILE**2)), planes=cells.planes)
+    return b"".join([*(level.astype("<i4").tobytes() for level in mosaic.levels), tiles.packed()])
+
+
+def _patch(described: Mapping[str, Any], data: bytes, background: int = 0) -> Patch:
+    window = Window(*map(int, described["window"]))
+    planes = whole_number("planes", described["planes"], 0, 255)
+    if "mosaic" not in described:
+        checked_size(window.size)
+        return Patch.unpacked(data, window, planes)
+    mosaic = _mosaic(described["mosaic"], data, planes)
+    if min(window.size) < 1 or (mosaic.bounds and not window.holds(mosaic.bounds)):
+        raise ValueError("the cells are not where the file says")
+    return SparsePatch.around(mosaic, window, background)
+
+
+def _mosaic(described: Mapping[str, Any], data: bytes, planes: int) -> Mosaic:
+    x, y = map(int, described["corner"])
+    rows = [whole_number("a number of squares", each, 1, 2**31 - 1) for each in described["rows"]]
+    whole_number("the depth of a mosaic", len(rows) - 1, 1, MOST_LEVELS)
+    quarters = np.frombuffer(data, "<i4", 4 * sum(rows[1:])).reshape(-1, 4)
+    levels = np.split(quarters, np.cumsum(rows[1:-1], dtype=np.int64))
+    for level, below in zip(levels, rows, strict=False):
+        if level.min() < 0 or level.max() >= below:
+            raise ValueError("a square names a quarter that is not there")
+    memory.require(4 * rows[0] * TILE**2, "unpacking this file")
+    window = Window(0, 0, TILE**2, rows[0])
+    tiles = Patch.unpacked(data[quarters.nbytes :], window, planes).read(window)
+    return Mosaic(x, y, *tidied(tiles.reshape(-1, TILE, TILE), levels))
 
 
 def _space(header: Mapping[str, Any], rule: Rule) -> Space:

@@ -6,6 +6,8 @@ import numpy as np
 
 from calab import memory
 from calab.contents import Contents
+from calab.engine.sparse_patch import mosaic_of
+from calab.formats.bodies import SMALL_AREA, Body, body_of
 from calab.formats.files import read_source
 from calab.formats.records import SETTINGS, TRUE_STATES, Pattern, Signature
 from calab.rules import library
@@ -30,17 +32,15 @@ def as_pattern(
     """
     space = contents.space
     window = window or contents.cells.window
-    memory.require(window.width * window.height, f"an array of {window.width}x{window.height} cells")
-    cells = contents.cells.read(window, contents.background)
-    cells &= np.uint8(planes)
 
     # Under B0 Golly's files hold how the cells differ from space. Unless that flashes, they take it to be alive.
     steady_b0 = space.background.changes and not space.background.flashes
     true_states = steady_b0 and space.endless and not contents.background
     inverted = numbered and not true_states and bool(steady_b0 or contents.background)
+    cells = _body(contents, window, planes, inverted)
     if numbered:
         cells = state_numbers(contents.rule, cells)
-        cells ^= np.uint8(inverted)
+    odd = inverted and space.background.flashes
 
     name = _own_name(contents.rule)
     header = _header(contents, name, for_golly)
@@ -53,9 +53,24 @@ def as_pattern(
         position=(left + window.x, top + window.y),
         palette=contents.palette,
         numbered=numbered,
-        odd=inverted and space.background.flashes,
+        odd=odd,
         rule_text=header.text,
+        # Golly tells by the generation whether flashing space is alive.
+        generation=contents.generation + (space.background.flashes and contents.generation % 2 != odd),
     )
+
+
+def _body(contents: Contents, window: Window, planes: int, inverted: bool) -> Body:
+    """A large part of the plane is never flattened, as long as the file's 0 stands for empty space."""
+    background = contents.background
+    if contents.space.is_plane and window.width * window.height > SMALL_AREA and background & planes == inverted:
+        mosaic = mosaic_of(contents.cells, background).within(window)
+        return body_of(mosaic if planes == 255 else mosaic.mapped(np.arange(256, dtype=np.uint8) & planes), window)
+    memory.require(window.width * window.height, f"an array of {window.width}x{window.height} cells")
+    cells = contents.cells.read(window, background)
+    cells &= np.uint8(planes)
+    cells ^= np.uint8(inverted)
+    return cells
 
 
 def _header(contents: Contents, name: str, for_golly: bool) -> Translation:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.contents import Contents
+from calab.engine.sparse_patch import inverted
 from calab.engine.stepper import Arrays
 from calab.errors import CalabError
 from calab.rules.record import Rule
@@ -49,7 +50,7 @@ def under(rule: Rule, old: Contents) -> Contents:
     elif background.changes:
         background = replace(background, state=old.background)
     elif space.endless and old.background:  # as in Golly, the pattern is what differed from space
-        cells = cells.changed(lambda part, _: part ^ np.uint8(1), more_planes=1)
+        cells = inverted(cells)
 
     edges = rule.prologue.world_type.edges
     if rule.grid and any(rule.grid.sides):

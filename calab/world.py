@@ -22,11 +22,18 @@ from calab.engine import stepper
 from calab.engine.automaton import Cells
 from calab.engine.bands import available_threads
 from calab.engine.patch import Patch
-from calab.engine.stepper import Arrays, Layered, Stepper
+from calab.engine.plane import PlaneStepper
+from calab.engine.sparse_patch import SparsePatch, checksum_of, mosaic_of, state_counts_of
+from calab.engine.stepper import Arrays, Endless, Layered, Stepper
 from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
+from calab.formats.bodies import SMALL_AREA
+from calab.formats.macrocell import MOST_LEVELS
 from calab.formats.records import Pattern, as_states, enlarged
+from calab.framing import Frame
 from calab.interrupts import Stop, stopping
+from calab.mosaic import Mosaic
+from calab.mosaic.squares import exact_type
 from calab.rules.generation import RuleSource, generate
 from calab.rules.metrics import measure
 from calab.rules.record import Rule
@@ -40,6 +47,7 @@ from calab.starts.states import with_textures
 from calab.steppers import Steppers
 
 COUNT_NAMES = ("population", *(f"plane_{plane}" for plane in range(8)))
+MOST_SHRINK = 1 << MOST_LEVELS
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -120,8 +128,14 @@ class World:
 
     def _fill(self, contents: Contents) -> None:
         steppers = Steppers(contents.rule, contents.seed, self._threads, self._machine_code)
-        filled = steppers.filled(contents.space, contents.cells, contents.generation, contents.arrays)
-        self._adopt(filled, contents.rule, contents.space, contents.seed)
+        cells, space = contents.cells, contents.space
+        if space.is_plane and isinstance(cells, SparsePatch):
+            filled = steppers.blank(space, contents.generation)
+            assert isinstance(filled, Endless)
+            filled.load(cells.mosaic)
+        else:
+            filled = steppers.filled(space, cells, contents.generation, contents.arrays)
+        self._adopt(filled, contents.rule, space, contents.seed)
 
     def _adopt(self, stepper: Stepper, rule: Rule, space: Space, seed: int) -> None:
         with stopping(Stop.AFTERWARDS):
@@ -138,10 +152,14 @@ class World:
     @_alone
     def _repr_png_(self) -> bytes:
         """A notebook shows a world as a picture, some 600 pixels across."""
-        longer_side = max(self.size)
-        cells = self.read(self.window, shrink=-(-longer_side // 1200))
+        if self.space.is_plane:
+            cells = Frame.within(self.window, (1200, 1200)).pixels(self.read, self.rule, self.background)
+        else:
+            cells = self.read(self.window, shrink=-(-max(self.size) // 1200))
         file = BytesIO()
-        formats.image.write(Pattern(enlarged(cells, max(1, 640 // longer_side)), palette=self.palette), file, ".png")
+        formats.image.write(
+            Pattern(enlarged(cells, max(1, 640 // max(cells.shape))), palette=self.palette), file, ".png"
+        )
         return file.getvalue()
 
     # What it is
@@ -179,12 +197,19 @@ class World:
             space=self.space,
             seed=self.seed,
             generation=self.generation,
-            cells=Patch.shown_by(self._stepper, self.window),
+            cells=self._patch(),
             arrays=self.arrays(),
             start=self._start,
             palette=self.palette,
             comments=self.comments,
         )
+
+    def _patch(self) -> Patch:
+        """The `window`'s cells, in whichever form the stepper gives without flattening them."""
+        stepper, window = self._stepper, self.window
+        if isinstance(stepper, PlaneStepper) and stepper.is_in_tree and window.width * window.height > SMALL_AREA:
+            return SparsePatch.around(stepper.mosaic(), window, self.background)
+        return Patch.shown_by(stepper, window)
 
     # Where its cells lie
 
@@ -329,8 +354,9 @@ class World:
     def read(self, window: tuple[int, int, int, int], shrink: int = 1, merged: bool = False) -> Cells:
         """A copy of the cells in (x, y, width, height). `Stepper.read` explains how they can be seen from afar."""
         window = self.space.checked(window)
+        shrink = whole_number("shrink", shrink, 1, MOST_SHRINK)
         width, height = -(-window.width // shrink), -(-window.height // shrink)
-        memory.require(width * height, f"an array of {width}x{height} cells")
+        _require_room(width, height)
         return self._stepper.read(window, shrink, merged)
 
     @_alone
@@ -340,6 +366,11 @@ class World:
         x, y, _, _ = self.space.checked(Window.of(x, y, states))
         self._cells = None
         self._stepper.write(x, y, with_textures(self.rule.prologue, states, x, y))
+
+    @_alone
+    def mosaic(self) -> Mosaic:
+        """How its cells differ from the background, in a form that fits however far apart they are."""
+        return mosaic_of(self._patch(), self.background)
 
     def plane(self, number: int) -> Cells:
         """One bit plane, as read-only zeros and ones."""
@@ -421,12 +452,11 @@ class World:
 
     @property
     @_alone
-    def state_counts(self) -> NDArray[np.int64]:
-        """How many cells of the `window` hold each of the 256 states."""
-        counts = np.zeros(256, np.int64)
-        for strip in self.space.living(self.window).strips():
-            counts += np.bincount(self._stepper.read(strip).ravel(), minlength=256)
-        return counts
+    def state_counts(self) -> NDArray[Any]:
+        """How many cells of the `window` hold each of the 256 states: int64, or Python's integers if those need be."""
+        cells = self._patch()
+        counts = state_counts_of(cells.over(self.space.living(cells.window)))
+        return np.array(counts, exact_type(sum(counts)))
 
     @property
     @_alone
@@ -440,16 +470,33 @@ class World:
     @property
     @_alone
     def digest(self) -> str:
-        """16 hex digits of a SHA-256 over the state alone: not the rule, the seed or the generation."""
-        window = self.window
-        state = hashlib.sha256(b"%dx%d:" % window.size)
+        """16 hex digits of a SHA-256 over the state alone: not the rule, the seed or the generation.
+
+        In endless space the cells go into it as their checksum, for which they need not be flattened.
+        """
+        cells, background = self._patch(), self.background
         if self.space.endless:
-            state.update(b"%d,%d on %d:" % (window.x, window.y, self.background))
-        for strip in window.strips():
-            state.update(self._stepper.read(strip).data)
+            described = f"{self.space.width}x{self.space.height} on {background}: {checksum_of(cells, background)}"
+            state = hashlib.sha256(described.encode())
+        else:
+            state = hashlib.sha256(b"%dx%d:" % cells.window.size)
+            for _, part in cells.strips():
+                state.update(part.data)
         for name, array in sorted(self.arrays().items()):
             state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]
+
+
+def _require_room(width: int, height: int) -> None:
+    what = f"an array of {width}x{height} cells"
+    try:
+        memory.require(width * height, what)
+    except CalabError as error:
+        cause = error.cause if width * height < 10**15 else f"{what} would fit in no memory"
+        raise CalabError(
+            f"{cause}. Read a part with world.read((x, y, width, height)),"
+            " or all of it from afar with world.read(world.window, shrink=N, merged=True)."
+        ) from None
 
 
 def _copies(arrays: Arrays) -> Arrays:

@@ -69,6 +69,9 @@ def test_takes_any_square_as_its_root(seed):
         assert (rooted.x, rooted.y, rooted.side) == (x + left, y + top, 8 << depth)
         square = Window(left, top, rooted.side, rooted.side)
         assert np.array_equal(rooted.read(square.moved(x, y)), part_of(cells, square))
+        window = Window(left, top, 9 * depth, 37)
+        part = Mosaic.of(part_of(cells, window), x + left, y + top)
+        assert Mosaic.of(cells, x, y).within(window.moved(x, y)).checksum == part.checksum
 
 
 @pytest.mark.parametrize("seed", SEEDS)

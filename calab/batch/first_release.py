@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from calab.formats.bodies import MOST_PATTERN_CELLS
 from calab.formats.saved_world import SavedWorld
 from calab.rules.code import Code
 from calab.rules.library import is_stock
 from calab.space import Window
-from calab.starts.placement import placed
+from calab.starts.placement import place_for
 from calab.starts.spaces import size_with_room
 from calab.world import World
 
@@ -47,11 +49,11 @@ def _prologues(world: World) -> list[str]:
 def _digest(world: World) -> str:
     """Endless space began as a grid of the usual size, and the digest was that grid's."""
     pattern = world.contents.start.pattern if world.space.endless else None
-    if not pattern:
+    if not pattern or math.prod(size := pattern.size) > MOST_PATTERN_CELLS:  # it opened none so large
         return world.digest
-    width, height = size_with_room(world.rule, world.space.edges, pattern.size)
+    width, height = size_with_room(world.rule, world.space.edges, size)
     grid = world.space.sized(world.space.width or width, world.space.height or height)
-    in_grid = placed(pattern.cells, grid, pattern.position).window
-    in_space = placed(pattern.cells, world.space, pattern.position).window
+    in_grid = place_for(size, grid, pattern.position)
+    in_space = place_for(size, world.space, pattern.position)
     window = Window(in_space.x - in_grid.x, in_space.y - in_grid.y, *grid.whole.size)
     return hashlib.sha256(b"%dx%d:" % window.size + world.read(window).tobytes()).hexdigest()[:16]

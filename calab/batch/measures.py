@@ -1,16 +1,20 @@
 """Metrics that are taken only on request, and the reasons for stopping a run early."""
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from calab.batch import clusters
 from calab.engine.automaton import Cells
 from calab.engine.patch import Patch
 from calab.errors import CalabError, unknown
+from calab.formats.bodies import is_sparse
+from calab.interrupts import Stop, stopping
 from calab.lab.fate import DeathWatch, states_ahead
 from calab.lab.period import CycleWatch
+from calab.mosaic import Mosaic
 from calab.rules.metrics import Metric, measure
 from calab.space import Window
 from calab.world import World
@@ -20,15 +24,21 @@ STOPS = ("dead", "periodic")
 
 class _Past(NamedTuple):
     generation: int
-    cells: Cells
+    cells: Cells | Mosaic
     window: Window
 
 
-def _counted_cells(world: World) -> Cells:
+def _counted_cells(world: World) -> Cells | Mosaic:
     """The living ones. In endless space they count by how they differ from it, as the population does."""
+    if world.space.is_plane and is_sparse(world.size, max(world.counts)):
+        return world.mosaic()
     if world.space.endless and world.background:
         return world.cells ^ np.uint8(world.background)
     return world.living_cells
+
+
+def _as_mosaic(cells: Cells | Mosaic, window: Window) -> Mosaic:
+    return cells if isinstance(cells, Mosaic) else Mosaic.of(cells, window.x, window.y)
 
 
 def _states(meter: "Meter") -> dict[str, float]:
@@ -42,7 +52,7 @@ def _states(meter: "Meter") -> dict[str, float]:
 def _entropy(meter: "Meter") -> dict[str, float]:
     """Of the states, in bits per cell."""
     counts = meter.world.state_counts
-    shares = counts[counts > 0] / counts.sum()
+    shares = (counts[counts > 0] / counts.sum()).astype(float)
     return {"entropy": float((shares * np.log2(1 / shares)).sum())}
 
 
@@ -54,7 +64,10 @@ def _activity(meter: "Meter") -> dict[str, float]:
     if past.generation != world.generation - 1:
         return {}
     cells, before = _counted_cells(world), past.cells
-    if (window := world.window) != past.window:
+    window = world.window
+    if isinstance(cells, Mosaic) or isinstance(before, Mosaic):
+        return {"activity": sum((_as_mosaic(cells, window) ^ _as_mosaic(before, past.window)).state_counts)}
+    if window != past.window:
         both = window.union(past.window)
         cells = Patch.of(cells, window.x, window.y).read(both)
         before = Patch.of(before, past.window.x, past.window.y).read(both)
@@ -62,31 +75,14 @@ def _activity(meter: "Meter") -> dict[str, float]:
 
 
 def _clusters(meter: "Meter") -> dict[str, float]:
-    """Groups of living cells that touch at a side or corner, across the seams of a torus too."""
-    from scipy import ndimage
-    from scipy.sparse import coo_array, csgraph
-
     world = meter.world
-    labels, count = ndimage.label(np.frombuffer(world.rule.alive, np.uint8)[_counted_cells(world)], np.ones((3, 3)))
-    group = np.arange(count + 1)
-    across, down = world.space.joined
-    seams = []
-    if across:
-        seams += _facing(labels[:, 0], labels[:, -1], wraps=down)
-    if down:
-        seams += _facing(labels[0], labels[-1], wraps=across)
-    if seams:
-        pairs = np.hstack(seams)
-        pairs = pairs[:, pairs.all(axis=0)]
-        _, group = csgraph.connected_components(coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (count + 1,) * 2))
-    sizes = np.bincount(group[1:], np.bincount(labels.ravel(), minlength=count + 1)[1:])
-    return {"clusters": int(np.count_nonzero(sizes)), "largest_cluster": int(sizes.max(initial=0))}
-
-
-def _facing(one: NDArray[np.int32], other: NDArray[np.int32], wraps: bool) -> list[NDArray[np.int32]]:
-    """The pairs of labels that touch across a seam: straight, and to each side."""
-    beyond = np.pad(other, 1, "wrap" if wraps else "constant")
-    return [np.stack([one, beyond[shift : shift + len(one)]]) for shift in range(3)]
+    alive = np.frombuffer(world.rule.alive, np.uint8)
+    cells = _counted_cells(world)
+    if isinstance(cells, Mosaic):
+        sizes = clusters.in_mosaic(cells.mapped(alive))
+    else:
+        sizes = clusters.in_array(alive[cells], world.space.joined)
+    return {"clusters": len(sizes), "largest_cluster": int(sizes.max(initial=0))}
 
 
 def _period(meter: "Meter") -> dict[str, float]:
@@ -163,21 +159,37 @@ class Meter:
 
     def step(self, count: int) -> None:
         """Fewer than `count` if there is a reason to stop, which is then in `stopped`."""
-        world, remembers = self.world, "activity" in self._metrics
-        if not (self.watch or self._stop):
-            world.step(count - remembers)
-            count = remembers
-        for left in reversed(range(count)):
-            if remembers and (self._stop or not left):
-                self.previous = _Past(world.generation, _counted_cells(world), world.window)
-            world.step()
-            cycle = self.watch and self.watch.observe()
-            if self._death and self._death.observe():
-                self.stopped = "dead"
-            if cycle and "periodic" in self._stop:
-                self.stopped = self.stopped or "periodic"
-            if self.stopped:
-                return
+        world = self.world
+        end = world.generation + count
+        while world.generation < end and self._sees_each_generation and not self.stopped:
+            self._step_once(remember=bool(self._stop) or world.generation == end - 1)
+        if world.generation == end or self.stopped:
+            return
+        if "activity" in self._metrics:
+            self._leap(end - 1 - world.generation)
+            self._step_once(remember=True)
+        else:
+            self._leap(end - world.generation)
+
+    @property
+    def _sees_each_generation(self) -> bool:
+        return bool(self._stop or (self.watch and not self.watch.cycle))
+
+    def _leap(self, count: int) -> None:
+        """How long that takes on the plane cannot be foretold, so there a signal does not wait for the end."""
+        with stopping(Stop.AT_ONCE) if self.world.space.is_plane else nullcontext():
+            self.world.step(count)
+
+    def _step_once(self, remember: bool) -> None:
+        world = self.world
+        if remember and "activity" in self._metrics:
+            self.previous = _Past(world.generation, _counted_cells(world), world.window)
+        world.step()
+        cycle = self.watch and self.watch.observe()
+        if self._death and self._death.observe():
+            self.stopped = "dead"
+        if cycle and "periodic" in self._stop:
+            self.stopped = self.stopped or "periodic"
 
     def read(self) -> dict[str, float]:
         values = self.world.metrics

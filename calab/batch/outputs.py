@@ -38,7 +38,7 @@ class RunOutputs:
     def check(self, world: World, steps: int) -> None:
         check_files((self.census, ".csv"), (self.checkpoint, saved_world.SUFFIX))
         for path in self.stills:
-            check_saving(world.size, path, self.scale, self.form)
+            check_saving(world.size, path, self.scale, self.form, world.space.is_plane)
             if path.suffix.lower() in plaintext.SUFFIXES and _highest_state(world, steps) > 1:
                 raise CalabError(
                     f"a .cells file holds only states 0 and 1, and {world.rule.name} has more. Use .rle.", path

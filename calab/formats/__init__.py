@@ -1,7 +1,8 @@
 """File formats, one module each: arrays and plain records in and out.
 
 A pattern format has a `NAME`, `SUFFIXES`, `recognises(data)` and `read(data)`. One that calab writes has
-`write(pattern, file, suffix)` too, `NUMBERED` if it holds a rule's state numbers, and `LARGEST` if it limits the size.
+`write(pattern, file, suffix)` too, `NUMBERED` if it holds a rule's state numbers, `SPARSE` if it leaves out
+empty space, and `LARGEST` if it limits the size.
 """
 
 import gzip
@@ -56,7 +57,7 @@ def pattern_format(path: Path, size: tuple[int, int], also: tuple[str, ...] = ()
         raise CalabError(f"the name must end in one of {', '.join([*_WRITERS, *also])}", path)
     width, height = getattr(module, "LARGEST", size)
     if size[0] > width or size[1] > height:
-        advice = ". A macrocell file (.mc) can hold them." if hasattr(module, "NUMBERED") else ""
+        advice = ". A macrocell file (.mc) can hold them." if hasattr(module, "SPARSE") else ""
         raise CalabError(f"this format holds at most {width}x{height} cells, not {size[0]}x{size[1]}{advice}", path)
     return module
 

@@ -60,6 +60,18 @@ def strips_of(body: Body) -> Iterator[tuple[int, NDArray[np.uint8]]]:
             yield strip.y, part_of(body, strip)
 
 
+def values_in(body: Body) -> NDArray[np.uint8]:
+    """An array in which each of its states occurs."""
+    return body.mosaic.tiles if isinstance(body, Sparse) else body
+
+
+def mapped(body: Body, table: NDArray[np.uint8]) -> Body:
+    """With `table[cell]` for each cell."""
+    if isinstance(body, Sparse) and table[0] == 0:
+        return Sparse(body.mosaic.mapped(table), body.size)
+    return table[flattened(body)]
+
+
 def flattened(body: Body) -> NDArray[np.uint8]:
     if not isinstance(body, Sparse):
         return body

@@ -29,6 +29,7 @@ from calab.space import Window
 NAME = "a macrocell file"
 SUFFIXES = (".mc",)
 NUMBERED = True
+SPARSE = True
 
 MOST_LEVELS = 256
 MOST_NODES = 1 << 24

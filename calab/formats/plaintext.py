@@ -25,7 +25,7 @@ Rows = Sequence[tuple[int, str]]
 
 _RULE = re.compile(r"rule\s*[:=]\s*(.*)", re.I)
 _ODD = ", at an odd generation"
-_PLACE = re.compile(rf"Corner: (-?\d{{1,20}}), (-?\d{{1,20}})({_ODD})?")
+_PLACE = re.compile(rf"Corner: (-?\d{{1,100}}), (-?\d{{1,100}})({_ODD})?")
 _NO_CELL = re.compile(r"[^.Oo*Xx\s]")
 _COUNTED_ROW = re.compile(r"(?:[0-9]{0,9}[.O])*")
 _COUNTED_CELL = re.compile(r"([0-9]+)(.)")

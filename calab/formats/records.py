@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from calab.checks import MOST_GENERATIONS, MOST_SEED
 from calab.errors import CalabError
-from calab.formats.bodies import Body, Sparse, flattened, size_of
+from calab.formats.bodies import Body, Sparse, flattened, size_of, values_in
 from calab.mosaic import Mosaic
 
 Palette = NDArray[np.uint8]
@@ -81,7 +81,7 @@ class Pattern:
     pixels: Pixels | None = None
     """For a picture."""
     generation: int = 0
-    """For a file that records it."""
+    """To write in a format that records it."""
 
     @cached_property
     def cells(self) -> NDArray[np.uint8]:
@@ -103,7 +103,7 @@ class Pattern:
 
     @property
     def highest_state(self) -> int:
-        return int((self.mosaic.tiles if self.sparse else self.cells).max(initial=0))
+        return int(values_in(self.body).max(initial=0))
 
     @property
     def signature(self) -> Signature | None:

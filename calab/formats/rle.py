@@ -16,6 +16,7 @@ from calab.formats.records import Pattern
 NAME = "RLE"
 SUFFIXES = (".rle",)
 NUMBERED = True
+SPARSE = True
 LARGEST = (10**9, 10**9)
 """Golly reads no more."""
 

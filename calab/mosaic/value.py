@@ -107,6 +107,14 @@ class Mosaic:
         """The cells within the square of 8 · 2^`depth` a side whose corner is (x, y), with that square as the root."""
         return Mosaic(x, y, *building.recut(self._tree, x - self.x, y - self.y, depth))
 
+    def within(self, window: Window) -> "Mosaic":
+        """Without the cells beyond a window."""
+        if not self.bounds or window.holds(self.bounds):
+            return self
+        depth = max(window.size).bit_length()
+        side = TILE << depth
+        return self.rooted(window.x, window.y, depth).rooted(window.right - side, window.bottom - side, depth)
+
     def __xor__(self, other: "Mosaic") -> "Mosaic":
         """The bits in which the two differ."""
         if not self.bounds:

@@ -8,15 +8,16 @@ import numpy as np
 from calab.engine.automaton import Cells, planes_in
 from calab.engine.noise import START_STREAMS, random_bits
 from calab.engine.patch import Patch
+from calab.engine.sparse_patch import inverted
 from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.rules.record import Rule
 from calab.space import Background, Space, Window
-from calab.starts.placement import placed, scaled
+from calab.starts.placement import place_for, scaled
 from calab.starts.provenance import goes_on_from, grid_of, holds_true_states
 from calab.starts.spaces import empty_space, size_with_room, tile_of
-from calab.starts.start import own_pattern, scaling_of
-from calab.starts.states import cell_bytes, texture_planes, with_textures
+from calab.starts.start import own_pattern, patch_of, scaling_of
+from calab.starts.states import in_bytes, texture_planes, with_textures
 
 
 class Beginning(NamedTuple):
@@ -56,7 +57,8 @@ def textured(cells: Patch, rule: Rule) -> Patch:
     def change(part: Cells, strip: Window) -> Cells:
         return with_textures(rule.prologue, part, strip.x, strip.y)
 
-    return cells.changed(change, texture_planes(rule.prologue))
+    planes = texture_planes(rule.prologue)
+    return cells.changed(change, planes) if planes else cells
 
 
 def _check_pattern_counts(rule: Rule) -> None:
@@ -87,12 +89,13 @@ def _nothing(rule: Rule, space: Space) -> Patch:
 
 
 def _laid(rule: Rule, space: Space, pattern: Pattern, scaling: str | None) -> Patch:
-    cells = cell_bytes(rule, pattern) if pattern.cells.size else np.zeros((1, 1), np.uint8)
+    cells = patch_of(in_bytes(rule, pattern))
     if space.background.state:
-        cells = cells ^ np.uint8(space.background.state)
+        cells = inverted(cells)
     if scaling and not space.endless:
-        return scaled(cells, space, scaling)
-    return placed(cells, space, pattern.position)
+        return scaled(cells.read(cells.window), space, scaling)
+    x, y, _, _ = place_for(cells.window.size, space, pattern.position)
+    return cells.moved(x, y)
 
 
 def _in_step(cells: Patch, rule: Rule, space: Space, pattern: Pattern) -> Patch:

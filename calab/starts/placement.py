@@ -9,9 +9,9 @@ from calab.errors import CalabError
 from calab.space import Space, Window
 
 
-def placed(cells: Cells, space: Space, position: tuple[int, int] | None) -> Patch:
+def place_for(size: tuple[int, int], space: Space, position: tuple[int, int] | None) -> Window:
     """Where its file says. On a bounded axis it goes in the middle if it says nothing, or does not fit there."""
-    height, width = cells.shape
+    width, height = size
     if width > (space.width or width) or height > (space.height or height):
         raise CalabError(
             f"the pattern is {width}x{height}, which does not fit in a world of {space}. Give a larger size, or none."
@@ -19,7 +19,7 @@ def placed(cells: Cells, space: Space, position: tuple[int, int] | None) -> Patc
     wanted_x, wanted_y = position or (None, None)
     x = _start_along(space.width, width, wanted_x)
     y = 0 if space.history else _start_along(space.height, height, wanted_y)
-    return Patch.of(cells, x, y)
+    return Window(x, y, width, height)
 
 
 def scaled(cells: Cells, space: Space, how: str) -> Patch:

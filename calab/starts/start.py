@@ -7,10 +7,13 @@ import numpy as np
 
 from calab import formats
 from calab.engine.patch import Patch
+from calab.engine.sparse_patch import SparsePatch
 from calab.errors import in_file
+from calab.formats.bodies import Sparse
 from calab.formats.records import Pattern
 from calab.rules import library
 from calab.rules.record import Rule
+from calab.space import Window
 
 _SCALE = re.compile(r"scale:\s*(stretch|fit|shrink)\b", re.I)
 
@@ -29,14 +32,24 @@ class Start:
         if pattern is None:
             return cls()
         about = replace(pattern, body=np.zeros((0, 0), np.uint8), palette=None, rule_text=None)
-        cells = pattern.cells if pattern.cells.size else np.zeros((1, 1), np.uint8)
-        return cls(about, Patch.of(cells).kept())
+        return cls(about, patch_of(pattern).kept())
 
     @property
     def pattern(self) -> Pattern | None:
         if not (self.about and self.cells):
             return None
+        if isinstance(self.cells, SparsePatch):
+            return replace(self.about, body=Sparse(self.cells.mosaic, self.cells.window.size))
         return replace(self.about, body=self.cells.read(self.cells.window))
+
+
+def patch_of(pattern: Pattern) -> Patch:
+    """With its corner at (0, 0), and at least one cell."""
+    if not all(pattern.size):
+        return Patch.of(np.zeros((1, 1), np.uint8))
+    if pattern.sparse:
+        return SparsePatch.around(pattern.mosaic, Window(0, 0, *pattern.size))
+    return Patch.of(pattern.cells)
 
 
 def own_pattern(rule: Rule) -> Pattern | None:

@@ -1,30 +1,40 @@
 """From the values in a pattern to the bytes in a rule's cells."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from calab.engine.automaton import Cells
 from calab.errors import CalabError
+from calab.formats.bodies import Body, mapped, values_in
 from calab.formats.records import Pattern
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 
 
-def cell_bytes(rule: Rule, pattern: Pattern) -> Cells:
+def in_bytes(rule: Rule, pattern: Pattern) -> Pattern:
+    """The pattern with the rule's bytes for its state numbers."""
     states = rule.prologue.states
     if states == Prologue.states:
-        return pattern.cells
+        return pattern
     if not pattern.numbered:
         _refuse_strange_bytes(rule, pattern)
-        return pattern.cells
-    if (highest := pattern.cells.max(initial=0)) >= len(states):
+        return pattern
+    if (highest := pattern.highest_state) >= len(states):
         raise CalabError(f"the pattern has cells in state {highest}, but {rule.name} has only {len(states)} states")
-    return pattern.cells if _numbers_are_bytes(rule) else rule.byte_of[pattern.cells]
+    if _numbers_are_bytes(rule):
+        return pattern
+    return replace(pattern, body=mapped(pattern.body, rule.byte_of), numbered=False)
 
 
-def state_numbers(rule: Rule, cells: Cells) -> Cells:
+def cell_bytes(rule: Rule, pattern: Pattern) -> Cells:
+    return in_bytes(rule, pattern).cells
+
+
+def state_numbers(rule: Rule, cells: Body) -> Body:
     """The other way, for a file."""
-    numbers = cells if _numbers_are_bytes(rule) else rule.state_of[cells]
-    if numbers.max(initial=0) >= len(rule.prologue.states):
+    numbers = cells if _numbers_are_bytes(rule) else mapped(cells, rule.state_of)
+    if values_in(numbers).max(initial=0) >= len(rule.prologue.states):
         raise CalabError(f"some cells hold bytes that are no states of {rule.name}. Save them as .npy or .calab.")
     return numbers
 
@@ -55,7 +65,7 @@ def _refuse_strange_bytes(rule: Rule, pattern: Pattern) -> None:
     """State numbers in an array would be taken for bytes, and run as other states. Under two states, odd is alive."""
     if _numbers_are_bytes(rule) or pattern.by_calab:
         return
-    used = np.flatnonzero(np.bincount(pattern.cells.ravel()))
+    used = np.flatnonzero(np.bincount(values_in(pattern.body).ravel()))
     if strange := sorted(set(used.tolist()) - set(rule.prologue.states)):
         raise CalabError(
             f"the pattern holds the byte {strange[0]}, which is no state of {rule.name}."

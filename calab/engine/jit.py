@@ -10,15 +10,15 @@ import ctypes
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, reduce
-from operator import add
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 
 _WORD = ir.IntType(64)
 _BYTE = ir.IntType(8)
+_BIT = ir.IntType(1)
 _POINTER = ir.PointerType()
 _LLVM_LOCK = threading.Lock()
 
@@ -75,6 +75,7 @@ class Value:
     __add__ = _operator("add")
     __sub__ = _operator("sub")
     __mul__ = _operator("mul")
+    __floordiv__ = _operator("udiv")
     __mod__ = _operator("urem")
     __and__ = _operator("and_")
     __or__ = _operator("or_")
@@ -88,17 +89,36 @@ class Value:
     def __lt__(self, other: Value | int) -> Value:
         return self._emit("icmp_signed", "<", *self._alike(other))
 
+    def __gt__(self, other: Value | int) -> Value:
+        return self._emit("icmp_signed", ">", *self._alike(other))
+
+    def equals(self, other: Value | int) -> Value:
+        return self._emit("icmp_unsigned", "==", *self._alike(other))
+
     def nonzero(self) -> Value:
         return self._emit("icmp_unsigned", "!=", *self._alike(0))
 
     def bit_count(self) -> Value:
-        name = f"llvm.ctpop.v{self.lanes}i{self.bits}"
-        return Value(self._builder, _intrinsic(self._builder, name, self.raw.type, self.raw))
+        return self._apply("ctpop", self.raw.type)
+
+    def trailing_zeros(self) -> Value:
+        """Of a value that is not 0."""
+        return self._apply("cttz", self.raw.type, _BIT(1))
+
+    def leading_zeros(self) -> Value:
+        """Of a value that is not 0."""
+        return self._apply("ctlz", self.raw.type, _BIT(1))
 
     def total(self) -> Value:
         """The sum of the lanes."""
-        lanes = (self._emit("extract_element", self.raw, _WORD(lane)) for lane in range(self.lanes))
-        return reduce(add, lanes)
+        return self._apply("vector.reduce.add", self.raw.type.element)
+
+    def shuffled(self, lanes: Sequence[int], other: Value | None = None) -> Value:
+        """Those lanes, of this vector followed by `other`."""
+        return self._emit("shuffle_vector", self.raw, (other or self).raw, _type(32, len(lanes))(list(lanes)))
+
+    def followed_by(self, other: Value) -> Value:
+        return self.shuffled(range(2 * self.lanes), other)
 
     def choose(self, yes: Value, no: Value | int) -> Value:
         """`yes` where this one-bit value is set, else `no`."""
@@ -106,6 +126,9 @@ class Value:
 
     def at_most(self, limit: Value | int) -> Value:
         return (self < limit).choose(self, limit)
+
+    def at_least(self, limit: Value | int) -> Value:
+        return (self > limit).choose(self, limit)
 
     def resized(self, bits: int) -> Value:
         """Each lane cut or zero-extended to `bits`."""
@@ -129,6 +152,10 @@ class Value:
         lanes = self.lanes or other.lanes
         return self.spread(lanes).raw, other.spread(lanes).raw
 
+    def _apply(self, intrinsic: str, result: ir.Type, *more: ir.Value) -> Value:
+        shape = f"v{self.lanes}i{self.bits}" if self.lanes else f"i{self.bits}"
+        return Value(self._builder, _intrinsic(self._builder, f"llvm.{intrinsic}.{shape}", result, self.raw, *more))
+
     def _emit(self, instruction: str, *operands: ir.Value | ir.Type | str) -> Value:
         return Value(self._builder, getattr(self._builder, instruction)(*operands))
 
@@ -140,24 +167,35 @@ class Address:
 
     def __add__(self, offset: Value | int) -> Address:
         # Always getelementptr: LLVM 22 miscompiles loops that address through inttoptr.
-        step = _WORD(offset) if isinstance(offset, int) else offset.raw
-        return Address(self._builder, self._builder.gep(self.raw, [step], source_etype=_BYTE))
+        return Address(self._builder, self._builder.gep(self.raw, [_raw(offset)], source_etype=_BYTE))
 
     def load(self, bits: int, lanes: int = 0) -> Value:
         return Value(self._builder, self._builder.load(self.raw, typ=_type(bits, lanes), align=1))
 
-    def store(self, value: Value) -> None:
+    def store(self, value: Value | Address) -> None:
         self._builder.store(value.raw, self.raw, align=1)
 
-    def copy_from(self, source: Address, count: int) -> None:
+    def load_address(self) -> Address:
+        return Address(self._builder, self._builder.load(self.raw, typ=_POINTER, align=1))
+
+    def prefetch(self) -> None:
+        """Starts to bring it into the cache, without waiting."""
+        to_read, keep_near, as_data = (ir.IntType(32)(number) for number in (0, 3, 1))
+        _intrinsic(self._builder, "llvm.prefetch.p0", ir.VoidType(), self.raw, to_read, keep_near, as_data)
+
+    def copy_from(self, source: Address, count: Value | int) -> None:
         self._call("llvm.memcpy.p0.p0.i64", source.raw, count)
 
     def clear(self, count: int) -> None:
         self._call("llvm.memset.p0.i64", _BYTE(0), count)
 
-    def _call(self, name: str, source: ir.Value, count: int) -> None:
-        volatile = ir.IntType(1)(0)
-        _intrinsic(self._builder, name, ir.VoidType(), self.raw, source, _WORD(count), volatile)
+    def _call(self, name: str, source: ir.Value, count: Value | int) -> None:
+        volatile = _BIT(0)
+        _intrinsic(self._builder, name, ir.VoidType(), self.raw, source, _raw(count), volatile)
+
+
+def _raw(operand: Address | Value | int) -> ir.Value:
+    return _WORD(operand) if isinstance(operand, int) else operand.raw
 
 
 class Variable:
@@ -176,12 +214,18 @@ class Variable:
 
 
 class Function:
-    """A function of some addresses followed by some 64-bit numbers, which returns nothing."""
+    """A function of some addresses followed by some 64-bit numbers. It returns a number: 0, unless it gives one.
 
-    def __init__(self, addresses: int, numbers: int) -> None:
-        self._module = ir.Module()
-        signature = ir.FunctionType(ir.VoidType(), [_POINTER] * addresses + [_WORD] * numbers)
-        self._function = ir.Function(self._module, signature, "main")
+    One that is made `beside` another is compiled with it, and they can call each other.
+    """
+
+    def __init__(self, addresses: int, numbers: int, beside: Function | None = None) -> None:
+        self._module: ir.Module = beside._module if beside else ir.Module()
+        self._family: list[Function] = beside._family if beside else []
+        signature = ir.FunctionType(_WORD, [_POINTER] * addresses + [_WORD] * numbers)
+        self._function = ir.Function(self._module, signature, f"function{len(self._family)}")
+        self._function.attributes.add("nounwind")
+        self._family.append(self)
         self._entry = ir.IRBuilder(self._function.append_basic_block())
         self._builder = ir.IRBuilder(self._function.append_basic_block())
         self._entry.position_before(self._entry.branch(self._builder.block))
@@ -223,16 +267,29 @@ class Function:
         with self._builder.if_then(condition.raw):
             yield
 
-    def compile(self) -> Callable[..., None]:
+    @contextmanager
+    def repeat(self, condition: Callable[[], Value]) -> Iterator[None]:
+        """Like `while condition()`."""
+        builder = self._builder
+        test, body, done = (builder.append_basic_block() for _ in range(3))
+        builder.branch(test)
+        builder.position_at_end(test)
+        builder.cbranch(condition().raw, body, done)
+        builder.position_at_end(body)
+        yield
+        builder.branch(test)
+        builder.position_at_end(done)
+
+    def call(self, function: Function, *arguments: Address | Value | int) -> Value:
+        return Value(self._builder, self._builder.call(function._function, [_raw(each) for each in arguments]))
+
+    def give(self, result: Value | int = 0) -> None:
+        """Like `return`: the last thing in the function, or in a `when`."""
+        self._builder.ret(_raw(result))
+
+    def compile(self) -> Callable[..., Any]:
         """The finished function. Calls take addresses as ints, and release the GIL."""
-        with _LLVM_LOCK:
-            module, machine = self._optimised(host())
-            engine = llvm.create_mcjit_compiler(module, machine)
-            engine.finalize_object()
-            types = [ctypes.c_void_p] * len(self.addresses) + [ctypes.c_uint64] * len(self.numbers)
-            function = ctypes.CFUNCTYPE(None, *types)(engine.get_function_address("main"))
-        function.engine = engine  # type: ignore[attr-defined]  # the code is freed with its engine
-        return function
+        return compile_together(self)[0]
 
     def assembly(self, target: Target) -> str:
         """The finished function as text, for any processor."""
@@ -243,7 +300,9 @@ class Function:
             return str(machine.emit_assembly(module))
 
     def _optimised(self, target: Target) -> tuple[llvm.ModuleRef, llvm.TargetMachine]:
-        self._builder.ret_void()
+        for function in self._family:
+            if not function._builder.block.is_terminated:
+                function.give()
         self._module.triple = target.triple
         architecture = llvm.Target.from_triple(target.triple)
         machine = architecture.create_target_machine(target.cpu, target.features, opt=2, jit=True)
@@ -255,3 +314,18 @@ class Function:
         passes.add_instruction_combine_pass()
         passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
         return module, machine
+
+
+def compile_together(*functions: Function) -> list[Callable[..., Any]]:
+    """`Function.compile`, for several that were made beside each other."""
+    compiled: list[Callable[..., Any]] = []
+    with _LLVM_LOCK:
+        module, machine = functions[0]._optimised(host())
+        engine = llvm.create_mcjit_compiler(module, machine)
+        engine.finalize_object()
+        for function in functions:
+            types = [ctypes.c_void_p] * len(function.addresses) + [ctypes.c_uint64] * len(function.numbers)
+            entry = ctypes.CFUNCTYPE(ctypes.c_uint64, *types)(engine.get_function_address(function._function.name))
+            entry.engine = engine  # type: ignore[attr-defined]  # the code is freed with its engine
+            compiled.append(entry)
+    return compiled

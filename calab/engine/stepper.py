@@ -100,4 +100,7 @@ def tally_in_steps(stepper: Stepper, alive: bytes, times: int, every: int) -> ND
     for _ in range(times):
         stepper.advance(every)
         rows.append(stepper.counts(alive))
-    return np.array(rows, np.int64)
+    try:
+        return np.array(rows, np.int64)
+    except OverflowError:  # on the open plane, counts have no limit
+        return np.array(rows, object)

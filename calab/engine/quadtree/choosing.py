@@ -1,0 +1,50 @@
+"""Which base case suits a rule, and how big its leaves should be.
+
+Big leaves spend arithmetic to save searches of the table, each of which may wait on main memory. The costlier a cell
+is, the smaller the leaves at which the two balance. The thresholds here are measured.
+"""
+
+import os
+from functools import lru_cache
+
+from calab.engine import jit
+from calab.engine.automaton import Automaton, live_planes
+from calab.engine.quadtree.bases import Base, least_side
+from calab.engine.quadtree.circuit_base import CircuitBase
+from calab.engine.quadtree.leaves import BitLeaves, ByteLeaves
+from calab.engine.quadtree.lookup_base import DecisionBase, DecisionTree, TableBase
+from calab.engine.synthesis import synthesize
+from calab.engine.table_stepper import GATES_PER_LANE, KernelChoice
+from calab.preparation import preparing
+
+Law = Automaton | DecisionTree
+"""A deterministic rule, in either form that the quadtree can run."""
+
+BIG_SIDE, SMALL_SIDE = 32, 16
+"""Of leaves for a circuit. A row of two big ones fills a word."""
+BYTE_SIDE = int(os.environ.get("BS", 4))
+GATES_FOR_BIG_LEAVES = int(os.environ.get("GB", 40))
+
+
+def base_for(law: Law, planes: int, choice: KernelChoice = "auto") -> Base:
+    """For cells that begin in `planes`."""
+    if isinstance(law, DecisionTree):
+        return _decision_base(law)
+    return _table_base(law, live_planes(law, planes), choice)
+
+
+@lru_cache(maxsize=8)
+def _decision_base(tree: DecisionTree) -> Base:
+    return DecisionBase(ByteLeaves(max(BYTE_SIDE, least_side(tree.reach)), planes=255), tree)
+
+
+@lru_cache(maxsize=32)
+@preparing()
+def _table_base(automaton: Automaton, planes: int, choice: KernelChoice) -> Base:
+    reach = max(1, *automaton.neighbourhood.reach)
+    lanes = jit.host().lanes
+    wanted = choice == "auto" and least_side(reach) <= BIG_SIDE
+    if wanted and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
+        side = BIG_SIDE if logic.gates <= GATES_FOR_BIG_LEAVES else int(os.environ.get("SS", SMALL_SIDE))
+        return CircuitBase(BitLeaves(max(side, least_side(reach)), planes), reach, logic, 64 * lanes)
+    return TableBase(ByteLeaves(max(BYTE_SIDE, least_side(reach)), planes), reach, automaton)

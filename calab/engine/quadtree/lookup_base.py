@@ -1,0 +1,169 @@
+"""The base cases for rules with no small circuit: each cell is looked up, in a table or down a decision tree.
+
+A block is copied to the stack, a byte for each cell. Each generation computes only the square that later ones will
+need, so the work shrinks towards the centre. With leaves of side 4:
+
+    · · · · · · · ·
+    · 1 1 1 1 1 1 ·        1: computed in the first generation
+    · 1 2 2 2 2 1 ·        2: in the second too, which is the answer
+    · 1 2 2 2 2 1 ·
+    · 1 2 2 2 2 1 ·        A shorter step leaves out the first generations.
+    · 1 2 2 2 2 1 ·
+    · 1 1 1 1 1 1 ·
+    · · · · · · · ·
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add, or_
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.engine.automaton import Automaton
+from calab.engine.jit import Address, Value
+from calab.engine.neighbourhood import Parity, Pick, Source, Sum, Tap
+from calab.engine.quadtree.bases import Base, Block
+from calab.engine.quadtree.leaves import ByteLeaves
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionTree:
+    """A rule too big for a table. Its cells hold plain state numbers, and a byte that is no state counts as 0."""
+
+    places: Sequence[tuple[int, int]]
+    """The (dx, dy) of each cell that is asked about, in order."""
+    levels: Sequence[NDArray[np.int32]]
+    """levels[i][node, state at places[i]] is a node of the next level or, in the last, the new state."""
+
+    @property
+    def states(self) -> int:
+        return int(self.levels[0].shape[1])
+
+    @property
+    def reach(self) -> int:
+        return int(np.abs(self.places).max())
+
+    def flattened(self) -> NDArray[np.uint32]:
+        """All levels in one array, in which a node is the place where its entries begin."""
+        starts = np.cumsum([level.size for level in self.levels])
+        inner = [level * self.states + start for level, start in zip(self.levels[:-1], starts, strict=False)]
+        return np.concatenate([level.ravel() for level in (*inner, self.levels[-1])]).astype(np.uint32)
+
+
+class _BytewiseBase(Base):
+    def __init__(self, leaves: ByteLeaves, reach: int) -> None:
+        super().__init__(leaves, reach)
+        self._side = 2 * leaves.side
+
+    def emit(self, block: Block) -> None:
+        code, side, half = block.code, self._side, self.leaves.side
+        frame_bytes = side * side
+        frames = code.scratch(3 * frame_bytes)  # the third is only strayed into, by vectors wider than a square
+        self._emit_load(block, frames)
+
+        current = code.variable(code.constant(0))
+        for left in range(self.generations, 0, -1):
+            margin = half // 2 - (left - 1) * self.reach
+            with code.when(block.generations > left - 1):
+                old = frames + current.get()
+                current.set(current.get() ^ frame_bytes)
+                odd = block.odd_after(block.generations - left)
+                self._emit_square(block, old, frames + current.get(), range(margin, side - margin), odd)
+
+        centre = frames + current.get() + half // 2 * (side + 1)
+        with code.loop(0, half) as y:
+            states = (centre + y * side).load(8, half)
+            (block.centre + y * half).store(states ^ block.background_after.resized(8))
+
+    def _emit_load(self, block: Block, frame: Address) -> None:
+        half = self.leaves.side
+        nw, ne, sw, se = block.corners
+        with block.code.loop(0, half) as y:
+            for top, west, east in ((0, nw, ne), (half, sw, se)):
+                row = (west + y * half).load(8, half).followed_by((east + y * half).load(8, half))
+                (frame + (y + top) * self._side).store(row ^ block.background_before.resized(8))
+
+    @abstractmethod
+    def _emit_square(self, block: Block, old: Address, new: Address, span: range, odd: Value) -> None:
+        """Code for one generation of the cells whose row and column are both in `span`."""
+
+
+class TableBase(_BytewiseBase):
+    def __init__(self, leaves: ByteLeaves, reach: int, automaton: Automaton) -> None:
+        super().__init__(leaves, reach)
+        self._neighbourhood = automaton.neighbourhood
+        self.lookups = automaton.entries
+
+    def describe(self) -> str:
+        return "lookup"
+
+    def _emit_square(self, block: Block, old: Address, new: Address, span: range, odd: Value) -> None:
+        """Vector code makes a row's indices, and plain loads look them up."""
+        code = block.code
+        lanes = 1 << (len(span) - 1).bit_length()
+        indices = code.scratch(4 * lanes * self._side)
+        with code.loop(span.start, span.stop) as y:
+            parities = {
+                "x": code.constant([(span.start + lane) % 2 for lane in range(lanes)], 32),
+                "y": (y & 1).resized(32).spread(lanes),
+                "t": odd.resized(32).spread(lanes),
+            }
+            first = old + y * self._side + span.start
+            fields = [
+                self._emit_source(field.source, first, parities) << at for field, at in self._neighbourhood.layout
+            ]
+            (indices + y * (4 * lanes)).store(reduce(or_, fields))
+        with code.loop(span.start, span.stop) as y:
+            for lane, x in enumerate(span):
+                index = (indices + y * (4 * lanes) + 4 * lane).load(32).resized(64)
+                (new + y * self._side + x).store((block.lookups + index).load(8))
+
+    def _emit_source(self, source: Source, first: Address, parities: dict[str, Value]) -> Value:
+        """Its value for each cell of a row, from the `first`."""
+        match source:
+            case Tap(dx, dy):
+                states = (first + (dy * self._side + dx)).load(8, parities["x"].lanes).resized(32)
+                return states >> source.plane & source.mask
+            case Sum(taps):
+                return reduce(add, (self._emit_source(tap, first, parities) for tap in taps))
+            case Pick(by, options):
+                values = [self._emit_source(option, first, parities) for option in options]
+                for selector in reversed(by):
+                    is_set = self._emit_source(selector, first, parities).nonzero()
+                    values = [is_set.choose(one, zero) for zero, one in zip(values[::2], values[1::2], strict=True)]
+                return values[0]
+            case _:
+                assert isinstance(source, Parity)
+                return parities[source.axis]
+
+
+class DecisionBase(_BytewiseBase):
+    def __init__(self, leaves: ByteLeaves, tree: DecisionTree) -> None:
+        super().__init__(leaves, tree.reach)
+        self._tree = tree
+        self.lookups = tree.flattened()
+
+    def describe(self) -> str:
+        return "decision tree"
+
+    def _emit_load(self, block: Block, frame: Address) -> None:
+        super()._emit_load(block, frame)
+        with block.code.when(block.generations.nonzero()), block.code.loop(0, self._side) as y:
+            row = frame + y * self._side
+            states = row.load(8, self._side)
+            row.store((states.resized(16) < self._tree.states).choose(states, 0))
+
+    def _emit_square(self, block: Block, old: Address, new: Address, span: range, odd: Value) -> None:
+        """A row goes down the tree together, so that its loads do not wait for each other."""
+        with block.code.loop(span.start, span.stop) as y:
+            row = old + y * self._side
+            nodes = [block.code.constant(0)] * len(span)
+            for dx, dy in self._tree.places:
+                states = [(row + (dy * self._side + x + dx)).load(8).resized(64) for x in span]
+                entries = [block.lookups + (node + state) * 4 for node, state in zip(nodes, states, strict=True)]
+                nodes = [entry.load(32).resized(64) for entry in entries]
+            for x, state in zip(span, nodes, strict=True):
+                (new + y * self._side + x).store(state.resized(8))

@@ -1,11 +1,14 @@
 """Which stepper runs a rule in a space."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from calab.engine.growing import GrowingStepper
 from calab.engine.patch import Patch
+from calab.engine.plane import PlaneStepper
+from calab.engine.quadtree.choosing import Law
 from calab.engine.stepper import Arrays, Layered, Stepper
 from calab.engine.table_stepper import TableStepper
 from calab.evaluators.compiling import MachineCode
@@ -27,7 +30,10 @@ class Steppers:
     def filled(self, space: Space, cells: Patch, generation: int, arrays: Arrays | None = None) -> Stepper:
         """With no `arrays`, an evaluator starts afresh."""
         if space.endless:
-            return GrowingStepper(space, reach_of(self.rule), self.filled, cells, generation)
+            make_dense = partial(GrowingStepper, space, reach_of(self.rule), self.filled)
+            if space.is_plane and (law := self._law):
+                return PlaneStepper(law, space, make_dense, cells, generation)
+            return make_dense(cells, generation)
         stepper = self._dense(space, cells.planes, generation)
         for strip, part in cells.strips():
             stepper.write(strip.x, strip.y, part)
@@ -40,6 +46,12 @@ class Steppers:
         if space.endless:
             return self.filled(space, Patch.of(np.zeros((1, 1), np.uint8)), generation)
         return self._dense(space, 0, generation)
+
+    @property
+    def _law(self) -> Law | None:
+        """The rule as the quadtree can run it, if it can."""
+        evaluator = self.rule.evaluator
+        return evaluator.decision_tree if evaluator else self.rule.automaton
 
     def _dense(self, space: Space, planes: int, generation: int) -> Stepper:
         rule = self.rule

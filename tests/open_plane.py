@@ -110,9 +110,12 @@ class Model:
         bounds = bounds_of(self.cells, self.background)
         assert stepper.bounds() == (bounds and bounds.moved(self.window.x, self.window.y))
         np.testing.assert_array_equal(stepper.read(self.window), self.cells)
+        assert stepper.counts(ALIVE) == self.counts()
+
+    def counts(self):
         differences = self.cells ^ np.uint8(self.background)
         in_planes = [np.count_nonzero(differences & 1 << plane) for plane in range(8)]
-        assert stepper.counts(ALIVE) == [np.frombuffer(ALIVE, np.uint8)[differences].sum(), *in_planes]
+        return [np.frombuffer(ALIVE, np.uint8)[differences].sum(), *in_planes]
 
     def _cover(self, window):
         x, y, width, height = window.union(self.window)

@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine.automaton import Cells
+from calab.engine.automaton import Cells, planes_used
 from calab.engine.kernel import round_up
 from calab.engine.patch import Patch
 from calab.engine.stepper import Snapshot, Stepper, tally_in_steps
 from calab.errors import CalabError, OutOfRoom
+from calab.mosaic import Mosaic
 from calab.space import Space, Window, bounds_of
 
 LEAST_MARGIN = 32
@@ -49,7 +50,7 @@ class BoxSnapshot(NamedTuple):
 
 
 class GrowingStepper:
-    """A `Stepper` for a space with one endless axis or two, under a rule that sees `reach` cells far."""
+    """An `Endless` `Stepper` for a space with one endless axis or two, under a rule that sees `reach` cells far."""
 
     def __init__(self, space: Space, reach: int, make: MakeStepper, cells: Patch, generation: int) -> None:
         self._space = space
@@ -65,6 +66,15 @@ class GrowingStepper:
     @property
     def planes_used(self) -> int:
         return self._inner.stepper.planes_used
+
+    @property
+    def box(self) -> Window:
+        return self._inner.box
+
+    @property
+    def room(self) -> int:
+        """Generations for which the box is known to be big enough."""
+        return max(0, self._safe_until - self.generation)
 
     @property
     def _background(self) -> int:
@@ -140,6 +150,19 @@ class GrowingStepper:
         self._safe_until = -1
         stepper.restore(snapshot.state)
         self._inner = _Boxed(snapshot.box, stepper)
+
+    def mosaic(self) -> Mosaic:
+        background = np.uint8(self._background)
+        return Mosaic.of_window(lambda strip: self.read(strip) ^ background, self._space.window_for(self.bounds()))
+
+    def load(self, mosaic: Mosaic) -> None:
+        background = self._background
+        window = self._space.window_for(mosaic.bounds)
+        planes = planes_used(mosaic.tiles) | background
+        cells = Patch.made_by(lambda strip: mosaic.read(strip) ^ np.uint8(background), window, planes)
+        boxed = self._boxed(self._box_around(window), cells, self.generation)
+        self._safe_until = -1
+        self._inner = boxed
 
     def _inner_for_a_while(self) -> Stepper:
         """The box's stepper, with room for at least one generation, and for all up to `_safe_until`."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
+from calab.mosaic import Mosaic
 from calab.space import Window
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -61,6 +62,17 @@ class Stepper(Protocol):
 
     def restore(self, snapshot: Any) -> None:
         """Takes a snapshot of any stepper that has the same rule and space."""
+
+
+@runtime_checkable
+class Endless(Protocol):
+    """What the stepper of an endless space has besides: all its cells at once, however far apart they lie."""
+
+    def mosaic(self) -> Mosaic:
+        """As they differ from the background."""
+
+    def load(self, mosaic: Mosaic) -> None:
+        """Replaces all the cells. The generation stays."""
 
 
 @runtime_checkable

@@ -4,8 +4,9 @@ from dataclasses import replace
 from math import lcm
 
 from calab.checks import checked_sides
+from calab.engine.automaton import planes_after
 from calab.engine.kernel import round_up
-from calab.engine.neighbourhood import Tap
+from calab.engine.neighbourhood import Coin
 from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.rules.prologue import ROLES
@@ -99,9 +100,10 @@ def can_be_endless(rule: Rule) -> bool:
         return False
     if rule.evaluator:
         return rule.evaluator.reach is not None
-    if not all(isinstance(leaf, Tap) for leaf in kind.neighbourhood.leaves):
+    if any(isinstance(leaf, Coin) for leaf in kind.neighbourhood.leaves):
         return False
-    return empty_space(rule).changes or (rule.automaton.table[0] == 0 and not rule.alive[0])
+    stays_empty = planes_after(rule.automaton, planes=0) == 0  # whatever the parities that it sees
+    return empty_space(rule).changes or (stays_empty and not rule.alive[0])
 
 
 def reach_of(rule: Rule) -> int:

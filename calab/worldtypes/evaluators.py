@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from calab.blame import place_of, placed
+from calab.engine.decision_tree import DecisionTree
 from calab.errors import CalabError, unknown
 from calab.evaluators.draws import refuse_unseeded_draws
 
@@ -57,7 +58,10 @@ class Evaluator:
         reach: int | None = None,
         is_atomic: Callable[[str, Mapping[str, Any]], bool] = lambda hook, memo: False,
         uniform: tuple[int, int] = (0, 0),
+        decision_tree: DecisionTree | None = None,
     ) -> None:
+        self.decision_tree = decision_tree
+        """The same rule as data, if it has that form. The quadtree can then run it."""
         self.uniform = uniform
         """For a rule of two states: what becomes of empty space, and of full space."""
         self.is_atomic = is_atomic

@@ -13,10 +13,10 @@ from support import picture, soup
 
 from calab.engine import jit
 from calab.engine.automaton import Automaton
+from calab.engine.decision_tree import DecisionTree
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
 from calab.engine.quadtree import stepper as tree_stepper
 from calab.engine.quadtree import store
-from calab.engine.quadtree.lookup_base import DecisionTree
 from calab.engine.quadtree.stepper import TreeStepper
 from calab.engine.shrinking import shrunk
 from calab.errors import CalabError

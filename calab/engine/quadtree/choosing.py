@@ -4,15 +4,15 @@ Big leaves spend arithmetic to save searches of the table, each of which may wai
 is, the smaller the leaves at which the two balance. The thresholds here are measured.
 """
 
-import os
 from functools import lru_cache
 
 from calab.engine import jit
 from calab.engine.automaton import Automaton, live_planes
+from calab.engine.decision_tree import DecisionTree
 from calab.engine.quadtree.bases import Base, least_side
 from calab.engine.quadtree.circuit_base import CircuitBase
 from calab.engine.quadtree.leaves import BitLeaves, ByteLeaves
-from calab.engine.quadtree.lookup_base import DecisionBase, DecisionTree, TableBase
+from calab.engine.quadtree.lookup_base import DecisionBase, TableBase
 from calab.engine.synthesis import synthesize
 from calab.engine.table_stepper import GATES_PER_LANE, KernelChoice
 from calab.preparation import preparing
@@ -22,8 +22,8 @@ Law = Automaton | DecisionTree
 
 BIG_SIDE, SMALL_SIDE = 32, 16
 """Of leaves for a circuit. A row of two big ones fills a word."""
-BYTE_SIDE = int(os.environ.get("BS", 4))
-GATES_FOR_BIG_LEAVES = int(os.environ.get("GB", 40))
+GATES_FOR_BIG_LEAVES = 28
+BYTE_SIDE = 4
 
 
 def base_for(law: Law, planes: int, choice: KernelChoice = "auto") -> Base:
@@ -45,6 +45,6 @@ def _table_base(automaton: Automaton, planes: int, choice: KernelChoice) -> Base
     lanes = jit.host().lanes
     wanted = choice == "auto" and least_side(reach) <= BIG_SIDE
     if wanted and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
-        side = BIG_SIDE if logic.gates <= GATES_FOR_BIG_LEAVES else int(os.environ.get("SS", SMALL_SIDE))
+        side = BIG_SIDE if logic.gates <= GATES_FOR_BIG_LEAVES else SMALL_SIDE
         return CircuitBase(BitLeaves(max(side, least_side(reach)), planes), reach, logic, 64 * lanes)
     return TableBase(ByteLeaves(max(BYTE_SIDE, least_side(reach)), planes), reach, automaton)

@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 from calab import memory
 from calab.engine.automaton import Automaton, Cells, planes_in, planes_used
 from calab.engine.neighbourhood import Parity
+from calab.engine.patch import Patch
 from calab.engine.quadtree import outlines
 from calab.engine.quadtree.bases import Base, Phase
 from calab.engine.quadtree.choosing import Law, base_for
 from calab.engine.quadtree.outlines import Outline
-from calab.engine.quadtree.stepping import leap_exponent, strider
+from calab.engine.quadtree.stepping import has_strider, leap_exponent, strider
 from calab.engine.quadtree.store import LIMIT_BYTES, Full, Store, usual_cap
 from calab.engine.quadtree.summaries import Summary
 from calab.engine.quadtree.tree import Quadtree
@@ -63,6 +64,11 @@ class _Outcome(Enum):
     DONE = auto()
     LATE = auto()
     FULL = auto()
+
+
+def is_compiled(law: Law, planes: int) -> bool:
+    """Whether a `TreeStepper` could begin at once."""
+    return has_strider(base_for(law, planes))
 
 
 class TreeStepper:
@@ -120,7 +126,7 @@ class TreeStepper:
             step = self._next_step(end - self.generation, min(part, self._longest_step))
             give_up = deadline
             if step > max(2, 2 * (self.generation - began)):
-                give_up = min(deadline, working_clock() + PATIENCE_SECONDS)
+                give_up = min(deadline, working_clock() + min(PATIENCE_SECONDS, seconds / 2))
             is_late = not self._step_within_cap(step, give_up)
             if working_clock() > deadline:
                 return
@@ -169,6 +175,18 @@ class TreeStepper:
     def load(self, mosaic: Mosaic, generation: int | None = None) -> None:
         """Replaces all the cells and, if one is given, the generation."""
         self._load(mosaic, planes_used(mosaic.tiles), self.generation if generation is None else generation)
+
+    def fill(self, cells: Patch, generation: int) -> None:
+        """Replaces all the cells, and the generation. Beyond the patch lies background."""
+        background = np.uint8(self._background.at(generation))
+
+        def tree_in(store: Store) -> Quadtree:
+            tree = Quadtree(store)
+            for strip, part in cells.strips():
+                tree = tree.with_cells(strip.x, strip.y, part ^ background, self._alive)
+            return tree
+
+        self._plant(base_for(self._law, cells.planes, self._choice), tree_in, generation)
 
     def collect(self) -> None:
         """Forgets all but the present cells."""

@@ -16,7 +16,7 @@ lengths never undo each other's work.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from calab.engine.jit import Function, Value
 from calab.engine.quadtree.bases import Base, Block
@@ -27,10 +27,23 @@ Quartet = Sequence[Value]
 """Four squares that make a bigger one: nw, ne, sw, se."""
 
 
-@lru_cache(maxsize=32)
-@preparing()
+_compiled: WeakKeyDictionary[Base, Callable[..., int]] = WeakKeyDictionary()
+
+
 def strider(base: Base) -> Callable[..., int]:
     """future(heap, lookups, node, height, phase, exponent): after 2**exponent generations, or else UNKNOWN."""
+    if base not in _compiled:
+        _compiled[base] = _compile(base)
+    return _compiled[base]
+
+
+def has_strider(base: Base) -> bool:
+    """Whether it is compiled already."""
+    return base in _compiled
+
+
+@preparing()
+def _compile(base: Base) -> Callable[..., int]:
     stride = _Writer(base).stride
     code = Function(addresses=2, numbers=4, beside=stride)
     heap, lookups = Heap(code), code.addresses[1]

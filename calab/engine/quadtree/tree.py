@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calab import memory
 from calab.engine.automaton import Cells
 from calab.engine.quadtree.painting import paint
 from calab.engine.quadtree.store import Numbers, Store
@@ -60,7 +59,6 @@ class Quadtree(NamedTuple):
     def picture(self, window: Window, shrink: int, merged: bool, alive: bytes) -> Cells:
         """As `Stepper.read` gives it, but always in differences. Any `alive` will do, and the last one costs least."""
         rows, columns = -(-window.height // shrink), -(-window.width // shrink)
-        memory.require(rows * columns, f"a picture of {columns}x{rows} cells")
         picture = np.zeros((rows, columns), np.uint8)
         for square, place in self._pieces(self.root, self.window, window):
             self._summary(square, place.width, alive)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
+from calab.engine.decision_tree import DecisionTree
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
 from calab.errors import CalabError
 from calab.evaluators.compiling import compiled
@@ -110,13 +111,9 @@ def as_table(tree: Tree) -> tuple[Neighbourhood, bytes, tuple[int, ...]] | None:
 
 
 def as_evaluator(tree: Tree) -> Evaluator:
-    # One flat array in which an entry is the offset of the next node.
-    starts = np.cumsum([0] + [level.size for level in tree.levels])
-    flat = np.concatenate(
-        [(level * tree.states + start).ravel() for level, start in zip(tree.levels[:-1], starts[1:], strict=False)]
-        + [tree.levels[-1].ravel()]
-    ).astype(np.uint32)
-    corners = np.array([_PLACES[name] for name in tree.order]) + 1
+    plain = DecisionTree([_PLACES[name] for name in tree.order], tree.levels)
+    flat = plain.flattened()
+    corners = np.array(plain.places) + 1
 
     def decision_tree(cells: Cells, wraps: bool) -> None:
         padded = np.pad(cells, 1, "wrap" if wraps else "constant")
@@ -124,7 +121,9 @@ def as_evaluator(tree: Tree) -> Evaluator:
             padded[padded >= tree.states] = 0
         _walk(padded, cells, flat, corners)
 
-    return Evaluator(decision_tree, reach=None if tree.outcome([0] * len(tree.order)) else 1, is_atomic=always)
+    return Evaluator(
+        decision_tree, reach=None if tree.outcome([0] * len(tree.order)) else 1, is_atomic=always, decision_tree=plain
+    )
 
 
 @compiled(checked=False)

@@ -1,0 +1,329 @@
+"""The open plane, on whichever engine is measured to be the faster. The cells are the same on both.
+
+The dense engine's cost is steady: so much for each cell of a box around the pattern. The quadtree's cannot be foretold,
+as it depends on how much repeats, and it falls as the quadtree learns. So the quadtree is *tried*, with a stake:
+
+             the stake covers moving the cells
+    dense ───────────────────────────────────────▶ quadtree
+          ◀───────────────────────────────────────
+             it has fallen behind what the dense engine would have done, by more than the stake
+
+A stake is a small share of the dense engine's time, spent or foreseen. So a busy world loses little to the trials, and
+a short run never pays for compiling the quadtree.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from math import inf
+from time import perf_counter
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.engine.automaton import Cells, planes_used
+from calab.engine.growing import LEAST_MARGIN, BoxSnapshot, GrowingStepper
+from calab.engine.patch import Patch
+from calab.engine.quadtree.choosing import Law
+from calab.engine.quadtree.stepper import TreeSnapshot, TreeStepper, is_compiled
+from calab.engine.stepper import tally_in_steps
+from calab.errors import OutOfRoom
+from calab.mosaic import Mosaic
+from calab.mosaic.squares import TILE
+from calab.preparation import working_clock
+from calab.space import Space, Window, bounds_of
+
+SHARE_OF_SPENT = 1 / 24
+SHARE_OF_FORESEEN = 1 / 8
+MOST_FORESEEN_STAKE = 0.5
+"""In seconds. A run that would take years is likely to be stopped, so it must not stake a share of them."""
+COMPILING_SECONDS = 0.25
+"""About what the quadtree's code takes, for a new rule."""
+MOVING_SECONDS, MOVING_SECONDS_PER_CELL = 0.001, 3e-9
+"""About what it takes to move the cells to the quadtree and back."""
+FASTEST_CELL_SECONDS = 1e-11
+"""Until the dense engine has been measured it is taken to be this good, so that it gets its chance."""
+OVERHEAD_SECONDS = 5e-6
+"""Up to this much of its time for a generation may have nothing to do with the area."""
+
+FIRST_SLICE = 16
+"""Generations for which the dense engine runs before it is first measured."""
+SLICE_SECONDS = 0.02
+"""Either engine is measured about this often."""
+
+COMPACT_CELLS = 1 << 24
+"""Cells that are put within a box of this area are left to the dense engine at first."""
+SPARSE = 8
+"""So are those in a bigger box, unless it has this many times the area that they need."""
+
+Result = TypeVar("Result")
+
+MakeDense = Callable[[Patch, int], GrowingStepper]
+"""From cells and their generation."""
+
+
+class _DenseCost(NamedTuple):
+    """A measurement of the dense engine."""
+
+    pace: float = 0.0
+    """Seconds for a generation."""
+    area: int = 1
+
+    def pace_for(self, area: int) -> float:
+        if area <= self.area:
+            return self.pace * area / self.area
+        per_cell = max(FASTEST_CELL_SECONDS, (self.pace - OVERHEAD_SECONDS) / self.area)
+        return self.pace + per_cell * (area - self.area)
+
+
+@dataclass
+class _DenseStay:
+    """The dense engine, and what has been measured since the cells came to it."""
+
+    engine: GrowingStepper
+    since: int
+    first_box: Window
+    seconds: float = 0.0
+    pace: float = 0.0
+    """Seconds for a generation, lately."""
+
+    @property
+    def slice(self) -> int:
+        """Generations to run before the next look. It is no longer than the stay, in which the pace may have grown."""
+        affordable = int(SLICE_SECONDS / self.pace) if self.pace else FIRST_SLICE
+        return max(FIRST_SLICE, min(affordable, self.engine.generation - self.since))
+
+    def foreseen_seconds(self, count: int) -> float:
+        """For so many more generations, if the pattern goes on growing as it has."""
+        box = self.engine.box
+        passed = max(1, self.engine.generation - self.since)
+        wider = max(0, box.width - self.first_box.width) * count // passed
+        higher = max(0, box.height - self.first_box.height) * count // passed
+        area_half_way = (box.width + wider // 2) * (box.height + higher // 2)
+        return self.pace * count * area_half_way / _area(box)
+
+
+@dataclass
+class _TreeStay:
+    """The quadtree, and what has been measured since the cells came to it."""
+
+    engine: TreeStepper
+    stake: float
+    rival_pace: float
+    """The seconds that the dense engine would take for a generation, as of the last reckoning."""
+    seconds: float = 0.0
+    debt: float = 0.0
+    """Seconds by which it is behind the dense engine. A lead counts for nothing, as the pattern may change."""
+    recent_seconds: float = 0.0
+    recent_generations: int = 0
+    """Since the last reckoning."""
+
+
+class PlaneStepper:
+    """A `Stepper`, and `Endless`. `law` and `make_dense` must be of the same rule."""
+
+    def __init__(self, law: Law, space: Space, make_dense: MakeDense, cells: Patch, generation: int) -> None:
+        self._law = law
+        self._space = space
+        self._make_dense = make_dense
+        self._planes = cells.planes
+        self._dense_cost = _DenseCost()
+        self._tree_pace = inf
+        self._lost_stake = 0.0
+        """In the last trial. The next is given more, as the quadtree may only have needed longer to learn."""
+        self._stay: _DenseStay | _TreeStay
+        try:
+            self._stay_dense(make_dense(cells, generation))
+        except OutOfRoom:
+            self._tree.fill(cells, generation)
+            self._stay_in_tree(cells.window)
+
+    @property
+    def generation(self) -> int:
+        return self._stay.engine.generation
+
+    @property
+    def planes_used(self) -> int:
+        return self._stay.engine.planes_used
+
+    def describe(self) -> str:
+        return self._stay.engine.describe()
+
+    def advance(self, count: int) -> None:
+        end = self.generation + count
+        while left := end - self.generation:
+            stay = self._choose(left)
+            if isinstance(stay, _TreeStay):
+                self._run_tree(stay, left)
+            else:
+                self._run_dense(stay, partial(stay.engine.advance, min(left, stay.slice)))
+
+    def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
+        parts = []
+        while times:
+            stay = self._choose(every)
+            if isinstance(stay, _DenseStay) and (some := min(times, stay.slice // every, stay.engine.room // every)):
+                part = self._run_dense(stay, partial(stay.engine.tally, alive, some, every))
+            else:
+                part = tally_in_steps(self, alive, 1, every)
+            if part is not None:
+                parts.append(part)
+                times -= len(part)
+        return np.vstack(parts)
+
+    def read(self, window: Window, shrink: int = 1, merged: bool = False) -> Cells:
+        return self._stay.engine.read(window, shrink, merged)
+
+    def write(self, x: int, y: int, cells: Cells) -> None:
+        stay = self._stay
+        if isinstance(stay, _DenseStay) and not stay.engine.box.holds(Window.of(x, y, cells)):
+            written = bounds_of(cells, self._space.background.at(self.generation))
+            needed = _area(stay.engine.box) + cells.size
+            if written and _is_sparse(written.moved(x, y).union(self.bounds()), needed):
+                self.move_to_tree()
+        try:
+            self._stay.engine.write(x, y, cells)
+        except OutOfRoom:
+            self.move_to_tree()
+            self._tree.write(x, y, cells)
+
+    def bounds(self) -> Window | None:
+        return self._stay.engine.bounds()
+
+    def counts(self, alive: bytes) -> list[int]:
+        return self._stay.engine.counts(alive)
+
+    def snapshot(self) -> BoxSnapshot | TreeSnapshot:
+        return self._stay.engine.snapshot()
+
+    def restore(self, snapshot: BoxSnapshot | TreeSnapshot) -> None:
+        if isinstance(snapshot, TreeSnapshot):
+            self._tree.restore(snapshot)
+            self._stay_in_tree(self._tree.bounds())
+        else:
+            dense = self._any_dense()
+            dense.restore(snapshot)
+            self._stay_dense(dense)
+
+    def mosaic(self) -> Mosaic:
+        return self._stay.engine.mosaic()
+
+    def load(self, mosaic: Mosaic) -> None:
+        self._planes = planes_used(mosaic.tiles)
+        if not mosaic.bounds or not _is_sparse(mosaic.bounds, needed=len(mosaic.tiles) * TILE**2):
+            with suppress(OutOfRoom):
+                dense = self._any_dense()
+                dense.load(mosaic)
+                self._stay_dense(dense)
+                return
+        self._tree.load(mosaic, self.generation)
+        self._stay_in_tree(mosaic.bounds)
+
+    def move_to_tree(self, stake: float = 0.0) -> None:
+        """It is done unasked whenever it seems to pay, as is `move_to_dense`."""
+        if isinstance(self._stay, _DenseStay):
+            cells = self._cells()
+            self._tree.fill(cells, self.generation)
+            self._stay_in_tree(cells.window, stake)
+
+    def move_to_dense(self) -> None:
+        """Raises `OutOfRoom`, and changes nothing, if the cells do not fit."""
+        if isinstance(self._stay, _TreeStay):
+            self._stay_dense(self._make_dense(self._cells(), self.generation))
+
+    @cached_property
+    def _tree(self) -> TreeStepper:
+        """Kept between trials, for what it has learnt."""
+        return TreeStepper(self._law, self._space, planes=self._planes)
+
+    def _cells(self) -> Patch:
+        return Patch.shown_by(self._stay.engine, self._space.window_for(self.bounds()))
+
+    def _any_dense(self) -> GrowingStepper:
+        """At the present generation, for cells that are about to be replaced."""
+        if isinstance(self._stay, _DenseStay):
+            return self._stay.engine
+        return self._make_dense(Patch.of(np.zeros((1, 1), np.uint8)), self.generation)
+
+    def _stay_dense(self, engine: GrowingStepper) -> None:
+        self._stay = _DenseStay(engine, engine.generation, engine.box)
+
+    def _stay_in_tree(self, bounds: Window | None, stake: float = 0.0) -> None:
+        self._stay = _TreeStay(self._tree, stake, self._dense_pace(bounds))
+
+    def _dense_pace(self, bounds: Window | None) -> float:
+        box = self._space.window_for(bounds).grown(2 * LEAST_MARGIN, 2 * LEAST_MARGIN)
+        return self._dense_cost.pace_for(_area(box))
+
+    def _choose(self, left: int) -> _DenseStay | _TreeStay:
+        """The engine for the next of so many generations, with the cells moved to it."""
+        stay = self._stay
+        if isinstance(stay, _DenseStay):
+            if stake := self._stake(stay, left):
+                self.move_to_tree(stake)
+        elif stay.recent_seconds > SLICE_SECONDS / 4 and self._has_lost(stay):
+            self._lost_stake = stay.stake
+            stay.debt = 0.0
+            with suppress(OutOfRoom):
+                self.move_to_dense()
+        return self._stay
+
+    def _stake(self, stay: _DenseStay, left: int) -> float:
+        """The seconds to risk on the quadtree now. It is 0 while no trial is worth making."""
+        foreseen = stay.foreseen_seconds(left)
+        moving = _moving_seconds(stay.engine.box)
+        stake = SHARE_OF_SPENT * stay.seconds
+        if not self._lost_stake:
+            stake += min(SHARE_OF_FORESEEN * foreseen, MOST_FORESEEN_STAKE)
+        # The dense engine may have become slower than the quadtree was when it lost. There is then little to risk.
+        if stay.pace > 2 * self._tree_pace and stay.seconds + foreseen > 4 * moving:
+            return max(stake, moving, self._lost_stake)
+        if stake < max(moving, 2 * self._lost_stake):
+            return 0.0
+        is_short = stay.seconds + foreseen < COMPILING_SECONDS
+        return 0.0 if is_short and not is_compiled(self._law, self._planes) else stake
+
+    def _run_dense(self, stay: _DenseStay, run: Callable[[], Result]) -> Result | None:
+        """Returns None if the cells outgrow it, and so have moved."""
+        generation, began, worked = self.generation, perf_counter(), working_clock()
+        try:
+            result = run()
+        except OutOfRoom:
+            self.move_to_tree()
+            return None
+        stay.seconds += perf_counter() - began  # with compiling, which it does again for each width of box
+        stay.pace = (working_clock() - worked) / (self.generation - generation)
+        self._dense_cost = _DenseCost(stay.pace, _area(stay.engine.box))
+        return result
+
+    def _run_tree(self, stay: _TreeStay, left: int) -> None:
+        generation, began = self.generation, working_clock()
+        stay.engine.advance(left, seconds=max(SLICE_SECONDS, stay.stake, stay.seconds, 4 * stay.rival_pace))
+        taken = working_clock() - began
+        stay.seconds += taken
+        stay.recent_seconds += taken
+        stay.recent_generations += self.generation - generation
+
+    def _has_lost(self, stay: _TreeStay) -> bool:
+        """Reckons up the recent generations."""
+        bounds = self.bounds()
+        earlier_pace, stay.rival_pace = stay.rival_pace, self._dense_pace(bounds)
+        rival_seconds = stay.recent_generations * (earlier_pace + stay.rival_pace) / 2
+        stay.debt = max(0.0, stay.debt + stay.recent_seconds - rival_seconds)
+        self._tree_pace = stay.recent_seconds / stay.recent_generations if stay.recent_generations else inf
+        stay.recent_seconds, stay.recent_generations = 0.0, 0
+        return stay.debt > max(stay.stake / 2, _moving_seconds(bounds))
+
+
+def _area(window: Window | None) -> int:
+    return window.width * window.height if window else 0
+
+
+def _moving_seconds(window: Window | None) -> float:
+    return MOVING_SECONDS + MOVING_SECONDS_PER_CELL * _area(window)
+
+
+def _is_sparse(bounds: Window, needed: int) -> bool:
+    return _area(bounds.grown(LEAST_MARGIN, LEAST_MARGIN)) > max(COMPACT_CELLS, SPARSE * needed)

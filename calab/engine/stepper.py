@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
+from calab.mosaic import Mosaic
 from calab.space import Window
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -64,6 +65,17 @@ class Stepper(Protocol):
 
 
 @runtime_checkable
+class Endless(Protocol):
+    """What the stepper of an endless space has besides: all its cells at once, however far apart they lie."""
+
+    def mosaic(self) -> Mosaic:
+        """As they differ from the background."""
+
+    def load(self, mosaic: Mosaic) -> None:
+        """Replaces all the cells. The generation stays."""
+
+
+@runtime_checkable
 class Layered(Protocol):
     """What the stepper of an evaluator has besides: state beyond the cells, and code of its own to call."""
 
@@ -100,4 +112,7 @@ def tally_in_steps(stepper: Stepper, alive: bytes, times: int, every: int) -> ND
     for _ in range(times):
         stepper.advance(every)
         rows.append(stepper.counts(alive))
-    return np.array(rows, np.int64)
+    try:
+        return np.array(rows, np.int64)
+    except OverflowError:  # on the open plane, counts have no limit
+        return np.array(rows, object)

@@ -65,7 +65,9 @@ def _body(contents: Contents, window: Window, planes: int, inverted: bool) -> Bo
     background = contents.background
     if contents.space.is_plane and window.width * window.height > SMALL_AREA and background & planes == inverted:
         mosaic = mosaic_of(contents.cells, background).within(window)
-        return body_of(mosaic if planes == 255 else mosaic.mapped(np.arange(256, dtype=np.uint8) & planes), window)
+        if contents.cells.planes & ~planes:
+            mosaic = mosaic.mapped(np.arange(256, dtype=np.uint8) & np.uint8(planes))
+        return body_of(mosaic, window)
     memory.require(window.width * window.height, f"an array of {window.width}x{window.height} cells")
     cells = contents.cells.read(window, background)
     cells &= np.uint8(planes)

@@ -86,7 +86,7 @@ class Census:
 
     def add_counts(self, generations: range, counts: NDArray[np.int64]) -> None:
         """Many rows of whole numbers at once. Columns of zeros, as most planes' are, need no formatting."""
-        used = counts.astype(bool).any(axis=0)
+        used = np.asarray(counts.max(axis=0), bool)
         row = ",".join(["%d", *("%d" if each else "0" for each in used)]) + "\n"
         self._put(row * len(counts) % tuple(np.column_stack([generations, counts[:, used]]).ravel().tolist()))
         self.generation = generations[-1]

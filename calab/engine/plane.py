@@ -148,6 +148,11 @@ class PlaneStepper:
     def planes_used(self) -> int:
         return self._stay.engine.planes_used
 
+    @property
+    def is_in_tree(self) -> bool:
+        """If so its `mosaic` is cheap, and reading all within its bounds may not be."""
+        return isinstance(self._stay, _TreeStay)
+
     def describe(self) -> str:
         return self._stay.engine.describe()
 

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.contents import Contents
-from calab.engine.sparse_patch import inverted
+from calab.engine.sparse_patch import SparsePatch, inverted
 from calab.engine.stepper import Arrays
 from calab.errors import CalabError
+from calab.formats.bodies import MOST_PATTERN_CELLS
 from calab.rules.record import Rule
 from calab.space import Sides, Space, Window
 from calab.starts.first_cells import textured
@@ -62,6 +63,11 @@ def under(rule: Rule, old: Contents) -> Contents:
 
     if space.endless and not can_be_endless(rule):
         width, height = size_with_room(rule, edges, cells.window.grown(*tile_of(rule)).size)
+        if isinstance(cells, SparsePatch) and width * height > MOST_PATTERN_CELLS:
+            raise CalabError(
+                f"{rule.name} does not leave empty space alone, so it needs a size, and these cells take up"
+                f" {width}x{height}. Resize the world first."
+            )
         return resized(new, cells.window, (space.width or width, space.height or height), crop=False)
     return replace(new, space=suited(rule, new.space), cells=textured(cells, rule))
 

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from calab.batch.trials import Job, Outcome, Trial, perform
 from calab.blame import explain
@@ -15,11 +15,18 @@ from calab.checks import whole_number
 from calab.engine.bands import available_threads
 from calab.errors import CalabError, RunFailed
 from calab.lab.worker import Lost, Worker
+from calab.pacing import Pace
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 SILENT_SECONDS = 120.0
 """With no timeout given, a run has hung if it takes this long over Generate or over one generation."""
 BATCH_SECONDS = 0.1
 """Short runs travel in batches of about this much work."""
+MOST_IN_A_BATCH = 1000
+RECOUNT_SECONDS = 2
+"""How often a cluster is asked how many workers it has."""
 
 _CHATTY = ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio")
 """These log a lost connection with pages of traceback."""
@@ -27,27 +34,30 @@ _CHATTY = ("distributed", "distributed.client", "tornado", "tornado.application"
 _mine = threading.local()
 
 
-def run_batch(packed: bytes, trials: Sequence[Trial], timeout: float | None) -> tuple[list[Outcome], float]:
-    """An outcome for each trial, and the seconds that the last one took."""
+class Batch(NamedTuple):
+    outcomes: list[Outcome]
+    """One for each trial."""
+    seconds: float
+
+
+def run_batch(packed: bytes, trials: Sequence[Trial], timeout: float | None) -> Batch:
     if not hasattr(_mine, "worker"):  # a cluster's thread
         _mine.worker = Worker()
     outcomes: list[Outcome] = []
-    times = [perf_counter()]
+    began = perf_counter()
 
     def listen(news: Outcome | None) -> None:
         if news:
             outcomes.append(news)
-            times.append(perf_counter())
 
     while len(outcomes) < len(trials):
+        left = trials[len(outcomes) :]
         try:
             _mine.worker.call(int)  # a new process's start-up is no part of any run's time
-            _mine.worker.call(
-                perform, packed, trials[len(outcomes) :], seconds=timeout or SILENT_SECONDS, listen=listen
-            )
+            _mine.worker.call(perform, packed, left, seconds=timeout or SILENT_SECONDS, listen=listen)
         except Lost as error:
-            listen(Outcome(trials[len(outcomes)], str(error)))
-    return outcomes, (times[-1] - times[0]) / len(trials)
+            outcomes.append(Outcome(trials[len(outcomes)], str(error)))
+    return Batch(outcomes, perf_counter() - began)
 
 
 class Pool:
@@ -55,35 +65,37 @@ class Pool:
 
     def __init__(self, workers: int | None = None, scheduler: str | None = None) -> None:
         self._count = available_threads() if workers is None else whole_number("workers", workers, 1, 1024)
-        self._scheduler, self._recount = scheduler, 0.0
-        self._client: Any = None
+        self._scheduler = scheduler
+        self._recount_at = 0.0
+        self._client: Client | None = None
         self._stack = ExitStack()
 
-    def __enter__(self) -> "Pool":
+    def __enter__(self) -> Self:
         self._executor = self._cluster(self._scheduler) if self._scheduler else self._local()
         return self
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, *error: object) -> None:
         self._stack.close()
 
     def outcomes(self, job: Job, trials: Iterable[Trial]) -> Iterator[Outcome]:
         """One for each trial, as they end. Only a few batches are out at a time, so memory stays flat."""
-        waiting, size = iter(trials), 1
-        out: dict[Future[Any], list[Trial]] = {}
+        waiting = iter(trials)
+        pace = Pace(BATCH_SECONDS, growth=4, most=MOST_IN_A_BATCH)
+        out: set[Future[Batch]] = set()
         packed = job.packed
         try:
             while True:
                 with self._failures_explained():
-                    while len(out) < 2 * self._slots() and (batch := list(islice(waiting, size))):
-                        out[self._executor.submit(run_batch, packed, batch, job.scenario.timeout)] = batch
+                    while len(out) < 2 * self._slots() and (some := list(islice(waiting, pace.stride))):
+                        out.add(self._executor.submit(run_batch, packed, some, job.scenario.timeout))
                 if not out:
                     return
                 for future in wait(out, 1, FIRST_COMPLETED).done:
-                    batch = out.pop(future)
+                    out.remove(future)
                     with self._failures_explained():
-                        outcomes, seconds = future.result()
-                    size = max(1, min(4 * size, 1000, int(BATCH_SECONDS / seconds)))
-                    yield from outcomes
+                        batch = future.result()
+                    pace.learn(len(batch.outcomes), batch.seconds)
+                    yield from batch.outcomes
                 if self._client and self._client.status != "running":
                     raise self._gone()
         finally:
@@ -104,13 +116,14 @@ class Pool:
         return RunFailed(f"the scheduler at {self._scheduler} is gone. The same command goes on once it is back.")
 
     def _slots(self) -> int:
-        if self._client and perf_counter() > self._recount:
+        if self._client and perf_counter() > self._recount_at:
             threads = sum(self._client.nthreads().values())
             if self._count and not threads:
                 logging.getLogger("calab").warning(
                     "The scheduler at %s has no workers. Waiting for some.", self._scheduler
                 )
-            self._count, self._recount = threads, perf_counter() + 2
+            self._count = threads
+            self._recount_at = perf_counter() + RECOUNT_SECONDS
         return max(1, self._count)
 
     def _local(self) -> Executor:
@@ -141,8 +154,9 @@ class Pool:
             self._stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL + 1)
         try:
-            self._client = self._stack.enter_context(Client(address, timeout=10, set_as_default=False))
+            client = self._stack.enter_context(Client(address, timeout=10, set_as_default=False))
         except (OSError, ValueError) as error:
             raise CalabError(f"no Dask scheduler answers at {address} ({error})") from None
-        executor: Executor = self._client.get_executor(pure=False)
+        self._client = client
+        executor: Executor = client.get_executor(pure=False)
         return executor

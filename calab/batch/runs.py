@@ -15,6 +15,7 @@ from calab.errors import CalabError
 from calab.formats.files import adding_to
 from calab.interrupts import Stop, stopping, stopping_on_sigterm
 from calab.lab.recording import Recording
+from calab.pacing import Pace
 from calab.preparation import working_clock
 from calab.rules.metrics import Metric
 from calab.world import World
@@ -138,16 +139,18 @@ class _Run:
                 self._outputs.write_stills(self._world)
 
     def _advance_to_the_end(self, progress: Callable[[int], None]) -> None:
-        world, end, stride = self._world, self._schedule.end, 1
+        world = self._world
+        end = self._schedule.end
+        pace = Pace(SLICE_SECONDS, growth=64)
         self._film()
         while world.generation < end and not self.meter.stopped:
             with stopping(Stop.IF_INSISTED):
                 if self._checkpoint and self._checkpoint.due:
                     self._save()
                 first = world.generation
-                taken = self._advance(min(stride, end - first))
+                taken = self._advance(min(pace.stride, end - first))
                 self.seconds += taken
-                stride = max(1, min(64 * stride, int((world.generation - first) * SLICE_SECONDS / max(taken, 1e-7))))
+                pace.learn(world.generation - first, taken)
                 progress(world.generation - self._schedule.first)
 
     def _advance(self, count: int) -> float:

@@ -10,18 +10,33 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from calab.lab.timeline import Timeline
+from calab.pacing import Pace
 from calab.rules.record import Rule
 from calab.world import World
 
 UNLIMITED = math.inf
-SHORTEST_SLICE, LONGEST_SLICE = 0.005, 0.025
+SHORTEST_SLICE = 0.005
+LONGEST_SLICE = 0.025
 """Seconds of stepping between looks at jobs and probes. Costly probes get the longer slices."""
+STEPPING_PER_LOOKING = 12
+"""Between those limits, a slice is this many times as long as the looks that follow it."""
 PROBE_SHARE = 0.01
 """The most of its time that a running world gives to any one probe that has an interval."""
 FAILED_PROBE_SECONDS = 0.25
+LONGEST_NAP = 0.05
+"""Seconds that a slow world sleeps at a time."""
+MOST_ARREARS = 0.1
+"""Seconds by which a world may fall behind its speed. Time lost beyond that is not made up."""
+
+Result = TypeVar("Result")
+
+
+class _Job(NamedTuple):
+    work: Callable[[Timeline], Any]
+    future: Future[Any]
 
 
 @dataclass
@@ -31,6 +46,7 @@ class _Probe:
     stale: bool = True
     not_before: float = 0
     cost: float = 0
+    """Seconds that its last look took."""
 
 
 class Runner:
@@ -44,11 +60,15 @@ class Runner:
         self._on_bad_look = on_bad_look
         self._reported: dict[str, Rule] = {}
         """For each probe that has failed, the rule under which that was last reported."""
-        self._jobs: deque[tuple[Callable[[Timeline], Any], Future[Any]]] = deque()
+        self._jobs: deque[_Job] = deque()
         self._probes: dict[str, _Probe] = {}
         self._results: dict[str, Any] = {}
-        self._lock, self._wake = threading.Lock(), threading.Event()
-        self._speed, self._stride, self._next_step, self._closed = 0.0, 1, 0.0, False
+        self._lock = threading.Lock()
+        self._wake = threading.Event()
+        self._speed = 0.0
+        self._pace = Pace(SHORTEST_SLICE, growth=2)
+        self._next_step = 0.0
+        self._closed = False
         self._thread = threading.Thread(target=self._loop, name="calab runner", daemon=True)
         self._thread.start()
 
@@ -59,13 +79,14 @@ class Runner:
 
     @speed.setter
     def speed(self, speed: float) -> None:
-        self._speed, self._next_step = speed, perf_counter()
+        self._next_step = perf_counter()
+        self._speed = speed
         self._wake.set()
 
-    def submit(self, job: Callable[[Timeline], Any]) -> Future[Any]:
+    def submit(self, job: Callable[[Timeline], Result]) -> Future[Result]:
         """Jobs are done in order, between generations."""
-        future: Future[Any] = Future()
-        self._jobs.append((job, future))
+        future: Future[Result] = Future()
+        self._jobs.append(_Job(job, future))
         self._wake.set()
         return future
 
@@ -84,7 +105,8 @@ class Runner:
     def collect(self) -> dict[str, Any]:
         """The results that are new since the last call."""
         with self._lock:
-            results, self._results = self._results, {}
+            results = self._results
+            self._results = {}
         if results:
             self._wake.set()
         return results
@@ -99,56 +121,72 @@ class Runner:
         while not self._closed or self._jobs:
             self._wake.clear()
             try:
-                changed = self._do_jobs() | self._step()
-                self._look(changed)
+                worked = self._do_jobs()
+                stepped = self._step()
+                self._look(changed=worked or stepped)
             except Exception as error:
                 self._speed = 0
                 self._on_failure(error)
             if not self._closed and self._speed < UNLIMITED:
-                self._wake.wait(max(0, min(self._next_step - perf_counter(), 0.05)) if self._speed else None)
+                self._wake.wait(self._nap())
+
+    def _nap(self) -> float | None:
+        """Seconds to sleep, or None to sleep until woken."""
+        if not self._speed:
+            return None
+        return max(0, min(self._next_step - perf_counter(), LONGEST_NAP))
 
     def _do_jobs(self) -> bool:
         count = len(self._jobs)
         for _ in range(count):
-            job, future = self._jobs[0]
+            job, future = self._jobs[0]  # it stays there meanwhile, so that `close` waits for it
             try:
                 future.set_result(job(self._timeline))
             except Exception as error:
                 future.set_exception(error)
             self._jobs.popleft()
-            self._stride = max(1, self._stride // 2) if self._timeline.world.generation else 1
-        return bool(count)
+            if self._timeline.world.generation:
+                self._pace.halve()
+            else:
+                self._pace.forget()
+        return count > 0
 
     def _step(self) -> bool:
-        speed, began = self._speed, perf_counter()
+        speed = self._speed
+        began = perf_counter()
         if not speed or began < self._next_step or self._closed:
             return False
-        count = int(min(self._stride, 1 + (began - self._next_step + 1e-9) * speed))
+        due = 1 + (began - self._next_step + 1e-9) * speed  # never 0 × UNLIMITED
+        count = int(min(self._pace.stride, due))
         self._timeline.step(count)
         taken = perf_counter() - began
-        self._next_step = max(self._next_step + count / speed, began - 0.1)  # lost time is not made up
+        self._next_step = max(self._next_step + count / speed, began - MOST_ARREARS)
         cost = sum(probe.cost for probe in self._probes.values() if probe.interval is None)
-        seconds = min(max(12 * cost, SHORTEST_SLICE), LONGEST_SLICE)
-        self._stride = max(1, min(2 * self._stride, int(count * seconds / taken)))
+        self._pace.seconds = min(max(STEPPING_PER_LOOKING * cost, SHORTEST_SLICE), LONGEST_SLICE)
+        self._pace.learn(count, taken)
         return True
 
     def _look(self, changed: bool) -> None:
         for name, probe in self._probes.items():
             probe.stale |= changed
-            began = perf_counter()
-            if probe.stale and name not in self._results and not (self._speed and began < probe.not_before):
-                probe.stale = False
-                try:
-                    result = probe.look(self._timeline.world)
-                except Exception as error:
-                    self._report_once(name, error)
-                    probe.not_before = began + FAILED_PROBE_SECONDS
-                    continue
-                probe.cost = perf_counter() - began
-                if probe.interval is not None:
-                    probe.not_before = began + max(probe.interval, min(probe.cost / PROBE_SHARE, 1))
-                with self._lock:
-                    self._results[name] = result
+            resting = self._speed and perf_counter() < probe.not_before
+            if probe.stale and name not in self._results and not resting:
+                self._look_through(name, probe)
+
+    def _look_through(self, name: str, probe: _Probe) -> None:
+        began = perf_counter()
+        probe.stale = False
+        try:
+            result = probe.look(self._timeline.world)
+        except Exception as error:
+            self._report_once(name, error)
+            probe.not_before = began + FAILED_PROBE_SECONDS
+            return
+        probe.cost = perf_counter() - began
+        if probe.interval is not None:
+            probe.not_before = began + max(probe.interval, min(probe.cost / PROBE_SHARE, 1))
+        with self._lock:
+            self._results[name] = result
 
     def _report_once(self, name: str, error: Exception) -> None:
         rule = self._timeline.world.rule

@@ -43,7 +43,12 @@ def test_a_saved_world_resumes_exactly(name):
 @pytest.mark.parametrize("path", sorted((ROOT / "tests/saved").glob("*.calab")), ids=lambda path: path.name)
 def test_files_of_every_released_version_open(path):
     """Each is named for its digest. Where each goes from there is among the pinned results."""
-    assert path.stem.endswith(calab.load(path).digest)
+    world = calab.load(path)
+    header = json.loads(zipfile.ZipFile(path).read("world.json"))
+    if header["version"] == 1 and world.space.endless:  # its digest was that of the grid that it then had
+        width, height = header["size"]
+        world = World(world.rule, (width, height), pattern=world.read((*header["where"]["origin"], width, height)))
+    assert path.stem.endswith(world.digest)
 
 
 def test_the_command_line_counts_on_from_a_saved_world(cli):
@@ -92,7 +97,7 @@ def test_a_stock_world_opens_after_the_stock_text_has_changed(monkeypatch, tmp_p
     "change, words",
     [
         (lambda header: header.update(version=99), "Upgrade calab"),
-        (lambda header: header.update(size=[9, 9]), "damaged"),
+        (lambda header: header["space"].update(sides=[9, 9]), "damaged"),
         (lambda header: header.pop("seed"), "damaged"),
         (lambda header: header["rule"]["prologue"].update(worldtype=7), "worldtype 7"),
     ],
@@ -116,6 +121,6 @@ def test_a_pattern_keeps_its_settings_and_grid_and_one_note_of_its_past(cli):
 
 
 def test_a_pattern_never_opens_under_a_namesake_of_its_rule(cli):
-    World(write("life.py", "def life(*seen): return 1"), (8, 8)).save("mine.rle")
+    World(write("life.py", "def life(*seen): return 1"), (8, 8)).save("mine.rle")  # which Golly has no form for
     assert "life.py, is not the library's" in cli("run", "mine.rle", status=2).stderr
     assert json.loads(cli("run", "mine.rle", "--rule", "life.py", "--json").stdout)["population"] == 64

@@ -13,6 +13,7 @@ from support import picture, soup, write
 import calab
 from calab import CalabError, World, formats
 from calab.lab.period import find_cycle
+from calab.space import Edges, Space
 
 BOUND = "@RULE Bound\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\nvar a={0,1}\n0,a,a,0,0,a\n"
 
@@ -47,12 +48,12 @@ def test_one_table_however_it_is_spelt(spellings):
         ("B1a/S", "no 1a"), ("B9/S", "cannot count 9"), ("B5/S2V", "cannot count 5"), ("B3/S23/C300", "2 to 256"),
         ("W256", "W255"), ("MAPabcdefg", "base 64"), ("R0,C0,M0,S1..1,B1..1,NM", "range"), ("R2,C0", "written like"),
         ("B3/S23:K40*,20", "Klein bottle"), ("B3/S23:T30+7,20", "shifted torus"), ("life:S30", "sphere"),
-        ("B0/S:P9,9", "bounded plane"), ("heat:P9,9", "cannot be changed"),
+        ("B0/S:P9,9", "bounded plane"), ("grayscott:T9,9", "cannot be changed"),
     ],
 )  # fmt: skip
 def test_bad_rulestrings(text, words):
     with pytest.raises(CalabError, match=words):
-        calab.generate(text)
+        World(text)
 
 
 @given(st.text("BSbsWR0123489/_-aceVHC,.:TP M", min_size=1, max_size=12))
@@ -83,7 +84,7 @@ def test_b0_cells_are_true(rule, populations):
 
 def test_b0_files_are_as_golly_has_them():
     world = opened("x = 3, y = 1, rule = B0123478/S01234678\n3o!")
-    assert world.population == 320 * 200 - 3
+    assert (world.background, world.population, world.cells.tolist()) == (1, 3, [[0, 0, 0]])
     world.step()
     world.save("out.rle")
     assert formats.read_pattern(Path("out.rle")).cells.tolist() == [[1], [1], [1]]
@@ -116,7 +117,7 @@ def test_a_header_places_a_pattern_on_its_grid(header, corner):
 
 def test_mcells_board_placing_and_b0():
     bounded = opened("#MCell 4.20\n#GOLLY B3/S23\n#BOARD 6x6\n#WRAP 0\n#L 3A3.", "a.mcl")
-    assert bounded.size == (6, 6) and not bounded.grows and not bounded.rule.automaton.wraps
+    assert bounded.space == Space(6, 6, Edges.DEAD)
     assert np.argwhere(bounded.cells).tolist() == [[2, 1], [2, 2], [2, 3]]
     for wrap in (0, 1):
         assert opened(f"#MCell 4.20\n#RULE 8/0\n#BOARD 6x6\n#WRAP {wrap}\n#L 3A", "b.mcl").population == 3
@@ -265,11 +266,12 @@ def test_growth_is_the_same_however_the_steps_are_sliced_or_saved(slices, rule):
 
 def test_at_the_memory_limit_it_stops_with_its_state_saved(cli, monkeypatch):
     monkeypatch.setenv("CALAB_MEMORY_MB", "3")
-    assert "outgrown memory" in cli("run", "glider", "--steps", 10**9, status=1).stderr
+    write("dot.rle", "x = 1, y = 1, rule = R9,C0,M0,S0..360,B1..360,NM\no!")
+    assert "outgrown memory" in cli("run", "dot.rle", "--steps", 10**9, status=1).stderr
     monkeypatch.delenv("CALAB_MEMORY_MB")
     saved = calab.load("stopped-1.calab")
-    saved.step(4000 - saved.generation % 4)
-    assert saved.population == 5 and min(live(saved))[0] == saved.generation // 4
+    saved.step(3)
+    assert saved.generation > 3 and saved.population == (18 * saved.generation + 1) ** 2
 
 
 def test_a_pattern_for_an_unknown_rule_never_runs_as_life():

@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, SHARED, needs_shared, picture
 
 import calab
+from calab.starts.spaces import tile_of
 
 HASHES = json.loads((Path(__file__).parent / "table_hashes.json").read_text())
 """Of the tables that the CelLab kit's own rule programs make."""
@@ -41,7 +42,7 @@ def test_prologues_and_steps_match_the_vectors(name):
 def test_each_rule_is_described_starts_at_any_size_and_shows_something(name):
     rule = calab.generate(name)
     assert len(rule.description.splitlines()) >= 3
-    for size in (rule.prologue.tile, (1000, 16)):
+    for size in (tile_of(rule, rule.prologue.world_type.edges), (1000, 16)):
         assert calab.World(rule, size).size == size
     world = calab.World(rule)
     start = world.palette[world.cells]

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from calab.batch.comparison import Floor as Floor
     from calab.batch.comparison import compare as compare
+    from calab.batch.floors import Floor as Floor
     from calab.batch.runs import run as run
     from calab.batch.sweeps import sweep as sweep
     from calab.engine.neighbourhood import Coin as Coin
@@ -54,7 +54,7 @@ _HOMES = {
     "run": "batch.runs",
     "sweep": "batch.sweeps",
     "compare": "batch.comparison",
-    "Floor": "batch.comparison",
+    "Floor": "batch.floors",
     "neighbour_of": "worldtypes.moves",
     "neighbourhood": "worldtypes.neighbourhoods",
     "per_cell": "worldtypes.per_cell",

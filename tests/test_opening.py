@@ -40,7 +40,7 @@ def test_every_stock_table_goes_on(name):
 @pytest.mark.parametrize("suffix", [".rle", ".cells"])
 @pytest.mark.parametrize("pattern", [None, "r_pentomino"])
 @pytest.mark.parametrize(
-    "rule", ["life", "W30", "W31", "W110:T0,0", "B03/S23", "B0123478/S01234678", "B3/S23:P0,30", "B36/S23:P40,30"]
+    "rule", ["B3/S23", "W30", "W31", "W110:T0,0", "B03/S23", "B0123478/S01234678", "B3/S23:P0,30", "B36/S23:P40,30"]
 )
 def test_lines_planes_and_b0_go_on(rule, pattern, suffix):
     assert_goes_on(World(rule, pattern=pattern), "p" + suffix)
@@ -105,7 +105,7 @@ def test_a_users_rule_travels_in_gollys_form_and_is_preferred_where_it_is_known(
 
 def test_an_edited_header_counts():
     World("life", (9, 9)).save("p.rle")
-    edited = Path("p.rle").read_text().replace("rule = B3/S23:T9,9", "rule = B36/S23:P12,12")
+    edited = Path("p.rle").read_text().replace("rule = calab-life:T9,9", "rule = B36/S23:P12,12")
     world = calab.open(write("p.rle", edited))
     assert (world.rule.name, world.size, world.space.edges) == ("B36/S23", (12, 12), Edges.DEAD)
 

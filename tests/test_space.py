@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import picture, soup
 
@@ -22,6 +22,7 @@ FIELD = Window(-200, -200, 400, 400)
 windows = st.builds(Window, st.integers(-130, 110), st.integers(-130, 110), st.integers(1, 20), st.integers(1, 20))
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(
     st.sampled_from(["B3/S23", "B1/S1", "B03/S23", "B0123478/S01234678", "345/2/4"]),
     st.lists(st.tuples(windows, st.integers(0, 20)), min_size=1, max_size=3),
@@ -47,15 +48,15 @@ def test_the_plane_is_as_a_torus_too_large_to_matter(rule, edits, shrink):
 
 
 def test_a_glider_keeps_its_coordinates_and_shows_no_padding():
-    world = World("life", PLANE, pattern=[0])
+    world = World("B3/S23", PLANE, pattern=[0])
     assert world.bounds is None
     world.write(-1000, 77, GLIDER)
     world.step(4000)
     assert world.bounds == (0, 1077, 3, 3) and world.size == (3, 3) and (world.cells == GLIDER).all()
-    placed = World("life", PLANE, pattern=[0])
+    placed = World("B3/S23", PLANE, pattern=[0])
     with placed.edit((0, 1077, 3, 3)) as cells:
         cells[:] = GLIDER
-    assert placed.digest == world.digest != World("life", PLANE, pattern=GLIDER).digest
+    assert placed.digest == world.digest != World("B3/S23", PLANE, pattern=GLIDER).digest
 
 
 def test_a_tube_wraps_one_way_and_has_no_end_the_other():

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from calab.batch.comparison import Floor
+from calab.batch.floors import Floor
 from calab.checks import checked_size
 from calab.errors import CalabError, in_file, unknown
 from calab.formats.files import read_source

@@ -14,7 +14,7 @@ from calab.batch.resuming import Earlier
 from calab.batch.runs import File, listed
 from calab.batch.sweep_plan import SweepPlan
 from calab.batch.trials import Job, Outcome, Scenario, Subject
-from calab.batch.variation import rule_names, setting_of
+from calab.batch.variation import parsed_settings, rule_names
 from calab.formats.files import adding_to
 from calab.interrupts import stopping_on_sigterm
 from calab.rules.metrics import Metric
@@ -53,29 +53,25 @@ def sweep(
 
     `seeds` is a list, or a number of them from 0. Run again, it does only what `out` lacks.
     """
-    sources = rules if isinstance(rules, list | tuple) else [rules]
-    subjects = [
-        Subject.of(each) for source in sources for each in (rule_names(source) if isinstance(source, str) else [source])
-    ]
-    fixed = {
-        name: setting_of(each.outline, name).parse(value)
-        for each in subjects
-        for name, value in (settings or {}).items()
-    }
+    subjects = _subjects(rules)
+    fixed: dict[str, Any] = {}
+    for subject in subjects:
+        fixed |= parsed_settings(subject.outline, settings or {})
     requests = list(dict.fromkeys(listed(metrics) + source_of(plot_metric)))
-    job = Job(
-        subjects,
-        Scenario(steps, size, fixed, None if pattern is None else pattern_of(pattern), requests, listed(stop), timeout),
-    )
+    start = None if pattern is None else pattern_of(pattern)
+    job = Job(subjects, Scenario(steps, size, fixed, start, requests, listed(stop), timeout))
     plan = SweepPlan(subjects, vary or {}, seeds)
-    path, plot_path, sheet_path = Path(out), Path(plot) if plot else None, Path(sheet) if sheet else None
+    path = Path(out)
+    plot_path = Path(plot) if plot else None
+    sheet_path = Path(sheet) if sheet else None
     check_files((path, ".csv"), (plot_path, ".png"), (sheet_path, ".png"))
     mark = job.mark(sorted(plan.columns))
     results = Results(path, plan.columns, [each.outline.name for each in subjects], mark.text)
 
     with stopping_on_sigterm(), adding_to(path), closing(results):
         earlier = Earlier.read(results, plan, mark)
-        done, errors = earlier.done, earlier.errors
+        done = earlier.done
+        errors = earlier.errors
         count = before = sum(done)
         wanted = plan.pictured() if sheet else set()
         pictures = {}
@@ -105,6 +101,14 @@ def sweep(
     if sheet_path:
         charts.contact_sheet([pictures[place] for place in sorted(pictures)], sheet_path)
     return Sweep(path, plan.runs, errors, count - before)
+
+
+def _subjects(rules: Any) -> list[Subject]:
+    """A text may stand for several rules."""
+    sources: list[Any] = []
+    for source in rules if isinstance(rules, list | tuple) else [rules]:
+        sources += rule_names(source) if isinstance(source, str) else [source]
+    return [Subject.of(source) for source in sources]
 
 
 def _ending(outcome: Outcome) -> dict[str, Any]:

@@ -23,6 +23,10 @@ def csv_line(values: Iterable[Any]) -> str:
 
 def line_of_cells(cells: Iterable[str]) -> str:
     """For texts that are to stay just as they are."""
-    return (
-        ",".join('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in cells) + "\n"
-    )
+    return ",".join(map(_quoted, cells)) + "\n"
+
+
+def _quoted(text: str) -> str:
+    if not _NEEDS_QUOTES.search(text):
+        return text
+    return '"' + text.replace('"', '""') + '"'

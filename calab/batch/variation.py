@@ -1,7 +1,7 @@
 """The values that a sweep or a comparison gives a setting."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -81,3 +81,7 @@ def _usual_step(setting: Setting, text: str, length: Decimal) -> Decimal:
     if setting.kind == "whole" or (length > 1 and written_whole):
         return Decimal(1)
     return length / FRACTIONAL_STEPS or Decimal(1)
+
+
+def parsed_settings(rule: Rule, given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: setting_of(rule, name).parse(value) for name, value in given.items()}

@@ -42,7 +42,8 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Test versions of a setting against the default, fairly."""
-    from calab.batch.comparison import Floor, compare
+    from calab.batch.comparison import compare
+    from calab.batch.floors import Floor
     from calab.batch.plans import read_plan
 
     typed: dict[str, Any] = dict(

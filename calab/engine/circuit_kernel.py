@@ -79,7 +79,8 @@ class CircuitKernel(Kernel):
                 (start + 8 * word).store(value)
 
     def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
-        code, (circuit, outputs, _) = now.code, self.logic
+        code = now.code
+        circuit, outputs, _ = self.logic
         uses = circuit.uses(list(outputs.values()))
         earlier = [Wire(node, dy) for node, rows in uses.items() for dy in rows[:-1]]
         zeros = code.constant([0] * self.lanes)

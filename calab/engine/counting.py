@@ -22,7 +22,8 @@ _OWN_STATE = Neighbourhood((Field("state", Tap(bits=8)),))
 def counter(kernel: Kernel, alive: bytes) -> Callable[..., None]:
     """count(rows, out, how many rows). `alive` has a 0 or 1 for each state."""
     code = Function(addresses=2, numbers=1)
-    (start, out), (rows,) = code.addresses, code.numbers
+    start, out = code.addresses
+    [rows] = code.numbers
     _emit_counts(code, kernel, alive, start, out, rows)
     return code.compile()
 
@@ -44,7 +45,8 @@ def _emit_counts(code: Function, kernel: Kernel, alive: bytes, start: Address, o
     # Being alive is a table too, over the cell's own state, so it gets a circuit like any other.
     logic = synthesize(Automaton(_OWN_STATE, alive), kernel.planes, most_gates=10_000)
     assert logic
-    lanes, planes = kernel.lanes, planes_in(kernel.planes)
+    lanes = kernel.lanes
+    planes = planes_in(kernel.planes)
     zeros = code.constant([0] * lanes)
     totals = {place: code.variable(zeros) for place in (0, *(1 + plane for plane in planes))}
 
@@ -59,6 +61,7 @@ def _emit_counts(code: Function, kernel: Kernel, alive: bytes, start: Address, o
         for total, bits in zip(totals.values(), (living, *(words[plane] for plane in planes)), strict=True):
             total.set(total.get() + (bits & mask).bit_count())
 
+    # The last vector of a row holds its margin too.
     last = (kernel.width - 1) // (64 * lanes) * lanes
     within = [(1 << min(max(kernel.width - 64 * (last + lane), 0), 64)) - 1 for lane in range(lanes)]
     with code.loop(0, rows) as row:

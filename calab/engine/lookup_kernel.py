@@ -54,7 +54,10 @@ class LookupKernel(Kernel):
             (row + x).store((row + self.seen_at[x]).load(8) if x in self.seen_at else code.constant(0, bits=8))
 
     def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
-        code, index_bytes = now.code, self._index_bits // 8
+        code = now.code
+        index_bytes = self._index_bits // 8
+        per_word = 8 // index_bytes
+        mask = (1 << self._index_bits) - 1
         indices = code.scratch(_STRETCH * index_bytes)
         with code.loop(first, last) as row, code.loop(0, self.width, _STRETCH) as start:
             count = (code.constant(self.width) - start).at_most(_STRETCH)
@@ -63,7 +66,6 @@ class LookupKernel(Kernel):
             out = now.new + (row * self.row_bytes + start)
             with code.loop(0, count, _UNROLL) as i:
                 # Loads are the bottleneck, so one load fetches a whole word of indices.
-                per_word, mask = 8 // index_bytes, (1 << self._index_bits) - 1
                 for j in range(0, _UNROLL, per_word):
                     word = (indices + i * index_bytes + j * index_bytes).load(64)
                     states = [(now.table + (word >> k * self._index_bits & mask)).load(8) for k in range(per_word)]
@@ -71,7 +73,8 @@ class LookupKernel(Kernel):
                         (out + i + (j + k)).store(state)
 
     def _emit_index(self, now: Generation, row: Value, x: Value) -> Value:
-        bits, here = self._index_bits, now.old + (row * self.row_bytes + x)
+        bits = self._index_bits
+        here = now.old + (row * self.row_bytes + x)
 
         def value(source: Source) -> Value:
             match source:

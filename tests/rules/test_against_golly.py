@@ -132,7 +132,7 @@ def test_tables_with_every_symmetry(shape, size, symmetry, seed):
 @pytest.mark.parametrize(
     "source, options",
     [
-        *((name, {"size": (96, 64)}) for name in ["life", "brain", "vote", "parity", "banks", "faders", "B03/S23"]),
+        *((name, {"size": (96, 64)}) for name in ["life", "brain", "vote", "fractal", "banks", "faders", "B03/S23"]),
         *((name, {"pattern": "r_pentomino"}) for name in ["life", "LifeHistory", "345/2/4", "B0123478/S01234678"]),
         *((name, {}) for name in ["wire_diodes", "wireworld", "life:P30,20", "hglass"]),
     ],
@@ -141,9 +141,9 @@ def test_golly_goes_on_from_what_calab_wrote(source, options):
     world = calab.open(source, **options)
     world.step(5)
     world.save("in.rle")
-    command = [GOLLY / "bgolly", "-q", "-m", "0", "in.rle"]
+    command = [GOLLY / "bgolly", "-q", "-m", "0", "-a"]
     algorithms = ["QuickLife", "Generations", "RuleLoader"]
-    algorithm = next(each for each in algorithms if not subprocess.run([*command, "-a", each]).returncode)
+    algorithm = next(each for each in algorithms if not subprocess.run([*command, each, "in.rle"]).returncode)
     first = int(formats.read_pattern(Path("in.rle")).odd)
     subprocess.run([*command[:2], "-a", algorithm, "-m", str(first + 8), "-o", "theirs.rle", "in.rle"], check=True)
     world.step(8)

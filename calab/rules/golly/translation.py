@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine.automaton import Automaton
+from calab.engine.automaton import Automaton, live_planes
 from calab.engine.neighbourhood import Sum, Tap
 from calab.formats.records import Palette
 from calab.rules.golly.notation import BIT, ORDER
@@ -42,9 +42,7 @@ def translated(rule: Rule, planes: int, palette: Palette, relative: bool) -> Tra
             return Translation(_rulestring(fires))
     if automaton.table[0]:  # Golly's trees must leave empty space alone
         return None
-    present = [byte for byte in rule.prologue.states if not byte & ~planes]
-    count = max(2, int(rule.state_of[[*present, *np.unique(automaton.entries)]].max()) + 1)
-    states = tuple(rule.byte_of[:count].tolist())
+    states = _states(rule, planes)
     if not (tree := _tree_section(automaton, states)):
         return None
     name = "calab-" + re.sub(r"[^A-Za-z0-9_-]", "_", rule.name)
@@ -57,6 +55,16 @@ def _sees_only_neighbours(automaton: Automaton) -> bool:
     neighbourhood = automaton.neighbourhood
     plain = all(isinstance(field.source, Tap | Sum) for field in neighbourhood.fields)
     return plain and max(neighbourhood.reach) <= 1
+
+
+def _states(rule: Rule, planes: int) -> tuple[int, ...]:
+    """The byte of each state number, up to the highest that cells in these planes can ever reach."""
+    automaton = rule.automaton
+    reachable = live_planes(automaton, planes)
+    indices = np.arange(len(automaton.table)) & automaton.neighbourhood.possible_bits(reachable)
+    present = [byte for byte in rule.prologue.states if not byte & ~planes]
+    highest = rule.state_of[[*present, *np.unique(automaton.entries[indices])]].max()
+    return tuple(rule.byte_of[: max(2, int(highest) + 1)].tolist())
 
 
 def _weights(automaton: Automaton, cell: str, states: Sequence[int]) -> NDArray[np.int64]:

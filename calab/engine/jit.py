@@ -38,6 +38,10 @@ class Target(NamedTuple):
             return 4
         return 2
 
+    @property
+    def has_ternary_logic(self) -> bool:
+        return self.lanes == 8
+
 
 @cache
 def host() -> Target:
@@ -112,6 +116,14 @@ class Value:
     def total(self) -> Value:
         """The sum of the lanes."""
         return self._apply("vector.reduce.add", self.raw.type.element)
+
+    def ternary(self, second: Value, third: Value, truth_table: int) -> Value:
+        """Any function of three vectors, bit by bit. Only for a target that `has_ternary_logic`."""
+        bits = self.bits * self.lanes
+        words = [each.viewed(64, bits // 64).raw for each in (self, second, third)]
+        name = f"llvm.x86.avx512.pternlog.q.{bits}"
+        result = _intrinsic(self._builder, name, words[0].type, *words, ir.IntType(32)(truth_table))
+        return Value(self._builder, result).viewed(self.bits, self.lanes)
 
     def shuffled(self, lanes: Sequence[int], other: Value | None = None) -> Value:
         """Those lanes, of this vector followed by `other`."""

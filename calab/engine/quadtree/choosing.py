@@ -42,9 +42,9 @@ def _decision_base(tree: DecisionTree) -> Base:
 @preparing()
 def _table_base(automaton: Automaton, planes: int, choice: KernelChoice) -> Base:
     reach = max(1, *automaton.neighbourhood.reach)
-    lanes = jit.host().lanes
+    target = jit.host()
     wanted = choice == "auto" and least_side(reach) <= BIG_SIDE
-    if wanted and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
+    if wanted and (logic := synthesize(automaton, planes, GATES_PER_LANE * target.lanes)):
         side = BIG_SIDE if logic.gates <= GATES_FOR_BIG_LEAVES else SMALL_SIDE
-        return CircuitBase(BitLeaves(max(side, least_side(reach)), planes), reach, logic, 64 * lanes)
+        return CircuitBase(BitLeaves(max(side, least_side(reach)), planes), reach, logic, target)
     return TableBase(ByteLeaves(max(BYTE_SIDE, least_side(reach)), planes), reach, automaton)

@@ -15,7 +15,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from calab.engine.circuit import FALSE, Input, Logic, Wire
-from calab.engine.jit import Value
+from calab.engine.jit import Target, Value
+from calab.engine.fusing import FusedCircuit
 from calab.engine.neighbourhood import Parity, Tap
 from calab.engine.quadtree.bases import Base, Block
 from calab.engine.quadtree.leaves import BitLeaves
@@ -27,11 +28,12 @@ Planes = Mapping[int, Sequence[Value]]
 class CircuitBase(Base):
     leaves: BitLeaves
 
-    def __init__(self, leaves: BitLeaves, reach: int, logic: Logic, vector_bits: int) -> None:
+    def __init__(self, leaves: BitLeaves, reach: int, logic: Logic, target: Target) -> None:
         super().__init__(leaves, reach)
         self._logic = logic
+        self._can_fuse = target.has_ternary_logic
         self._side = 2 * leaves.side
-        self._lanes = min(self._side, vector_bits // self._side)
+        self._lanes = min(self._side, 64 * target.lanes // self._side)
         self._vectors = self._side // self._lanes
 
     def describe(self) -> str:
@@ -39,6 +41,7 @@ class CircuitBase(Base):
 
     def emit(self, block: Block) -> None:
         code, (circuit, outputs, _) = block.code, self._logic
+        gates = FusedCircuit(circuit, list(outputs.values())) if self._can_fuse else circuit
         held = {plane: [code.variable(rows) for rows in self._emit_load(block, plane)] for plane in outputs}
         with code.loop(0, block.generations) as passed:
             planes = {plane: [variable.get() for variable in variables] for plane, variables in held.items()}
@@ -47,7 +50,7 @@ class CircuitBase(Base):
             for vector in range(self._vectors):
                 for plane, (node, dy, inverted) in outputs.items():
                     wire = Wire(node, dy + vector if node else 0, inverted)
-                    held[plane][vector].set(circuit.evaluate(wire, known, read))
+                    held[plane][vector].set(gates.evaluate(wire, known, read))
         for plane, variables in held.items():
             self._emit_store(block, plane, [variable.get() for variable in variables])
 

@@ -1,0 +1,216 @@
+"""The open plane, beside Golly 5 and lifelib. `$GOLLY` is a folder with `bgolly`, and Golly's own `golly/` folder.
+
+Each figure is the processor time of one thread, for stepping alone: the best of a few runs, each from a fresh start.
+calab is used as anyone would use it, and chooses its own engine. A peer has its better algorithm, and takes all the
+generations as one step. calab's first run of each rule also compiles, which the column "first run" shows.
+"""
+
+import gzip
+import importlib.util
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+from time import process_time
+from typing import NamedTuple
+
+
+from measure import command, giga, machine, row, soup, table
+
+import calab
+from calab.space import Window
+
+GOLLY = Path(os.environ.get("GOLLY", "nowhere"))
+PATTERNS = GOLLY / "golly/Patterns"
+RULES = GOLLY / "golly/Rules"
+REPEATS = 3
+LONGEST_SECONDS = 60
+TWO_STATES = ("HashLife", "QuickLife")
+
+
+class Case(NamedTuple):
+    file: str
+    exponent: int
+    """It runs for 2 to this power of generations."""
+    algorithms: tuple[str, ...] = TWO_STATES
+    """Golly's."""
+
+    @property
+    def path(self):
+        return PATTERNS / self.file
+
+    @property
+    def name(self):
+        return self.path.name.partition(".")[0]
+
+
+class Result(NamedTuple):
+    seconds: float
+    population: int
+
+
+LIFE = [
+    Case("Life/Methuselahs/lidka-predecessor.rle", 15),
+    Case("Life/Puffers/puffer-train.rle", 15),
+    Case("Life/Puffers/line-puffer-unstable.rle", 13),
+    Case("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 16),
+    Case("Life/Guns/Cordership-gun-p784.rle", 18),
+    Case("HashLife/Metacell/metapixel-galaxy.mc.gz", 18),
+    Case("HashLife/Eventful/catacryst.mc", 18),
+    Case("HashLife/Eventful/unlimited-novelty.mc", 17),
+    Case("Life/Methuselahs/ark1.rle", 20),
+]
+OTHERS = [
+    Case("Loops/Langtons-Loops.rle", 14, ("RuleLoader",)),
+    Case("Loops/Evoloop.rle", 13, ("RuleLoader",)),
+    Case("WireWorld/primes.mc", 18, ("RuleLoader",)),
+    Case("Generations/g3b3s23-breeder.rle", 16, ("Generations",)),
+    Case("Generations/nova.rle", 11, ("Generations",)),
+]
+# These were picked once the engine was finished. Do not tune it to them.
+FRESH_LIFE = []
+FRESH_OTHERS = []
+
+
+def time_calab(case):
+    """The best result, and the seconds of the first run."""
+    times = []
+    for _ in range(REPEATS + 1):
+        world = calab.open(case.path, threads=1)
+        began = process_time()
+        world.step(2**case.exponent)
+        times.append(process_time() - began)
+    return Result(min(times), sum(world.state_counts[1:])), times[0]
+
+
+def run(arguments, limit=LONGEST_SECONDS):
+    """A program's processor time and output."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(list(map(str, arguments)), check=True, capture_output=True, text=True, timeout=limit)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
+
+
+def best_algorithm(algorithms, measure):
+    """`measure` takes an algorithm and a limit in seconds. One that is plainly losing is not waited for."""
+    results = []
+    for algorithm in algorithms:
+        limit = 1 + 2 * min(results).seconds if results else LONGEST_SECONDS
+        with suppress(subprocess.TimeoutExpired, subprocess.CalledProcessError):  # QuickLife reads no .mc
+            for _ in range(REPEATS):
+                results.append(measure(algorithm, limit))
+    return min(results)
+
+
+def time_golly(case):
+    generations = 2**case.exponent
+
+    def measure(algorithm, limit):
+        start = [GOLLY / "bgolly", "-a", algorithm, "-s", f"{RULES}/", "-M", 2000]
+        seconds, output = run([*start, "-i", generations, "-m", generations, case.path], limit)
+        loading, _ = run([*start, "-m", 0, case.path])
+        return Result(seconds - loading, int(output.split()[-1].replace(",", "")))
+
+    return best_algorithm(case.algorithms, measure)
+
+
+def build_lifelib(folder):
+    """The program that times it, or None if lifelib or a compiler is missing."""
+    package = importlib.util.find_spec("lifelib")
+    if not package or not shutil.which("g++"):
+        return None
+    run([sys.executable, "-c", "import lifelib; lifelib.load_rules('b3s23')"], limit=None)
+    program = folder / "lifelib_plane"
+    flags = ["-std=c++11", "-O3", "-march=native", "-I", Path(package.origin).parent]
+    run(["g++", *flags, Path(__file__).with_name("lifelib_plane.cpp"), "-o", program], limit=None)
+    return program
+
+
+def time_lifelib(case, program):
+    path = case.path
+    if path.suffix == ".gz":
+        path = program.with_name(path.stem)
+        path.write_bytes(gzip.decompress(case.path.read_bytes()))
+
+    def measure(algorithm, limit):
+        seconds, population = run([program, path, 2**case.exponent, algorithm], limit)[1].split()[-2:]
+        return Result(float(seconds), int(population))
+
+    return best_algorithm(("hashlife", "tiles"), measure)
+
+
+def compare(title, cases, peers):
+    """`peers` has a function for each name, from a case to its result."""
+    table(title, "generations", "first run", "calab", *(column for name in peers for column in (name, "calab is")))
+    ratios = {name: [] for name in peers}
+    for case in cases:
+        ours, first = time_calab(case)
+        columns = []
+        for name, time_peer in peers.items():
+            theirs = time_peer(case)
+            assert theirs.population == ours.population, f"{case.name}: {ours}, but {name} has {theirs}"
+            ratios[name].append(theirs.seconds / ours.seconds)
+            columns += [f"{theirs.seconds:.3f} s", f"{ratios[name][-1]:.1f}×"]
+        row(f"`{case.name}`", f"2^{case.exponent}", f"{first:.3f} s", f"{ours.seconds:.3f} s", *columns)
+    for label, summary in (("geometric mean", geometric_mean), ("worst", min)):
+        row(label, "", "", "", *(f" | {summary(each):.1f}×" for each in ratios.values()))
+
+
+def busy_world():
+    side, generations = 2048, 1000
+    table(f"{side}² soup, {generations:,} generations", "seconds", "of the soup's cells a second", "ends on")
+    for name, size in (("torus", (side, side)), ("open plane", (None, None))):
+        times = []
+        for _ in range(REPEATS + 1):
+            world = calab.World("B3/S23", size, threads=1, pattern=soup(side))
+            began = process_time()
+            world.step(generations)
+            times.append(process_time() - began)
+        row(name, f"{min(times):.3f}", giga(side * side * generations / min(times)), world.kernel.split(",")[0])
+
+
+def from_afar():
+    table("a picture of 1,500×1,000 blocks", "cells across", "ms")
+    for name, generations in (("Life/Guns/Cordership-gun-p784.rle", 2**33), ("Life/Breeders/spacefiller.rle", 2**30)):
+        world = calab.open(PATTERNS / name)
+        world.step(generations)
+        x, y, width, height = world.bounds
+        shrink = 1 << max(width // 1500, height // 1000).bit_length()
+        window = Window(x // shrink * shrink, y // shrink * shrink, 1500 * shrink, 1000 * shrink)
+        times = []
+        for _ in range(REPEATS + 1):
+            began = process_time()
+            world.read(window, shrink, merged=True)
+            times.append(process_time() - began)
+        row(f"`{Path(name).stem}`", f"{window.width:.1e}", f"{min(times) * 1e3:.1f}")
+
+
+def whole_process():
+    table("whole process", "seconds")
+    for arguments in (("life", "--steps", "1"), ("gosper_gun", "--steps", "1e9")):
+        row(f"`calab run {' '.join(arguments)}`", f"{command('run', *arguments):.2f}")
+
+
+if __name__ == "__main__":
+    if not (GOLLY / "bgolly").exists():
+        sys.exit("Set $GOLLY to a folder with Golly 5.")
+    os.environ["CALAB_PATH"] = str(RULES)
+    machine()
+    with tempfile.TemporaryDirectory() as name:
+        golly = {"Golly": time_golly}
+        both = dict(golly)
+        if lifelib := build_lifelib(Path(name)):
+            both["lifelib"] = partial(time_lifelib, program=lifelib)
+        compare("Life", LIFE, both)
+        compare("Life, not tuned to", FRESH_LIFE, both)
+        compare("other rules", OTHERS, golly)
+        compare("other rules, not tuned to", FRESH_OTHERS, golly)
+    busy_world()
+    from_afar()
+    whole_process()

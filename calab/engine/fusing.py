@@ -12,7 +12,7 @@ node gets the cut that adds the fewest instructions to those which the others ne
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from calab.engine.circuit import FALSE, Circuit, Gate, Input, Wire
+from calab.engine.circuit import FALSE, Circuit, Gate, Input, Logic, Wire
 from calab.engine.jit import Value
 
 Cut = tuple[Wire, ...]
@@ -71,6 +71,10 @@ class FusedCircuit:
             if node in self._chosen and was_used != (self._users[node] > 0):
                 gates += 1 + self._count_use(self._chosen[node], change)
         return gates
+
+
+def fused_cost(logic: Logic) -> int:
+    return FusedCircuit(logic.circuit, list(logic.outputs.values())).instructions
 
 
 def _cuts(circuit: Circuit, outputs: Sequence[Wire]) -> dict[int, list[Cut]]:

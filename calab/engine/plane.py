@@ -277,6 +277,9 @@ class PlaneStepper:
 
     def _stake(self, stay: _DenseStay, left: int) -> float:
         """The seconds to risk on the quadtree now. It is 0 while no trial is worth making."""
+        if not stay.pace:  # it is measured first, unless even the best that could be hoped of it is slow
+            is_long = left * self._dense_cost.pace_for(_area(stay.engine.box)) * SHARE_OF_FORESEEN > MOST_FORESEEN_STAKE
+            return MOST_FORESEEN_STAKE if is_long and not self._lost_stake else 0.0
         foreseen = stay.foreseen_seconds(left)
         moving = _moving_seconds(stay.engine.box)
         stake = SHARE_OF_SPENT * stay.seconds

@@ -7,10 +7,11 @@
 4. A few encodings and orders are tried, and the cheapest result is checked against every entry.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,9 @@ Table = NDArray[np.uint8]
 
 
 @lru_cache(maxsize=64)
-def synthesize(automaton: Automaton, planes: int, most_gates: int) -> Logic | None:
+def synthesize(
+    automaton: Automaton, planes: int, most_gates: int, cost: Callable[[Logic], int] = attrgetter("cost")
+) -> Logic | None:
     """The table's circuit for cells that use only `planes`, or None if none of `most_gates` or fewer is found."""
     circuit = Circuit()
     variables, table = _reachable_table(circuit, automaton, planes)
@@ -41,7 +44,7 @@ def synthesize(automaton: Automaton, planes: int, most_gates: int) -> Logic | No
             codes += codes + circuit.evaluate(wire, truth)  # shifts left, and takes in the wire's bit
         limit = min(most_gates, best.cost) if best else most_gates
         found = _Decomposition(circuit, order, limit).logic(codes, entries, planes)
-        if found and (best is None or found.cost < best.cost):
+        if found and (best is None or cost(found) < cost(best)):
             best = found
     if best is None:
         return None

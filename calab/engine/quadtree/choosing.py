@@ -9,6 +9,7 @@ from functools import lru_cache
 from calab.engine import jit
 from calab.engine.automaton import Automaton, live_planes
 from calab.engine.decision_tree import DecisionTree
+from calab.engine.fusing import fused_cost
 from calab.engine.quadtree.bases import Base, least_side
 from calab.engine.quadtree.circuit_base import CircuitBase
 from calab.engine.quadtree.leaves import BitLeaves, ByteLeaves
@@ -46,5 +47,7 @@ def _table_base(automaton: Automaton, planes: int, choice: KernelChoice) -> Base
     wanted = choice == "auto" and least_side(reach) <= BIG_SIDE
     if wanted and (logic := synthesize(automaton, planes, GATES_PER_LANE * target.lanes)):
         side = BIG_SIDE if logic.gates <= GATES_FOR_BIG_LEAVES else SMALL_SIDE
+        if side == BIG_SIDE and target.has_ternary_logic:  # a small circuit is soon found again, and each gate tells
+            logic = synthesize(automaton, planes, 2 * logic.gates, fused_cost) or logic
         return CircuitBase(BitLeaves(max(side, least_side(reach)), planes), reach, logic, target)
     return TableBase(ByteLeaves(max(BYTE_SIDE, least_side(reach)), planes), reach, automaton)

@@ -1,6 +1,6 @@
 """Slices of work that fit a budget of time."""
 
-from calab.pacing import Pace
+from calab.pacing import Leaps, Pace
 
 
 def strides(pace, seconds_each, slices):
@@ -41,3 +41,14 @@ def test_halving_and_forgetting():
     pace.forget()
     pace.halve()
     assert pace.stride == 1
+
+
+def test_leaps_rise_where_cost_hardly_does_and_settle_where_it_is_in_proportion():
+    def stride_after_sixty(cost):
+        leaps = Leaps()
+        for _ in range(60):
+            leaps.learn(leaps.stride, cost(leaps.stride))
+        return leaps.stride
+
+    assert stride_after_sixty(lambda stride: 0.5) == 2**61
+    assert stride_after_sixty(lambda stride: stride / 1000) == 8192

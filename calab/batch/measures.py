@@ -172,6 +172,11 @@ class Meter:
             self._leap(end - world.generation)
 
     @property
+    def can_leap(self) -> bool:
+        """Whether a step of any length is one call to the open plane's stepper, which a signal can stop."""
+        return self.world.space.is_plane and not self._sees_each_generation
+
+    @property
     def _sees_each_generation(self) -> bool:
         return bool(self._stop or (self.watch and not self.watch.cycle))
 

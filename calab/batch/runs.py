@@ -15,7 +15,7 @@ from calab.errors import CalabError
 from calab.formats.files import adding_to
 from calab.interrupts import Stop, stopping, stopping_on_sigterm
 from calab.lab.recording import Recording
-from calab.pacing import Pace
+from calab.pacing import Leaps, Pace
 from calab.preparation import working_clock
 from calab.rules.metrics import Metric
 from calab.world import World
@@ -24,6 +24,8 @@ SLICE_SECONDS = 0.1
 """Progress is reported, and rows are written, about this often."""
 CHECKPOINT_SECONDS = 30.0
 MOST_ROWS_AT_ONCE = 1 << 14
+LEAST_LEAP = 256
+"""On the open plane, rows that are this many generations apart are taken one at a time."""
 
 File = str | PathLike[str]
 
@@ -117,6 +119,8 @@ class _Run:
             census = Census(outputs.census, schedule, world.generation, self.meter.read())
             self._census = open_files.enter_context(closing(census))
         self._filmed: int | None = None
+        looks_often = (self._census or self._recordings) and schedule.every < LEAST_LEAP
+        self._leaps = self.meter.can_leap and not looks_often
 
     def go(self, progress: Callable[[int], None]) -> None:
         start = self._world.snapshot() if self._census and self._census.is_checking else None
@@ -141,7 +145,7 @@ class _Run:
     def _advance_to_the_end(self, progress: Callable[[int], None]) -> None:
         world = self._world
         end = self._schedule.end
-        pace = Pace(SLICE_SECONDS, growth=64)
+        pace = Leaps() if self._leaps else Pace(SLICE_SECONDS, growth=64)
         self._film()
         while world.generation < end and not self.meter.stopped:
             with stopping(Stop.IF_INSISTED):
@@ -160,7 +164,7 @@ class _Run:
         to_next = self._schedule.latest(first) + every - first
         if census and census.odd_one is not None:
             count = min(count, census.odd_one - first)
-        if census and self.meter.plain and not self._recordings and to_next == every <= count:
+        if census and self.meter.plain and not (self._recordings or self._leaps) and to_next == every <= count:
             counts = world.tally(min(count // every, MOST_ROWS_AT_ONCE), every)
             taken = working_clock() - began
             census.add_counts(range(first + every, world.generation + 1, every), counts)

@@ -1,7 +1,7 @@
 """Runs every pattern that Golly ships through `calab run` and through bgolly, and compares the cells.
 
-Usage: golly_patterns.py FOLDER [GENERATIONS], where FOLDER has `bgolly`, and Golly's own files in `golly`.
-It exits with 1 if any pattern differs.
+Usage: golly_patterns.py FOLDER [GENERATIONS [NAME ...]], where FOLDER has `bgolly`, and Golly's own files in `golly`.
+NAMEs choose the patterns whose files begin so. It exits with 1 if any pattern differs.
 """
 
 import gzip
@@ -14,13 +14,12 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
-
 from calab import formats
 
 ALGORITHMS = ["QuickLife", "Generations", "Larger than Life", "Super", "JvN", "RuleLoader", "HashLife"]
 HOME = Path(sys.argv[1])
 STEPS = int(sys.argv[2]) if sys.argv[2:] else 31
+NAMES = tuple(sys.argv[3:]) or ("",)
 RULES = HOME / "golly/Rules"
 
 
@@ -45,28 +44,29 @@ def first_generation(path):
     return int(match[1]) if match else 0
 
 
-def trimmed(path):
-    cells = formats.read_pattern(path).cells
-    ys, xs = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
-    return cells[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1] if len(ys) else cells[:0, :0]
+def shape(path):
+    """The size and checksum of its cells, wherever they lie. A vast pattern is never flattened for this."""
+    mosaic = formats.read_pattern(path).mosaic
+    bounds = mosaic.bounds
+    return bounds and (bounds.size, mosaic.moved(-bounds.x, -bounds.y).checksum)
 
 
 def verdict(path):
     with tempfile.TemporaryDirectory() as folder:
-        theirs, ours = Path(folder, "theirs.rle"), Path(folder, "ours.rle")
+        suffix = ".mc" if ".mc" in path.suffixes else ".rle"
+        theirs, ours = Path(folder, f"theirs{suffix}"), Path(folder, f"ours{suffix}")
         command = [sys.executable, "-m", "calab", "run", path, "--steps", str(STEPS), "--out", ours]
         done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"CALAB_PATH": str(RULES)})
         if done.returncode:
             return "refused", done.stderr.strip().partition(path.name)[2]
         if not golly(path, theirs):
             return "bgolly does not run it", ""
-        return "same" if np.array_equal(trimmed(ours), trimmed(theirs)) else "DIFFERENT", ""
+        return "same" if shape(ours) == shape(theirs) else "DIFFERENT", ""
 
 
 if __name__ == "__main__":
-    paths = sorted(
-        path for path in (HOME / "golly/Patterns").rglob("*.*") if path.suffix not in (".lua", ".py", ".zip")
-    )
+    files = (HOME / "golly/Patterns").rglob("*.*")
+    paths = sorted(path for path in files if path.suffix not in (".lua", ".py", ".zip") and path.name.startswith(NAMES))
     totals = Counter()
     with ThreadPoolExecutor(2) as pool:
         for path, (outcome, cause) in zip(paths, pool.map(verdict, paths), strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 
 from calab import memory
 from calab.contents import Contents
-from calab.engine.sparse_patch import mosaic_of
+from calab.engine.sparse_patch import SparsePatch
 from calab.formats.bodies import SMALL_AREA, Body, body_of
 from calab.formats.files import read_source
 from calab.formats.records import SETTINGS, TRUE_STATES, Pattern, Signature
@@ -61,10 +61,11 @@ def as_pattern(
 
 
 def _body(contents: Contents, window: Window, planes: int, inverted: bool) -> Body:
-    """A large part of the plane is never flattened, as long as the file's 0 stands for empty space."""
+    """Sparse cells stay so, as long as the file's 0 stands for empty space."""
     background = contents.background
-    if contents.space.is_plane and window.width * window.height > SMALL_AREA and background & planes == inverted:
-        mosaic = mosaic_of(contents.cells, background).within(window)
+    is_large = window.width * window.height > SMALL_AREA
+    if isinstance(contents.cells, SparsePatch) and is_large and background & planes == inverted:
+        mosaic = contents.cells.mosaic.within(window)
         if contents.cells.planes & ~planes:
             mosaic = mosaic.mapped(np.arange(256, dtype=np.uint8) & np.uint8(planes))
         return body_of(mosaic, window)

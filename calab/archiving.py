@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from calab import memory
-from calab.checks import MOST_GENERATIONS, checked_seed, checked_sides, checked_size, whole_number
+from calab.checks import MOST_COORDINATE, MOST_GENERATIONS, checked_seed, checked_sides, checked_size, whole_number
 from calab.contents import Contents
 from calab.engine.patch import Patch
 from calab.engine.sparse_patch import SparsePatch
@@ -27,6 +27,8 @@ from calab.rules.record import Rule
 from calab.space import Edges, Space, Window
 from calab.starts.spaces import empty_space, suited
 from calab.starts.start import Start
+
+_FURTHEST = 16 * MOST_COORDINATE
 
 
 def archived(contents: Contents, notes: Mapping[str, Any] | None = None) -> SavedWorld:
@@ -119,6 +121,8 @@ def _packed(cells: Patch) -> bytes:
 
 def _patch(described: Mapping[str, Any], data: bytes, background: int = 0) -> Patch:
     window = Window(*map(int, described["window"]))
+    if max(map(abs, window)) > _FURTHEST:
+        raise ValueError("the cells are further out than any can go")
     planes = whole_number("planes", described["planes"], 0, 255)
     if "mosaic" not in described:
         checked_size(window.size)

@@ -7,6 +7,8 @@ from typing import Any
 from calab.errors import CalabError
 
 MOST_SIDE = 1 << 30
+MOST_COORDINATE = 2**64
+"""Of a pattern that is put in endless space, either way from 0. Its cells may then travel further."""
 MOST_GENERATIONS = 2**62
 MOST_SEED = 2**64 - 1
 

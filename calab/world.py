@@ -28,7 +28,6 @@ from calab.engine.stepper import Arrays, Endless, Layered, Stepper
 from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
 from calab.formats.bodies import SMALL_AREA
-from calab.formats.macrocell import MOST_LEVELS
 from calab.formats.records import Pattern, as_states, enlarged
 from calab.framing import Frame
 from calab.interrupts import Stop, stopping
@@ -47,7 +46,7 @@ from calab.starts.states import with_textures
 from calab.steppers import Steppers
 
 COUNT_NAMES = ("population", *(f"plane_{plane}" for plane in range(8)))
-MOST_SHRINK = 1 << MOST_LEVELS
+MOST_SHRINK = 1 << 256
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -120,6 +120,8 @@ def test_what_cannot_be_flat_is_refused_with_advice():
     with pytest.raises(CalabError, match=r"stack\.npy: .*memory"):
         calab.run(world, 1, record="stack.npy")
     assert world.digest == gliders(FAR).digest
+    with pytest.raises(CalabError, match=r"blocks\.mc: .*limit of 2\^64"):
+        calab.open(blocks(66))
 
 
 def test_a_part_can_be_cut_out():
@@ -204,6 +206,7 @@ def test_a_sweep():
         lambda header, cells: b"\x7f" * 40 + cells[40:],
         lambda header, cells: header["mosaic"].update(rows=[3]) or cells,
         lambda header, cells: header.update(window=[0, 0, 1, 1]) or cells,
+        lambda header, cells: header.update(window=[-(2**80), -(2**80), 2**81, 2**81]) or cells,
     ],
 )
 def test_a_damaged_mosaic_is_refused(damage):

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from calab.checks import MOST_COORDINATE
 from calab.engine.automaton import Cells, planes_used
 from calab.engine.patch import Patch
 from calab.errors import CalabError
@@ -19,6 +20,10 @@ def place_for(size: tuple[int, int], space: Space, position: tuple[int, int] | N
     wanted_x, wanted_y = position or (None, None)
     x = _start_along(space.width, width, wanted_x)
     y = 0 if space.history else _start_along(space.height, height, wanted_y)
+    if max(-x, -y, x + width, y + height) > MOST_COORDINATE:
+        raise CalabError(
+            f"the pattern reaches past the limit of 2^{MOST_COORDINATE.bit_length() - 1} cells from (0, 0)"
+        )
     return Window(x, y, width, height)
 
 

@@ -35,14 +35,18 @@ from calab.mosaic.squares import TILE
 from calab.preparation import working_clock
 from calab.space import Space, Window, bounds_of
 
-SHARE_OF_SPENT = 1 / 24
-SHARE_OF_FORESEEN = 1 / 8
-MOST_FORESEEN_STAKE = 0.5
+EARLY_SHARE = 1 / 8
+"""Of the dense engine's time, spent and foreseen. Most patterns suit the quadtree, so the first trials come soon."""
+MOST_EARLY_STAKE = 0.5
 """In seconds. A run that would take years is likely to be stopped, so it must not stake a share of them."""
-COMPILING_SECONDS = 0.25
-"""About what the quadtree's code takes, for a new rule."""
-MOVING_SECONDS, MOVING_SECONDS_PER_CELL = 0.001, 3e-9
-"""About what it takes to move the cells to the quadtree and back."""
+LATE_SHARE = 1 / 24
+"""Of the time spent, for any bigger stake."""
+SHORT_SECONDS = 0.5
+"""A run of less would not repay compiling the quadtree, which takes a tenth of a second or two."""
+MOVING_SECONDS, MOVING_SECONDS_PER_CELL = 0.001, 1.5e-9
+"""About what it takes to move the cells to the other engine."""
+MOVES_IN_A_TRIAL = 3
+"""The least that one costs: there, back, and about as much again to find out."""
 FASTEST_CELL_SECONDS = 1e-11
 """Until the dense engine has been measured it is taken to be this good, so that it gets its chance."""
 OVERHEAD_SECONDS = 5e-6
@@ -51,7 +55,11 @@ OVERHEAD_SECONDS = 5e-6
 FIRST_SLICE = 16
 """Generations for which the dense engine runs before it is first measured."""
 SLICE_SECONDS = 0.02
-"""Either engine is measured about this often."""
+"""The dense engine is measured about this often."""
+AVERAGED_GENERATIONS = 500
+"""Its pace is taken over enough of them to spread the cost of moving its box."""
+RECKONING_SECONDS = 0.003
+"""The quadtree is judged on no less than this."""
 
 COMPACT_CELLS = 1 << 24
 """Cells that are put within a box of this area are left to the dense engine at first."""
@@ -86,8 +94,19 @@ class _DenseStay:
     since: int
     first_box: Window
     seconds: float = 0.0
-    pace: float = 0.0
-    """Seconds for a generation, lately."""
+    recent_seconds: float = 0.0
+    recent_updates: float = 0.0
+    """Of cells. Both fade, so that the pace is an average over the latest generations."""
+
+    @property
+    def pace(self) -> float:
+        """Seconds for a generation, or 0 until it is measured."""
+        return self.recent_updates and self.recent_seconds / self.recent_updates * _area(self.engine.box)
+
+    def record(self, generations: int, seconds: float) -> None:
+        kept = AVERAGED_GENERATIONS / (AVERAGED_GENERATIONS + generations)
+        self.recent_seconds = kept * self.recent_seconds + seconds
+        self.recent_updates = kept * self.recent_updates + generations * _area(self.engine.box)
 
     @property
     def slice(self) -> int:
@@ -120,6 +139,11 @@ class _TreeStay:
     recent_generations: int = 0
     """Since the last reckoning."""
 
+    def record(self, generations: int, seconds: float) -> None:
+        self.seconds += seconds
+        self.recent_seconds += seconds
+        self.recent_generations += generations
+
 
 class PlaneStepper:
     """A `Stepper`, and `Endless`. `law` and `make_dense` must be of the same rule."""
@@ -129,6 +153,7 @@ class PlaneStepper:
         self._space = space
         self._make_dense = make_dense
         self._planes = cells.planes
+        self._first_generation = generation
         self._dense_cost = _DenseCost()
         self._tree_pace = inf
         self._lost_stake = 0.0
@@ -158,17 +183,19 @@ class PlaneStepper:
 
     def advance(self, count: int) -> None:
         end = self.generation + count
+        earlier = self.generation - self._first_generation
         while left := end - self.generation:
-            stay = self._choose(left)
+            stay = self._choose(max(left, earlier))  # whoever steps a little at a time is likely to go on as far again
             if isinstance(stay, _TreeStay):
                 self._run_tree(stay, left)
             else:
                 self._run_dense(stay, partial(stay.engine.advance, min(left, stay.slice)))
 
     def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
+        earlier = self.generation - self._first_generation
         parts = []
         while times:
-            stay = self._choose(every)
+            stay = self._choose(max(every, earlier))
             if isinstance(stay, _DenseStay) and (some := min(times, stay.slice // every, stay.engine.room // every)):
                 part = self._run_dense(stay, partial(stay.engine.tally, alive, some, every))
             else:
@@ -198,7 +225,11 @@ class PlaneStepper:
         return self._stay.engine.bounds()
 
     def counts(self, alive: bytes) -> list[int]:
-        return self._stay.engine.counts(alive)
+        began = working_clock()
+        counts = self._stay.engine.counts(alive)
+        if isinstance(self._stay, _TreeStay):  # counting a busy quadtree can cost more than stepping it
+            self._stay.record(0, working_clock() - began)
+        return counts
 
     def snapshot(self) -> BoxSnapshot | TreeSnapshot:
         return self._stay.engine.snapshot()
@@ -262,35 +293,35 @@ class PlaneStepper:
         box = self._space.window_for(bounds).grown(2 * LEAST_MARGIN, 2 * LEAST_MARGIN)
         return self._dense_cost.pace_for(_area(box))
 
-    def _choose(self, left: int) -> _DenseStay | _TreeStay:
+    def _choose(self, horizon: int) -> _DenseStay | _TreeStay:
         """The engine for the next of so many generations, with the cells moved to it."""
         stay = self._stay
         if isinstance(stay, _DenseStay):
-            if stake := self._stake(stay, left):
+            if stake := self._stake(stay, horizon):
                 self.move_to_tree(stake)
-        elif stay.recent_seconds > SLICE_SECONDS / 4 and self._has_lost(stay):
+        elif stay.recent_seconds >= RECKONING_SECONDS and self._has_lost(stay):
             self._lost_stake = stay.stake
             stay.debt = 0.0
             with suppress(OutOfRoom):
                 self.move_to_dense()
         return self._stay
 
-    def _stake(self, stay: _DenseStay, left: int) -> float:
+    def _stake(self, stay: _DenseStay, horizon: int) -> float:
         """The seconds to risk on the quadtree now. It is 0 while no trial is worth making."""
         if not stay.pace:  # it is measured first, unless even the best that could be hoped of it is slow
-            is_long = left * self._dense_cost.pace_for(_area(stay.engine.box)) * SHARE_OF_FORESEEN > MOST_FORESEEN_STAKE
-            return MOST_FORESEEN_STAKE if is_long and not self._lost_stake else 0.0
-        foreseen = stay.foreseen_seconds(left)
-        moving = _moving_seconds(stay.engine.box)
-        stake = SHARE_OF_SPENT * stay.seconds
-        if not self._lost_stake:
-            stake += min(SHARE_OF_FORESEEN * foreseen, MOST_FORESEEN_STAKE)
+            least_seconds = horizon * self._dense_cost.pace_for(_area(stay.engine.box))
+            is_long = EARLY_SHARE * least_seconds > MOST_EARLY_STAKE
+            return MOST_EARLY_STAKE if is_long and not self._lost_stake else 0.0
+        foreseen = stay.foreseen_seconds(horizon)
+        least = MOVES_IN_A_TRIAL * _moving_seconds(stay.engine.box)
+        early_stake = EARLY_SHARE * (stay.seconds + foreseen)
+        stake = max(min(early_stake, MOST_EARLY_STAKE), LATE_SHARE * stay.seconds)
         # The dense engine may have become slower than the quadtree was when it lost. There is then little to risk.
-        if stay.pace > 2 * self._tree_pace and stay.seconds + foreseen > 4 * moving:
-            return max(stake, moving, self._lost_stake)
-        if stake < max(moving, 2 * self._lost_stake):
+        if stay.pace > 2 * self._tree_pace and stay.seconds + foreseen > 2 * least:
+            return max(stake, least, self._lost_stake)
+        if stake < max(least, 2 * self._lost_stake):
             return 0.0
-        is_short = stay.seconds + foreseen < COMPILING_SECONDS
+        is_short = stay.seconds + foreseen < SHORT_SECONDS
         return 0.0 if is_short and not is_compiled(self._law, self._planes) else stake
 
     def _run_dense(self, stay: _DenseStay, run: Callable[[], Result]) -> Result | None:
@@ -302,17 +333,14 @@ class PlaneStepper:
             self.move_to_tree()
             return None
         stay.seconds += perf_counter() - began  # with compiling, which it does again for each width of box
-        stay.pace = (working_clock() - worked) / (self.generation - generation)
+        stay.record(self.generation - generation, working_clock() - worked)
         self._dense_cost = _DenseCost(stay.pace, _area(stay.engine.box))
         return result
 
     def _run_tree(self, stay: _TreeStay, left: int) -> None:
         generation, began = self.generation, working_clock()
-        stay.engine.advance(left, seconds=max(SLICE_SECONDS, stay.stake, stay.seconds, 4 * stay.rival_pace))
-        taken = working_clock() - began
-        stay.seconds += taken
-        stay.recent_seconds += taken
-        stay.recent_generations += self.generation - generation
+        stay.engine.advance(left, seconds=max(RECKONING_SECONDS, stay.stake, stay.seconds, 4 * stay.rival_pace))
+        stay.record(self.generation - generation, working_clock() - began)
 
     def _has_lost(self, stay: _TreeStay) -> bool:
         """Reckons up the recent generations."""

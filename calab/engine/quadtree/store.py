@@ -54,7 +54,8 @@ def usual_cap() -> int:
 def _fits(nbytes: int) -> bool:
     try:
         memory.require(nbytes, "the quadtree")
-    except CalabError:
+        np.empty(nbytes, np.uint8)  # never touched, so it costs nothing; but a cluster may limit addresses too
+    except (CalabError, MemoryError):
         return False
     return True
 

@@ -119,8 +119,11 @@ def _emit_leaf(code: Function, leaves: Leaves, totals: _Totals) -> None:
                 in_plane = (states & 1 << plane).nonzero().viewed(side)
                 _increase(count, in_plane.bit_count())
                 totals.bits.set(totals.bits.get() | in_plane.nonzero().resized(64) << plane)
-            with each_cell(code, states) as (_, state):
-                _increase(living, (alive + state.resized(64)).load(8))
+            if leaves.planes == 1:  # every cell is in state 1
+                _increase(living, occupied.bit_count().resized(64) * (alive + 1).load(8).resized(64))
+            else:
+                with each_cell(code, states) as (_, state):
+                    _increase(living, (alive + state.resized(64)).load(8))
 
 
 def _emit_node(code: Function, totals: _Totals) -> None:

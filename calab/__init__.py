@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from calab.errors import CalabError as CalabError
     from calab.errors import CalabWarning as CalabWarning
     from calab.evaluators.compiling import compiled as compiled
+    from calab.evaluators.moves import neighbour_of as neighbour_of
+    from calab.evaluators.moves import shuffle as shuffle
+    from calab.evaluators.moves import sink as sink
+    from calab.evaluators.per_cell import per_cell as per_cell
+    from calab.evaluators.per_grid import per_grid as per_grid
     from calab.opening import load as load
     from calab.opening import open as open
     from calab.rules.bits import Bits as Bits
@@ -26,12 +31,7 @@ if TYPE_CHECKING:
     from calab.rules.record import Rule as Rule
     from calab.rules.settings import Between as Between
     from calab.world import World as World
-    from calab.worldtypes.evaluators import per_grid as per_grid
-    from calab.worldtypes.moves import neighbour_of as neighbour_of
-    from calab.worldtypes.moves import shuffle as shuffle
-    from calab.worldtypes.moves import sink as sink
     from calab.worldtypes.neighbourhoods import neighbourhood as neighbourhood
-    from calab.worldtypes.per_cell import per_cell as per_cell
 
 # Each name is imported on first use, so that `calab --help` loads neither NumPy nor a JIT.
 _HOMES = {
@@ -55,14 +55,14 @@ _HOMES = {
     "sweep": "batch.sweeps",
     "compare": "batch.comparison",
     "Floor": "batch.comparison",
-    "neighbour_of": "worldtypes.moves",
+    "neighbour_of": "evaluators.moves",
     "neighbourhood": "worldtypes.neighbourhoods",
-    "per_cell": "worldtypes.per_cell",
-    "per_grid": "worldtypes.evaluators",
+    "per_cell": "evaluators.per_cell",
+    "per_grid": "evaluators.per_grid",
     "position": "rules.bits",
     "rule": "rules.prologue",
-    "shuffle": "worldtypes.moves",
-    "sink": "worldtypes.moves",
+    "shuffle": "evaluators.moves",
+    "sink": "evaluators.moves",
 }
 __all__ = [name for name in _HOMES if name != "open"]  # `import *` must leave Python's own alone
 

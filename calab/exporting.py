@@ -11,6 +11,7 @@ from calab.formats.records import SETTINGS, TRUE_STATES, Pattern, Signature
 from calab.rules import library
 from calab.rules.golly.building import UNNAMED
 from calab.rules.golly.translation import Translation, translated
+from calab.rules.languages import GOLLY, PYTHON, language_of
 from calab.rules.record import Rule
 from calab.space import Edges, Window
 from calab.starts.states import state_numbers
@@ -65,7 +66,7 @@ def _header(contents: Contents, name: str, for_golly: bool) -> Translation:
         return Translation(f"{name}-line" if space.history else name)
     if not for_golly or space.history:
         return Translation(name)
-    if rule.path and rule.path.suffix.lower() == ".rule":
+    if language_of(rule.path) is GOLLY:
         return Translation(name, rule.source)
     relative = space.background.changes and space.edges is not Edges.DEAD
     return translated(rule, contents.cells.planes, contents.palette, relative) or Translation(name)
@@ -74,11 +75,11 @@ def _header(contents: Contents, name: str, for_golly: bool) -> Translation:
 def _own_name(rule: Rule) -> str:
     """With a suffix, which is never looked up, if the bare name would open another rule."""
     namesake = library.contents(library.RULES).get(rule.name.lower())
-    suffix = rule.path.suffix.lower() if rule.path else ".py"
-    if not namesake or suffix == ".rule":  # Golly must find it by its name
+    language = language_of(rule.path) or PYTHON
+    if not namesake or language is GOLLY:  # Golly must find it by its name
         return rule.name
     same = read_source(namesake) == rule.source if rule.source else namesake == rule.path
-    return rule.name if same else rule.name + suffix
+    return rule.name if same else rule.name + language.suffix
 
 
 def _comments(contents: Contents, signature: Signature, true_states: bool) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from calab.formats.records import Pattern
 from calab.rules import library, storage
 from calab.rules.generation import RuleSource, from_source, generate
 from calab.rules.headers import Named, named_by
+from calab.rules.languages import is_sandboxed
 from calab.rules.record import Rule
 from calab.space import Sides
 from calab.starts.inputs import PaletteSource, PatternSource, palette_of
@@ -163,7 +164,7 @@ def _with_settings(saved: Rule, given: RuleSource | Rule | None, changes: Settin
     if given:
         return _generated(given, settings)
     if saved.source and saved.path:
-        if saved.path.suffix.lower() != ".py":
+        if is_sandboxed(saved.path):
             return from_source(saved.source, saved.path, settings)
         if path := storage.trusted_path(saved.source):
             return generate(path, **settings)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from calab.contents import Contents
 from calab.engine.stepper import Arrays
 from calab.errors import CalabError
+from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Sides, Space, Window
 from calab.starts.first_cells import textured
@@ -66,9 +67,10 @@ def under(rule: Rule, old: Contents) -> Contents:
 
 
 def _same_layers(one: Rule, other: Rule) -> bool:
-    if not (one.evaluator and other.evaluator):
+    first, second = evaluator_of(one), evaluator_of(other)
+    if not (first and second):
         return False
-    return (one.evaluator.name, one.evaluator.layers) == (other.evaluator.name, other.evaluator.layers)
+    return first.name == second.name and first.layers == second.layers
 
 
 def _may_hold_places(contents: Contents) -> bool:

@@ -9,10 +9,11 @@ from calab.engine.patch import Patch
 from calab.engine.stepper import Arrays, Layered, Stepper
 from calab.engine.table_stepper import TableStepper
 from calab.evaluators.compiling import MachineCode
+from calab.evaluators.stepper import EvaluatedStepper
+from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Space
 from calab.starts.spaces import reach_of
-from calab.worldtypes.evaluated import EvaluatedStepper
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,15 @@ class Steppers:
 
     def _dense(self, space: Space, planes: int, generation: int) -> Stepper:
         rule = self.rule
-        if not rule.evaluator:
+        evaluator = evaluator_of(rule)
+        if not evaluator:
             return TableStepper(
                 rule.automaton, space, seed=self.seed, threads=self.threads, planes=planes, generation=generation
             )
         return EvaluatedStepper(
-            rule.evaluator,
+            evaluator,
             rule.automaton,
             space,
-            layered=rule.prologue.world_type.layered,
             lutaux=rule.aux_entries,
             settings=rule.settings,
             seed=self.seed,

@@ -28,7 +28,7 @@ from calab.evaluators.compiling import MachineCode
 from calab.formats.records import Pattern, as_states, enlarged
 from calab.interrupts import Stop, stopping
 from calab.rules.generation import RuleSource, generate
-from calab.rules.metrics import measure
+from calab.rules.metrics import measure, metrics_of
 from calab.rules.record import Rule
 from calab.space import Sides, Space, Window
 from calab.starts.first_cells import beginning
@@ -396,6 +396,13 @@ class World:
         return self._layered.act(name, arguments)
 
     @_alone
+    def model(self, kind: type[R], /) -> R | None:
+        """The object in which its evaluator holds the state, if that is of this kind. It is good until a restore."""
+        model = self._layered.model() if self._layered else None
+        self._cells = None
+        return model if isinstance(model, kind) else None
+
+    @_alone
     def is_dead(self) -> bool | None:
         """For a world with no population: whether it can never get any, if its evaluator says."""
         return self._layered.is_dead() if self._layered else None
@@ -435,7 +442,7 @@ class World:
         metrics: dict[str, float] = dict(zip(COUNT_NAMES, self.counts, strict=True))
         if self._layered:
             metrics |= self._layered.metrics()
-        return metrics | {name: measure(function, self) for name, function in self.rule.metrics.items()}
+        return metrics | {name: measure(function, self) for name, function in metrics_of(self.rule).items()}
 
     @property
     @_alone

@@ -25,6 +25,7 @@ from calab.fingerprint import fingerprint
 from calab.formats.files import replacing
 from calab.interrupts import stopping_on_sigterm
 from calab.rules import python
+from calab.rules.assembly import outline
 from calab.starts.inputs import pattern_of
 
 MOST_VERSIONS = 8
@@ -142,7 +143,7 @@ class _Bench:
         self._floor_scenarios = [self._scenario_of(floor) for floor in floors]
         rule, code = subject.outline, Job([subject], scenario).mark(name, metric, lower).text
         # Seeds follow from the question, so a rerun repeats it anywhere, and a new baseline or metric gets fresh ones.
-        question = fingerprint(rule.name, rule.source, rule.settings, name, metric, lower, scenario.identity)
+        question = fingerprint(rule.name, rule.source, dict(rule.settings), name, metric, lower, scenario.identity)
         self._first_seed = 10**6 + int(question.hex, 16) % 10**9
         plan = dict(
             calab=version("calab"), code=code, steps=scenario.steps, size=scenario.size, settings=scenario.settings
@@ -188,7 +189,7 @@ class _Bench:
         try:
             source = promotion.with_default(rule, name, winner.value)
             assert rule.path
-            edited = Subject(python.outline_of_source(source, rule.path, {}))
+            edited = Subject(outline(python.draft(source, rule.path), {}))
             seeds = [seed for title in READS for seed in self._seeds_of(title)]
             again = self._run("promotion", edited, self._scenario, self.result.metric, [DEFAULTS], seeds)[DEFAULTS]
             measured = [

@@ -7,12 +7,13 @@ from typing import Any
 from calab.errors import CalabError
 from calab.formats.files import read_source, replacing
 from calab.rules import library
+from calab.rules.languages import PYTHON, language_of
 from calab.rules.record import Rule
 
 
 def with_default(rule: Rule, name: str, value: Any) -> str:
     """The rule's text with another default for a setting."""
-    if not (rule.source and rule.path and rule.path.suffix.lower() == ".py"):
+    if not (rule.source and language_of(rule.path) is PYTHON):
         raise CalabError("only a Python rule file has a default to change")
     defaults = [
         default

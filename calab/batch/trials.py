@@ -5,10 +5,8 @@ import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from os import PathLike
-from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from calab import sending
 from calab.batch.marks import Mark, behaviour_of, mark_of, table_mark
@@ -17,18 +15,22 @@ from calab.batch.runs import run
 from calab.blame import explain
 from calab.checks import MOST_GENERATIONS, checked_size, whole_number
 from calab.errors import CalabError
-from calab.formats.files import read_source
 from calab.formats.records import Pattern
 from calab.lab.views import thumbnail
 from calab.lab.worker import report
-from calab.rules import library, python, settings
-from calab.rules.generation import RuleSource, generate
+from calab.rules import python, settings
+from calab.rules.generation import RuleSource, without_calling
+from calab.rules.languages import is_sandboxed
 from calab.rules.metrics import Metric
 from calab.rules.record import Rule
+from calab.rules.settings import Value
 from calab.starts.start import own_pattern
 from calab.world import World
 
 HEARTBEAT_SECONDS = 0.2
+
+Varied = tuple[tuple[str, Value], ...]
+"""The names and values of the settings that differ between runs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,32 +44,22 @@ class Subject:
         """No rule function is called here: only a worker can be stopped if one hangs."""
         if isinstance(source, Rule):
             return cls(source)
-        if not isinstance(source, str | PathLike):
-            return cls(python.outline_of(source, {}))
-        plain = (
-            not isinstance(source, str)
-            or Path(source).suffix == ".py"
-            or source.lower() in library.contents(library.RULES)
-        )
-        if plain and (path := library.locate(library.RULES, source)).suffix.lower() == ".py":
-            return cls(python.outline_of_source(read_source(path), path, {}))
-        return cls(generate(source))
+        return cls(without_calling(source))
 
-    def rule(self, given: Mapping[str, Any]) -> Rule:
-        rule = replace(
-            self.outline, settings=settings.resolve(self.outline.controls, {**self.outline.settings, **given})
-        )
+    def rule(self, given: Mapping[str, object]) -> Rule:
+        values = settings.resolve(self.outline.controls, {**self.outline.settings, **given})
+        rule = replace(self.outline, settings=values)
         if rule.entries and rule.settings == self.outline.settings:
             return rule
         if rule.maker:
             return python.tabulated(rule)
         # A table in another language has no settings, so there they are all the evaluator's.
-        if not rule.path or rule.path.suffix.lower() == ".py":
+        if not is_sandboxed(rule.path):
             raise CalabError("this rule is only a table by now. To vary its settings, give its function.")
         return rule
 
     @property
-    def identity(self) -> Any:
+    def identity(self) -> object:
         rule = self.outline
         return rule.name, behaviour_of(rule), python.definition_of(rule), rule.pattern
 
@@ -78,7 +70,7 @@ class Scenario:
 
     steps: int = 100
     size: tuple[int, int] | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, object] = field(default_factory=dict)
     pattern: Pattern | None = None
     metrics: Sequence[str | Metric] = ()
     stop: Sequence[str] = ()
@@ -91,7 +83,7 @@ class Scenario:
             checked_size(self.size)
 
     @property
-    def identity(self) -> Any:
+    def identity(self) -> object:
         size = self.size and tuple(map(int, self.size))
         metrics = sorted(self.metrics, key=lambda each: str(getattr(each, "__name__", each)))
         return int(self.steps), size, sorted(self.settings.items()), self.pattern, metrics, sorted(self.stop)
@@ -117,13 +109,13 @@ class Job:
         except sending.UNSENDABLE as error:
             raise CalabError(f"the rule or a metric uses something that cannot be sent to a worker: {error}") from None
 
-    def mark(self, *more: Any) -> Mark:
+    def mark(self, *more: object) -> Mark:
         return mark_of([subject.identity for subject in self.subjects], self.scenario.identity, *more)
 
 
 class Trial(NamedTuple):
     subject: int
-    settings: tuple[tuple[str, Any], ...]
+    settings: Varied
     seed: int
     picture: bool = False
     table_only: bool = False
@@ -150,7 +142,8 @@ def perform(packed: bytes, trials: Sequence[Trial]) -> None:
 
 
 def _outcome(packed: bytes, trial: Trial) -> Outcome:
-    scenario, made = _unpacked(packed)[1], _rule(packed, trial.subject, trial.settings)
+    _, scenario = _unpacked(packed)
+    made = _rule(packed, trial.subject, trial.settings)
     if isinstance(made, CalabError):
         return Outcome(trial, str(made))
     rule, table = made
@@ -169,7 +162,14 @@ def _outcome(packed: bytes, trial: Trial) -> Outcome:
     world = World(rule, scenario.size, trial.seed, threads=1, pattern=scenario.pattern)
     result = run(world, scenario.steps, metrics=scenario.metrics, stop=scenario.stop, progress=progress)
     picture = thumbnail(world, 320) if trial.picture else None
-    return Outcome(trial, "", result["digest"], result["generation"], result["metrics"], picture, table)
+    return Outcome(
+        trial,
+        digest=result["digest"],
+        generation=result["generation"],
+        metrics=result["metrics"],
+        picture=picture,
+        table=table,
+    )
 
 
 @lru_cache(maxsize=4)
@@ -179,7 +179,7 @@ def _unpacked(packed: bytes) -> tuple[Sequence[Subject], Scenario]:
 
 
 @lru_cache(maxsize=16)
-def _rule(packed: bytes, subject: int, varied: tuple[tuple[str, Any], ...]) -> tuple[Rule, str] | CalabError:
+def _rule(packed: bytes, subject: int, varied: Varied) -> tuple[Rule, str] | CalabError:
     """With its table's mark. Once for all seeds, whether it works or not."""
     subjects, scenario = _unpacked(packed)
     try:

@@ -87,6 +87,9 @@ class Layered(Protocol):
     def act(self, name: str, given: Mapping[str, Any]) -> Any:
         """Carries out one of its own actions."""
 
+    def model(self) -> object:
+        """Its evaluator's working form of the state, if there is one. The caller may change that."""
+
     def metrics(self) -> dict[str, float]:
         """Measurements of its own."""
 

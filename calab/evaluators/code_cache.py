@@ -7,7 +7,7 @@ goes wrong with it, the function is compiled again.
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
@@ -20,7 +20,8 @@ from platformdirs import user_cache_path
 from calab import preparation
 from calab.dependencies import is_translated
 from calab.evaluators import translator
-from calab.evaluators.compiling import Compiled
+from calab.evaluators.base import Function
+from calab.evaluators.compilable import Compilable
 from calab.fingerprint import fingerprint
 
 _ENTRY = "def main({0}):\n    return function({0})\n"
@@ -28,17 +29,17 @@ _ENTRY = "def main({0}):\n    return function({0})\n"
 _made: dict[str, Any] = {}
 
 
-def entry(function: Compiled) -> Callable[..., Any]:
+def entry(function: Compilable) -> Function:
     """What Python calls. It compiles for each new list of argument types."""
-    made: Callable[..., Any] = _machine_code(function, "*arguments", None)
+    made: Function = _machine_code(function, "*arguments", None)
     return made
 
 
-def address(function: Compiled, arguments: Sequence[str], signature: str) -> int:
+def address(function: Compilable, arguments: Sequence[str], signature: str) -> int:
     return int(_machine_code(function, ", ".join(arguments), signature).address)
 
 
-def _machine_code(function: Compiled, arguments: str, signature: str | None) -> Any:
+def _machine_code(function: Compilable, arguments: str, signature: str | None) -> Any:
     source = _ENTRY.format(arguments)
     mark = fingerprint(source, signature, function, translator, follows=is_translated)
     name = "calab_compiled_" + (os.urandom(12).hex() if mark.doubt else mark.hex[:24])
@@ -67,7 +68,7 @@ def _machine_code(function: Compiled, arguments: str, signature: str | None) -> 
 class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
     """numba neither syncs nor checks its files, so a crash or a full disk can leave them cut short."""
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, signature: object, context: object) -> object:
         try:
             return super().load_overload(signature, context)
         except Exception:
@@ -75,7 +76,7 @@ class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
                 self.flush()
             return None
 
-    def save_overload(self, signature: Any, code: Any) -> None:
+    def save_overload(self, signature: object, code: object) -> None:
         with suppress(Exception):
             super().save_overload(signature, code)
 
@@ -83,10 +84,10 @@ class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
 class _CompileTimer(event.Listener):  # type: ignore[misc]
     """numba compiles in the middle of a first call, and says so only in this way."""
 
-    def on_start(self, happening: Any) -> None:
+    def on_start(self, happening: event.Event) -> None:
         preparation.begin()
 
-    def on_end(self, happening: Any) -> None:
+    def on_end(self, happening: event.Event) -> None:
         preparation.end()
 
 

@@ -7,7 +7,7 @@ for each world, and a world then keeps the code that it began with.
 import dis
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, partial, update_wrapper
@@ -18,12 +18,16 @@ from typing import Any, overload
 from calab.blame import place_of
 from calab.dependencies import home_of, is_translated, parts_of
 from calab.errors import CalabError
+from calab.evaluators.base import Function
+from calab.evaluators.compilable import Compilable, Options
+from calab.evaluators.draws import functions_in
 from calab.preparation import preparing
 
 _BARE = {"boundscheck": False, "_nrt": False, "error_model": "numpy", "forceinline": True}
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S[^\n]*) \((\d+)\)')
 
-MachineCode = dict["Compiled", Callable[..., Any]]
+_Place = tuple[str | None, int | None]
+MachineCode = dict["Compiled", Function]
 """What some compiled functions have been found to stand for."""
 
 _calabs_own: MachineCode = {}
@@ -41,10 +45,12 @@ def using(code: MachineCode) -> Iterator[None]:
 
 
 @overload
-def compiled(function: Callable[..., Any], /, *, checked: bool = True, bare: bool = False) -> "Compiled": ...
+def compiled(function: Function, /, *, checked: bool = True, bare: bool = False) -> "Compiled": ...
 @overload
-def compiled(*, checked: bool = True, bare: bool = False) -> Callable[[Callable[..., Any]], "Compiled"]: ...
-def compiled(function: Callable[..., Any] | None = None, /, *, checked: bool = True, bare: bool = False) -> Any:
+def compiled(*, checked: bool = True, bare: bool = False) -> Callable[[Function], "Compiled"]: ...
+def compiled(
+    function: Function | None = None, /, *, checked: bool = True, bare: bool = False
+) -> "Compiled | Callable[[Function], Compiled]":
     """Decorates a function of numbers and arrays that should run as machine code.
 
     The plain functions that it calls are compiled with it. `checked=False` lets loops run on vectors, but then
@@ -56,16 +62,13 @@ def compiled(function: Callable[..., Any] | None = None, /, *, checked: bool = T
     return Compiled(function, _BARE if bare else {"boundscheck": checked})
 
 
-class Compiled:
-    def __init__(self, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
-        update_wrapper(self, function)
-        self.function = function
-        self.options = options
-        self._never_changes = (
-            isinstance(function, FunctionType) and home_of(function).startswith("calab.") and not function.__closure__
-        )
+class Compiled(Compilable):
+    def __init__(self, function: Function, options: Options) -> None:
+        update_wrapper(self, function)  # first, as it copies the attributes of a function that is compiled already
+        super().__init__(function, options)
+        self._never_changes = _is_calabs_own(function)
 
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
+    def __call__(self, *arguments: object, **named: object) -> Any:
         if named:
             bound = self._signature.bind(*arguments, **named)
             bound.apply_defaults()
@@ -91,7 +94,7 @@ class Compiled:
     def _signature(self) -> inspect.Signature:
         return inspect.signature(self.function)
 
-    def _machine_code(self) -> Callable[..., Any]:
+    def _machine_code(self) -> Function:
         known = _calabs_own if self._never_changes else _in_use.get()
         if known is None:
             known = {}
@@ -108,19 +111,38 @@ class Compiled:
 
         if not isinstance(error, NumbaError | UnsupportedBytecodeError):
             return
-        report = re.sub(r"\x1b\[\d*m", "", str(error))
-        cause = next((line.strip() for line in report.split("\n") if line.strip() and "Failed in" not in line), report)
-        functions = {part.mention.function: None for part in parts_of(self, is_translated) if part.mention}
-        if undefined := re.search(r"name '(\w+)' is not defined", cause):  # numba gives no line for this one
-            for function in functions:
-                for instruction in dis.get_instructions(function):
-                    if instruction.argval == undefined[1] and instruction.positions:
-                        raise CalabError(cause, place_of(function)[0], instruction.positions.lineno) from error
-        files = {place_of(function)[0] for function in functions}
-        places = [(match[1] or match[3], int(match[2] or match[4])) for match in _PLACE.finditer(report)]
-        known = ((file, line) for name, line in places for file in files if file and _same_file(name, file))
-        place = next(known, place_of(self.function))
+        report = re.sub(r"\x1b\[\d*m", "", str(error))  # without its colours
+        causes = (line.strip() for line in report.split("\n") if line.strip() and "Failed in" not in line)
+        cause = next(causes, report)
+        functions = functions_in(parts_of(self, is_translated))
+        undefined = re.search(r"name '(\w+)' is not defined", cause)
+        if undefined and (place := _first_use(undefined[1], functions)):  # numba gives no line for this one
+            raise CalabError(cause, *place) from error
+        place = _first_reported(report, functions) or place_of(self.function)
         raise CalabError(f"numba cannot compile this: {shorten(cause, 240)}", *place) from error
+
+
+def _is_calabs_own(function: Function) -> bool:
+    """And with no closure, which might hold a user's function."""
+    return isinstance(function, FunctionType) and home_of(function).startswith("calab.") and not function.__closure__
+
+
+def _first_use(name: str, functions: list[FunctionType]) -> _Place | None:
+    for function in functions:
+        for instruction in dis.get_instructions(function):
+            if instruction.argval == name and instruction.positions:
+                return place_of(function)[0], instruction.positions.lineno
+    return None
+
+
+def _first_reported(report: str, functions: list[FunctionType]) -> _Place | None:
+    """The first place in numba's report that lies in a file of one of these functions."""
+    files = {place_of(function)[0] for function in functions}
+    for match in _PLACE.finditer(report):
+        for file in files:
+            if file and _same_file(match[1] or match[3], file):
+                return file, int(match[2] or match[4])
+    return None
 
 
 def _same_file(reported: str, file: str) -> bool:

@@ -3,56 +3,68 @@
 import dis
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from types import CodeType, ModuleType
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from types import CodeType, FunctionType, ModuleType
 
-from calab.dependencies import Part, codes_in, parts_of
+from calab.dependencies import Mention, Part, codes_in, parts_of
 from calab.errors import CalabError
+from calab.evaluators.base import Function
 
 _IGNORES_SEED = "would ignore the world's seed. Take `chance` (per cell) or `rng` (per grid)."
 _BETWEEN_NAME_AND_CALL = ("PUSH_NULL", "PRECALL")
 
 
-def generators_of(function: Callable[..., Any]) -> list[Part]:
+def functions_in(parts: Iterable[Part]) -> list[FunctionType]:
+    """Those that ask for the parts, each once."""
+    return list(dict.fromkeys(part.mention.function for part in parts if part.mention))
+
+
+def generators_of(function: Function) -> list[Part]:
     """The generators that a function keeps outside itself, such as at the top of its file."""
     return [part for part in parts_of(function) if _is_generator(part.value)]
 
 
-def state_of(generator: Any) -> Any:
+def state_of(generator: object) -> object:
     """Something that differs after each draw."""
-    return object() if isinstance(generator, random.SystemRandom) else [part.content for part in parts_of(generator)]
+    if isinstance(generator, random.SystemRandom):  # it has no state to show
+        return object()
+    return [part.content for part in parts_of(generator)]
 
 
-def refuse_unseeded_draws(function: Callable[..., Any]) -> None:
+def refuse_unseeded_draws(function: Function) -> None:
     parts = list(parts_of(function))
-    for each in {part.mention.function: None for part in parts if part.mention}:
+    for each in functions_in(parts):
         for code in codes_in(each.__code__):
             for line in _unseeded_lines(each.__globals__, code):
                 raise CalabError(f"this draw {_IGNORES_SEED}", code.co_filename, line)
     for value, _, mention in parts:
         if mention and _is_generator(value):
-            code = mention.function.__code__
-            uses = (
-                step for each in codes_in(code) for step in dis.get_instructions(each) if step.argval == mention.name
-            )
-            line = next((step.positions.lineno for step in uses if step.positions), None) or code.co_firstlineno
-            raise CalabError(f"a draw from {mention.name} {_IGNORES_SEED}", code.co_filename, line)
+            file = mention.function.__code__.co_filename
+            raise CalabError(f"a draw from {mention.name} {_IGNORES_SEED}", file, _line_of(mention))
 
 
-def _is_generator(value: Any) -> bool:
+def _line_of(mention: Mention) -> int:
+    code: CodeType = mention.function.__code__
+    for each in codes_in(code):
+        for step in dis.get_instructions(each):
+            if step.argval == mention.name and step.positions and step.positions.lineno:
+                return step.positions.lineno
+    return code.co_firstlineno
+
+
+def _is_generator(value: object) -> bool:
     numpy = sys.modules.get("numpy.random")  # if it has not been imported, none of its generators exist
     kinds = (numpy.Generator, numpy.RandomState, numpy.BitGenerator) if numpy else ()
     return isinstance(value, (random.Random, *kinds))
 
 
-def _unseeded_lines(namespace: Mapping[str, Any], code: CodeType) -> Iterator[int | None]:
+def _unseeded_lines(namespace: Mapping[str, object], code: CodeType) -> Iterator[int | None]:
     """Where it uses the shared generators of Python, NumPy or numba, or makes a new one with no seed."""
-    value: Any = None
+    value: object = None
     for step in dis.get_instructions(code):
-        line = step.positions and step.positions.lineno
+        line = step.positions.lineno if step.positions else None
         if step.opname == "CALL" and not step.arg and _makes_generators(value):
-            yield line or None
+            yield line
         if step.opname == "LOAD_GLOBAL":
             value = namespace.get(step.argval)
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType):
@@ -60,9 +72,9 @@ def _unseeded_lines(namespace: Mapping[str, Any], code: CodeType) -> Iterator[in
         elif step.opname not in _BETWEEN_NAME_AND_CALL:
             value = None
         if _is_generator(getattr(value, "__self__", None)):
-            yield line or None
+            yield line
 
 
-def _makes_generators(value: Any) -> bool:
+def _makes_generators(value: object) -> bool:
     names = ("default_rng", "RandomState", "Random", "SystemRandom")
     return callable(value) and getattr(value, "__name__", None) in names

@@ -12,10 +12,12 @@ from PySide6.QtCore import QFileSystemWatcher, QLockFile, QObject, QTimer, Signa
 from calab.errors import CalabError
 from calab.formats.files import read_source, replacing
 from calab.gui import widgets
-from calab.gui.editor import Editor, language_of
+from calab.gui.editor import Editor
 from calab.rules import library
+from calab.rules.languages import PYTHON, language_of_text
 
 DRAFT_MS = 500
+UNTITLED = Path("untitled").with_suffix(PYTHON.suffix)
 
 
 class Document(QObject):
@@ -25,8 +27,11 @@ class Document(QObject):
 
     def __init__(self, editor: Editor, report: Callable[[CalabError], None]) -> None:
         super().__init__()
-        self._editor, self._report = editor, report
-        self._path, self.on_disk, self.trusted = Path("untitled.py"), False, True
+        self._editor = editor
+        self._report = report
+        self._path = UNTITLED
+        self.on_disk = False
+        self.trusted = True
         self._saved_text = ""
         self._watcher = QFileSystemWatcher(self)
         self._settle = QTimer(self, singleShot=True, interval=100)  # other editors write in several steps
@@ -39,7 +44,7 @@ class Document(QObject):
         self._lock = _lock_of(self._draft)
         self._autosave = QTimer(self, singleShot=True, interval=DRAFT_MS)
         self._autosave.timeout.connect(self._write_draft)
-        editor.textChanged.connect(lambda: self._autosave.isActive() or self._autosave.start())
+        editor.textChanged.connect(self._write_draft_soon)
         editor.modificationChanged.connect(lambda modified: self.changed.emit())
 
     @property
@@ -54,17 +59,21 @@ class Document(QObject):
     @property
     def path(self) -> Path:
         """Its suffix follows the language of the text."""
-        return (
-            self._path
-            if (source := self.source) is None or not self.modified
-            else self._path.with_suffix(language_of(source))
-        )
+        source = self.source
+        if source is None or not self.modified:
+            return self._path
+        return self._path.with_suffix(language_of_text(source).suffix)
 
     def show(self, source: str | None, path: Path, on_disk: bool = False, trusted: bool = True) -> None:
         """Replaces the text. Ask `may_replace` first."""
-        self._path, self.on_disk, self.trusted, self._saved_text = path, on_disk, trusted, source or ""
+        self._path = path
+        self.on_disk = on_disk
+        self.trusted = trusted
+        self._saved_text = source or ""
         self._editor.setReadOnly(source is None)
-        self._editor.setPlaceholderText("This rule is only a table, so it has no text to edit." * (source is None))
+        self._editor.setPlaceholderText(
+            "This rule is only a table, so it has no text to edit." if source is None else ""
+        )
         self._editor.setPlainText(source or "")
         self._editor.mark_error(None)
         self._watch()
@@ -91,7 +100,9 @@ class Document(QObject):
         except CalabError as error:
             self._report(error)
             return False
-        self._path, self.on_disk, self._saved_text = path, True, source
+        self._path = path
+        self.on_disk = True
+        self._saved_text = source
         self._editor.document().setModified(False)
         self._write_draft()
         self._watch()
@@ -132,6 +143,10 @@ class Document(QObject):
                 path.parent.mkdir(parents=True, exist_ok=True)
         return widgets.choose_to_save(self._editor, "Save the rule", path, [path.suffix])
 
+    def _write_draft_soon(self) -> None:
+        if not self._autosave.isActive():  # starting it again would put the copy off for as long as the typing lasts
+            self._autosave.start()
+
     def _write_draft(self) -> None:
         try:
             if not self.modified:
@@ -139,10 +154,9 @@ class Document(QObject):
                 return
             self._drafts.mkdir(parents=True, exist_ok=True)
             self._lock.tryLock(0)
+            kept = {"path": str(self.path), "source": self.source, "trusted": self.trusted}
             with replacing(self._draft) as file:
-                file.write(
-                    json.dumps({"path": str(self.path), "source": self.source, "trusted": self.trusted}).encode()
-                )
+                file.write(json.dumps(kept).encode())
         except (OSError, CalabError) as error:
             self._report(CalabError(f"no recovery copy of the rule could be kept: {error}"))
 

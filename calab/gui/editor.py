@@ -1,23 +1,22 @@
 """The text editor for rules: highlighting, line numbers, indentation, and a mark on the line of an error."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
 
-from pygments.lexers.javascript import JavascriptLexer
-from pygments.lexers.python import PythonLexer
-from pygments.token import Token
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Token, is_token_subtype
 from PySide6.QtCore import QEvent, QMimeData, QRect, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextCursor, QTextFormat, QTextLayout
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
 
 from calab.gui import theme
-from calab.rules.golly.notation import looks_like_rulestring
+from calab.rules.languages import language_of_text
 
 INDENT = "    "
 MOST_HIGHLIGHTED = 100_000
 """Characters. Longer texts are tables of data, and colouring them would make typing slow."""
 
-_TOKEN_COLOURS: list[tuple[Any, str]] = [
+_TOKEN_COLOURS = [
     (Token.Comment, "faint"),
     (Token.String, "string"),
     (Token.Keyword, "keyword"),
@@ -26,14 +25,6 @@ _TOKEN_COLOURS: list[tuple[Any, str]] = [
     (Token.Name.Decorator, "name"),
     (Token.Name.Function, "name"),
 ]
-
-
-def language_of(text: str) -> str:
-    """The suffix that a text should have: a WebCA program pasted over a Python rule is still JavaScript."""
-    if re.match(r"\s*(#.*\s+)*@RULE\b", text) or ("\n" not in text.strip() and looks_like_rulestring(text)):
-        return ".rule"
-    python = re.search(r"^[ \t]*def \w+\(.*:|^[ \t]*def \w+\($|^from calab\b|^import calab\b", text, re.M)
-    return ".js" if not python and re.search(r"\bfunction\s*[\w$]*\s*\(", text) else ".py"
 
 
 class Editor(QPlainTextEdit):
@@ -57,7 +48,8 @@ class Editor(QPlainTextEdit):
         return self.document().toRawText().replace("\u2029", "\n")
 
     def mark_error(self, line: int | None) -> None:
-        self.error_line, marks = line, []
+        self.error_line = line
+        marks = []
         if line and (block := self.document().findBlockByNumber(line - 1)).isValid():
             mark = QTextEdit.ExtraSelection()
             mark.cursor = QTextCursor(block)
@@ -70,15 +62,13 @@ class Editor(QPlainTextEdit):
         self._gutter.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        cursor, key = self.textCursor(), event.key()
+        cursor = self.textCursor()
+        key = event.key()
         before = cursor.block().text()[: cursor.positionInBlock()]
         if self.isReadOnly():
             super().keyPressEvent(event)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            indent = before[: len(before) - len(before.lstrip())]
-            if before.lstrip().startswith("return"):
-                indent = indent.removesuffix(INDENT)
-            self.insertPlainText("\n" + indent + INDENT * before.rstrip().endswith((":", "{")))
+            self.insertPlainText("\n" + _indent_after(before))
             self.ensureCursorVisible()
         elif key == Qt.Key.Key_Backtab or (key == Qt.Key.Key_Tab and cursor.hasSelection()):
             self._shift_lines(inwards=key == Qt.Key.Key_Tab)
@@ -103,8 +93,12 @@ class Editor(QPlainTextEdit):
         self._fit_gutter()
 
     def _shift_lines(self, inwards: bool) -> None:
-        cursor, document = self.textCursor(), self.document()
-        block, end = document.findBlock(cursor.selectionStart()), cursor.selectionEnd() - cursor.hasSelection()
+        cursor = self.textCursor()
+        document = self.document()
+        block = document.findBlock(cursor.selectionStart())
+        end = cursor.selectionEnd()
+        if cursor.hasSelection():
+            end -= 1  # a selection that ends at the start of a line leaves that line alone
         last = document.findBlock(end).blockNumber()
         cursor.beginEditBlock()
         while block.isValid() and block.blockNumber() <= last:
@@ -119,24 +113,15 @@ class Editor(QPlainTextEdit):
 
     def _highlight(self) -> None:
         """The whole text at once, since a docstring's colour depends on lines far above."""
-        text, document = self.source(), self.document()
+        text = self.source()
         if len(text) > MOST_HIGHLIGHTED:
             return
-        lexer = JavascriptLexer() if language_of(text) == ".js" else PythonLexer()
-        block, column, spans = document.firstBlock(), 0, list[QTextLayout.FormatRange]()
-        for _, token, value in lexer.get_tokens_unprocessed(text + "\n"):
-            colour = next((colour for kind, colour in _TOKEN_COLOURS if token in kind), None)
-            for number, part in enumerate(value.split("\n")):
-                if number and block.isValid():
-                    block.layout().setFormats(spans)
-                    block, column, spans = block.next(), 0, []
-                length = len(part.encode("utf-16-le", "replace")) // 2
-                if colour:
-                    span = QTextLayout.FormatRange()
-                    span.start, span.length = column, length
-                    span.format.setForeground(QColor(getattr(theme.current, colour)))
-                    spans.append(span)
-                column += length
+        document = self.document()
+        block = document.firstBlock()
+        for spans in _coloured_lines(text):
+            if block.isValid():
+                block.layout().setFormats(spans)
+                block = block.next()
         document.markContentsDirty(0, document.characterCount())
         self._recolour.stop()
 
@@ -150,14 +135,45 @@ class Editor(QPlainTextEdit):
             painter.fillRect(gutter.rect(), theme.current.base)
             painter.setFont(self.font())
             block = self.firstVisibleBlock()
-            while (
-                block.isValid()
-                and (top := self.blockBoundingGeometry(block).top() + self.contentOffset().y()) < self.height()
-            ):
+            while block.isValid():
+                top = self.blockBoundingGeometry(block).top() + self.contentOffset().y()
+                if top >= self.height():
+                    break
                 number = block.blockNumber() + 1
                 painter.setPen(theme.current.error if number == self.error_line else theme.current.faint)
                 painter.drawText(QRect(0, int(top), gutter.width() - 8, 99), Qt.AlignmentFlag.AlignRight, str(number))
                 block = block.next()
+
+
+def _indent_after(line: str) -> str:
+    indent = line[: len(line) - len(line.lstrip())]
+    if line.lstrip().startswith("return"):
+        indent = indent.removesuffix(INDENT)
+    if line.rstrip().endswith((":", "{")):
+        indent += INDENT
+    return indent
+
+
+def _coloured_lines(text: str) -> Iterator[list[QTextLayout.FormatRange]]:
+    """For each line, the spans that have a colour."""
+    lexer = get_lexer_by_name(language_of_text(text).lexer)
+    spans: list[QTextLayout.FormatRange] = []
+    column = 0
+    for _, token, value in lexer.get_tokens_unprocessed(text + "\n"):
+        colour = next((colour for kind, colour in _TOKEN_COLOURS if is_token_subtype(token, kind)), None)
+        for number, part in enumerate(value.split("\n")):
+            if number:
+                yield spans
+                spans = []
+                column = 0
+            length = len(part.encode("utf-16-le", "replace")) // 2  # as Qt counts
+            if colour:
+                span = QTextLayout.FormatRange()
+                span.start = column
+                span.length = length
+                span.format.setForeground(QColor(getattr(theme.current, colour)))
+                spans.append(span)
+            column += length
 
 
 class _Gutter(QWidget):

@@ -17,8 +17,7 @@ from calab.errors import CalabError, in_file
 from calab.formats import films, saved_world
 from calab.formats.records import Palette, Pattern
 from calab.gui import widgets
-from calab.gui.document import Document
-from calab.gui.editor import language_of
+from calab.gui.document import UNTITLED, Document
 from calab.gui.session import BLANK, Session
 from calab.opening import load
 from calab.rules import library, storage
@@ -26,6 +25,7 @@ from calab.rules.generation import generate, is_rulestring, save_table
 from calab.rules.golly.building import UNNAMED, on_grid
 from calab.rules.golly.notation import Grid, split_grid
 from calab.rules.headers import Named, named_by
+from calab.rules.languages import COMPILED, GOLLY, is_sandboxed, language_of_text
 from calab.rules.record import Rule
 from calab.saving import as_pattern
 from calab.starts.inputs import palette_of
@@ -122,13 +122,13 @@ class Files:
 
     def new_rule(self, source: str) -> None:
         if self._document.may_replace():
-            self._document.show(source, path := UNNAMED if language_of(source) == ".rule" else Path("untitled.py"))
+            self._document.show(source, path := UNNAMED if language_of_text(source) is GOLLY else UNTITLED)
             self._session.generate(source, path, self._session.start)
 
     def may_generate(self) -> bool:
         """Whether the editor's text may run. If it came inside a saved world, the user is asked."""
         document = self._document
-        if document.path.suffix != ".py":
+        if is_sandboxed(document.path):
             return True
         if not document.trusted and self._ask_trust(document.path.name):
             document.trusted = True
@@ -138,7 +138,7 @@ class Files:
     def may_regenerate(self) -> bool:
         """The same for the text of the rule that is running."""
         rule = self._session.facts.rule
-        if rule.source in self._untrusted and rule.path and rule.path.suffix == ".py":
+        if rule.source in self._untrusted and rule.path and not is_sandboxed(rule.path):
             if not self._ask_trust(rule.path.name):
                 return False
             self._untrusted.remove(rule.source)
@@ -172,7 +172,7 @@ class Files:
             self._session.do(lambda timeline: timeline.record(path, *how), lambda _: self._session.set_running(True))
 
     def save_table(self) -> None:
-        if path := self._choose("Export the compiled rule", (".jc", ".npy")):
+        if path := self._choose("Export the compiled rule", (COMPILED.suffix, ".npy")):
             self._session.read(lambda world: save_table(world.rule, path))
 
     def _open_rule(self, named: Named, pattern: Pattern | None, then: Callable[[object], None]) -> None:

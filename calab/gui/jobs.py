@@ -38,12 +38,10 @@ def make_rule(source: str | None, path: Path, chosen: Mapping[Setting, Value], s
 
 
 def thumbnail_path(path: Path) -> Path:
-    stamp = f"{path.resolve()} {path.stat().st_mtime_ns} {path.stat().st_size}"
-    return (
-        user_cache_path("calab", appauthor=False)
-        / "thumbnails"
-        / f"{hashlib.sha256(stamp.encode()).hexdigest()[:24]}.png"
-    )
+    status = path.stat()
+    stamp = f"{path.resolve()} {status.st_mtime_ns} {status.st_size}"
+    name = hashlib.sha256(stamp.encode()).hexdigest()[:24]
+    return user_cache_path("calab", appauthor=False) / "thumbnails" / f"{name}.png"
 
 
 def make_thumbnail(kind: library.Kind, path: Path) -> Path:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from calab.engine.neighbourhood import Coin, Parity
+from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.world import World
-from calab.worldtypes.evaluators import parameters
 
 SHORT = 64
 
@@ -20,10 +20,8 @@ class Cycle(NamedTuple):
 
 def depends_on_state_alone(rule: Rule) -> bool:
     """If not, a state that comes twice need not be followed by the same."""
-    if evaluator := rule.evaluator:
-        wanted = parameters(evaluator.written)
-        if any(name in ("rng", "seed", "generation") or name.startswith("chance") for name in wanted):
-            return False
+    if (evaluator := evaluator_of(rule)) and not evaluator.deterministic:
+        return False
     return not rule.automaton.noise and not any(isinstance(leaf, Coin) for leaf in rule.automaton.neighbourhood.leaves)
 
 

@@ -1,75 +1,104 @@
-"""Putting a Rule together, whatever language its table came from."""
+"""Putting a Rule together, in any language: the evaluator, pattern and palette that it names, and its settings."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from calab import formats
 from calab.blame import explain, place_of
-from calab.errors import CalabError, CalabWarning, in_file
+from calab.errors import CalabError, CalabWarning, in_file, unknown
+from calab.evaluators.base import Evaluator, Function
 from calab.evaluators.draws import refuse_unseeded_draws
+from calab.formats.files import read_source
+from calab.formats.records import Palette, Pattern
 from calab.rules import library, settings
-from calab.rules.code import Code, find_code
-from calab.rules.prologue import Prologue
+from calab.rules.code import Code
+from calab.rules.draft import Draft
+from calab.rules.languages import evaluator_of, language_of
 from calab.rules.record import Rule
-from calab.worldtypes.evaluators import Evaluator
+from calab.rules.settings import Setting
+from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
 
 
-def outline(
-    name: str,
-    prologue: Prologue,
-    given: Mapping[str, Any],
-    path: Path | None,
-    functions: Iterable[Callable[..., Any]] = (),
-) -> Rule:
-    """A rule with its evaluator and settings, but no table yet. `functions` may declare settings too."""
-    code: Code | Evaluator | None = None
-    if isinstance(prologue.ocodereq, Evaluator):
-        code, prologue = prologue.ocodereq, replace(prologue, ocodereq=prologue.ocodereq.name)
-    elif isinstance(prologue.ocodereq, str) and prologue.world_type.evaluated:
-        with in_file(path):
-            code = find_code(prologue.ocodereq, path)
-    rule = with_requests(Rule(prologue.ruleName or name, prologue, b"", code=code, path=path))
-    if evaluator := rule.evaluator:
-        if prologue.world_type.layered != ("view" in evaluator.hooks):
-            cause = f"worldtype 14 and an evaluator with a view (@{evaluator.name}.view) go together"
-            raise CalabError(cause, *place_of(evaluator.written))
-        for function in evaluator.functions:  # again, now that all of its file has run
-            refuse_unseeded_draws(function)
-        functions = [*functions, *evaluator.functions]
-    controls: dict[str, settings.Setting] = {}
-    for function in functions:
-        with in_file(*place_of(function)):
-            try:
-                controls |= {each.name: each for each in settings.declared(function) if each.name not in controls}
-            except (NameError, AttributeError, SyntaxError) as error:  # in an annotation
-                raise CalabError(explain(error)) from None
-    return replace(rule, controls=tuple(controls.values()), settings=settings.resolve(controls.values(), given))
+def outline(draft: Draft, given: Mapping[str, object]) -> Rule:
+    """All of the rule but what `draft.finish` adds."""
+    rule = replace(draft.rule, name=draft.rule.prologue.ruleName or draft.rule.name)
+    request = rule.prologue.ocodereq
+    if not rule.code and isinstance(request, str) and rule.prologue.world_type.evaluated:
+        with in_file(rule.path):
+            rule = replace(rule, code=_find_code(request, rule.path))
+    rule = with_requests(rule)
+
+    functions = list(draft.functions)
+    if evaluator := evaluator_of(rule):
+        _check(evaluator, rule)
+        functions += evaluator.functions
+    controls = _controls(functions)
+    return replace(rule, controls=controls, settings=settings.resolve(controls, given))
 
 
 def with_requests(rule: Rule) -> Rule:
-    """With the pattern and palette that its prologue asks for. A missing pattern is an error once a start needs it."""
-    pattern = palette = None
+    """With the pattern and palette that its prologue asks for."""
+    return replace(rule, pattern=_pattern_for(rule), palette=_palette_for(rule))
+
+
+def _pattern_for(rule: Rule) -> Pattern | None:
+    """A missing one is an error only once a start needs it."""
+    path = None
     if rule.prologue.patreq:
         with suppress(CalabError):
-            pattern = library.find(library.PATTERNS, rule.prologue.patreq, beside=rule.path)
+            path = library.find(library.PATTERNS, rule.prologue.patreq, beside=rule.path)
+    return formats.read_pattern(path) if path else None
+
+
+def _palette_for(rule: Rule) -> Palette:
+    path = None
     if rule.prologue.palreq:
         try:
-            palette = library.find(library.PALETTES, rule.prologue.palreq, beside=rule.path)
+            path = library.find(library.PALETTES, rule.prologue.palreq, beside=rule.path)
         except CalabError as error:  # colours change no result
             warnings.warn(CalabWarning(f"{rule.name}: {error}"), stacklevel=1)
-    colours = formats.read_palette(palette or library.find(library.PALETTES, "default"))
-    return replace(rule, pattern=formats.read_pattern(pattern) if pattern else None, palette=colours[rule.state_of])
+    colours = formats.read_palette(path or library.find(library.PALETTES, "default"))
+    return colours[rule.state_of]
 
 
-def with_table(rule: Rule, table: bytes, lutaux: bytes = b"") -> Rule:
-    """As in WebCA, the table of an index wider than 16 bits goes in `lutaux`."""
-    if len(table) > 65536:
-        table, lutaux = bytes(65536), table
-    needed = 1 << rule.prologue.world_type.table_bits
-    if needed > 65536 and len(lutaux) < needed:
-        raise CalabError(f"{rule.prologue.ocodereq} needs a program.lutaux of {needed:,} entries", rule.path)
-    return replace(rule, entries=table, aux_entries=lutaux)
+def _find_code(name: str, rule_file: Path | None) -> Code:
+    """The evaluator that a prologue names."""
+    stem = name.lower()
+    for suffix in library.EVALUATORS.suffixes:
+        stem = stem.removesuffix(suffix)
+    known = list(INDEX_EVALUATORS)
+    for path in library.files(library.EVALUATORS, beside=rule_file):
+        if path.stem.lower() == stem:
+            language = language_of(path)
+            assert language and language.holds_evaluator
+            source = read_source(path)
+            if language.holds_evaluator(source):
+                return Code(stem, language.program(source, path))
+        if path.parent.name == library.EVALUATORS.folder:
+            known.append(path.stem)
+    raise CalabError(unknown("evaluator", name, known))
+
+
+def _check(evaluator: Evaluator, rule: Rule) -> None:
+    if rule.prologue.world_type.layered != evaluator.has_view:
+        place = place_of(evaluator.functions[0]) if evaluator.functions else (rule.path, None)
+        raise CalabError(f"worldtype 14 and an evaluator with a view (@{evaluator.name}.view) go together", *place)
+    for function in evaluator.functions:  # again, now that all of its file has run
+        refuse_unseeded_draws(function)
+
+
+def _controls(functions: Iterable[Function]) -> tuple[Setting, ...]:
+    """Of two settings with one name, the first counts."""
+    controls: dict[str, Setting] = {}
+    for function in functions:
+        with in_file(*place_of(function)):
+            try:
+                declared = settings.declared(function)
+            except (NameError, AttributeError, SyntaxError) as error:  # in an annotation
+                raise CalabError(explain(error)) from None
+        for setting in declared:
+            controls.setdefault(setting.name, setting)
+    return tuple(controls.values())

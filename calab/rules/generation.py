@@ -1,91 +1,85 @@
 """Generate: from whatever names a rule to its table. And back, to a compiled rule file."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from calab.errors import CalabError, in_file
+from calab.errors import CalabError
+from calab.evaluators.base import Evaluator
 from calab.formats import jc
-from calab.formats.files import read_file, read_source, replacing
-from calab.rules import javascript, library, python
-from calab.rules.assembly import outline, with_table
-from calab.rules.code import Code
+from calab.formats.files import replacing
+from calab.rules import compiled, library, python
+from calab.rules.assembly import outline
+from calab.rules.draft import Draft
 from calab.rules.golly import building as golly
 from calab.rules.golly import notation
-from calab.rules.prologue import Prologue
+from calab.rules.languages import COMPILED, Language, language_of
 from calab.rules.record import Rule
-from calab.worldtypes.evaluators import Evaluator
 
 RuleSource = str | PathLike[str] | python.Definition
 
-LANGUAGES = {".py": python.from_source, ".js": javascript.from_source, ".rule": golly.from_source}
-TABLE_SUFFIXES = (".jc", ".npy", ".bin")
+TABLE_SUFFIXES = (COMPILED.suffix, ".npy", ".bin")
 
 
-def generate(source: RuleSource, /, **settings: Any) -> Rule:
+def generate(source: RuleSource, /, **settings: object) -> Rule:
     """The rule for a library name, path, rulestring, function or evaluator, with some of its settings changed."""
-    if callable(source) or isinstance(source, Evaluator):
-        return python.tabulated(python.outline_of(source, settings))
-    if not isinstance(source, str | PathLike):
-        raise CalabError(f"a rule is given as a name, a path or a function, not as {type(source).__name__}")
-    if isinstance(source, str) and Path(source).suffix.lower() not in library.RULES.suffixes:
-        name, grid = notation.split_grid(source)
-        if is_rulestring(name):
-            return golly.from_source(source.strip(), golly.UNNAMED, settings)
-        if grid:
-            return replace(generate(name, **settings), grid=grid)
-    path = library.locate(library.RULES, source)
-    if path.suffix.lower() == ".jc":
-        return _from_compiled(path, settings)
-    if path.suffix.lower() not in LANGUAGES:
-        raise CalabError(f"a rule file's name ends in one of {', '.join(library.RULES.suffixes)}", path)
-    return from_source(read_source(path), path, settings)
+    return _finished(_draft_for(source), settings)
+
+
+def without_calling(source: RuleSource) -> Rule:
+    """The rule, but with no table if Python would have to be called for it, since that may never return."""
+    draft = _draft_for(source)
+    return outline(draft, {}) if draft.rule.maker else _finished(draft, {})
+
+
+def from_source(source: str, path: Path, settings: Mapping[str, object]) -> Rule:
+    """The rule for a text that need not be saved at `path` yet. The suffix tells the language."""
+    return _finished(_language_for(path).draft(source, path), settings)
 
 
 def is_rulestring(name: str) -> bool:
     return notation.looks_like_rulestring(name) and name.lower() not in library.contents(library.RULES)
 
 
-def from_source(source: str, path: Path, settings: Mapping[str, Any]) -> Rule:
-    """The rule for a text that need not be saved at `path` yet. The suffix tells the language."""
-    return LANGUAGES[path.suffix.lower()](source, path, settings)
-
-
 def save_table(rule: Rule, path: Path) -> None:
-    """Writes the table in the format that the suffix names. A `.jc` holds the prologue too."""
+    """Writes the table in the format that the suffix names. A compiled rule holds the prologue too."""
+    suffix = path.suffix.lower()
     with replacing(path) as file:
-        match path.suffix.lower():
-            case ".jc":
-                jc.write(_to_compiled(rule), file)
-            case ".npy":
-                np.save(file, rule.automaton.entries)
-            case ".bin":
-                file.write(rule.automaton.table)
-            case _:
-                raise CalabError(f"a table's name must end in one of {', '.join(TABLE_SUFFIXES)}")
+        if suffix == COMPILED.suffix:
+            jc.write(compiled.from_rule(rule), file)
+        elif suffix == ".npy":
+            np.save(file, rule.automaton.entries)
+        elif suffix == ".bin":
+            file.write(rule.automaton.table)
+        else:
+            raise CalabError(f"a table's name must end in one of {', '.join(TABLE_SUFFIXES)}")
 
 
-def _from_compiled(path: Path, settings: Mapping[str, Any]) -> Rule:
-    with in_file(path):
-        table, requests = jc.read(read_file(path, 1 << 20))
-        for name in ("randdens", "auxplane"):
-            if requests.pop(name):
-                raise CalabError(f"it asks for {name}, from the first CelLab, and what that does is not documented")
-        prologue = Prologue.from_webca(requests)
-    return with_table(outline(path.stem, prologue, settings, path), table)
+def _draft_for(source: RuleSource) -> Draft:
+    if callable(source) or isinstance(source, Evaluator):
+        return python.draft_of(source)
+    if not isinstance(source, str | PathLike):
+        raise CalabError(f"a rule is given as a name, a path or a function, not as {type(source).__name__}")
+    if isinstance(source, str) and not language_of(Path(source)):
+        name, grid = notation.split_grid(source)
+        if is_rulestring(name):
+            return golly.draft(source.strip(), golly.UNNAMED)
+        if grid:
+            draft = _draft_for(name)
+            return draft._replace(rule=replace(draft.rule, grid=grid))
+    path = library.locate(library.RULES, source)
+    language = _language_for(path)
+    return language.draft(language.read(path) or "", path)
 
 
-def _to_compiled(rule: Rule) -> jc.CompiledRule:
-    own_code = rule.code and not (isinstance(rule.code, Code) and rule.code.program.path != rule.path)
-    if (
-        own_code
-        or rule.aux_entries
-        or not isinstance(rule.prologue.ocodereq, str | None)
-        or rule.prologue.worldtype > 13
-    ):
-        raise CalabError("a .jc file cannot hold a lutaux, layers, or a rule's own neighbourhood or evaluator")
-    return jc.CompiledRule(rule.entries, asdict(rule.prologue))
+def _language_for(path: Path) -> Language:
+    if language := language_of(path):
+        return language
+    raise CalabError(f"a rule file's name ends in one of {', '.join(library.RULES.suffixes)}", path)
+
+
+def _finished(draft: Draft, settings: Mapping[str, object]) -> Rule:
+    return draft.finish(outline(draft, settings))

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from calab.errors import CalabError
 from calab.formats import mcell
-from calab.formats.files import read_source
 from calab.formats.records import LIFE, Pattern
 from calab.rules import library
-from calab.rules.generation import LANGUAGES, from_source, generate, is_rulestring
+from calab.rules.generation import from_source, generate, is_rulestring
 from calab.rules.golly import notation, rulefile
 from calab.rules.golly.building import UNNAMED
+from calab.rules.languages import GOLLY, language_of
 from calab.rules.record import Rule
 from calab.space import Grid
 
@@ -41,7 +41,8 @@ class Named(NamedTuple):
 
     @classmethod
     def file(cls, path: Path, grid: Grid | None = None) -> "Named":
-        return cls(read_source(path) if path.suffix.lower() in LANGUAGES else None, path, grid, on_disk=True)
+        language = language_of(path)
+        return cls(language.read(path) if language else None, path, grid, on_disk=True)
 
     @classmethod
     def typed(cls, text: str) -> "Named":
@@ -77,7 +78,7 @@ def _in_header(pattern: Pattern) -> Named:
     if pattern.rule_text:
         inside = rulefile.read(pattern.rule_text).name
         if not pattern.rule or inside.lower() == name.lower():
-            return Named(pattern.rule_text, Path(re.sub(r"[^\w+-]", "_", inside) + ".rule"))
+            return Named(pattern.rule_text, Path(re.sub(r"[^\w+-]", "_", inside) + GOLLY.suffix))
     # calab's own are spelt in lower case, or else as the file of a user's rule is, which calab then says it wrote.
     own_spelling = name.islower() or (pattern.signature is not None and pattern.signature.rule == name)
     if name.lower() in COMMUNITY_NAMES and not (own_spelling or _is_gollys(name)):
@@ -105,7 +106,7 @@ def _in_library(name: str) -> Named:
 def _is_gollys(name: str) -> bool:
     """Whether the library has a `.rule` for it. Golly itself takes "Life" for a rulestring."""
     path = library.contents(library.RULES).get(name.lower())
-    return path is not None and path.suffix.lower() == ".rule" and name != "Life"
+    return language_of(path) is GOLLY and name != "Life"
 
 
 def _is_called(named: Named, name: str) -> bool:

@@ -3,7 +3,6 @@
 A library folder holds its files directly, or in `rules/`, `patterns/`, `palettes/` and `evaluators/`.
 """
 
-import ast
 import os
 import re
 from collections.abc import Iterator
@@ -16,10 +15,8 @@ from calab import formats
 from calab.errors import CalabError, unknown
 from calab.formats import jcc
 from calab.formats.files import as_text
-
-_PACKAGE = Path(__file__).parent.parent
-# The wheel carries the stock library inside the package. In a checkout it lies beside it.
-STOCK = _PACKAGE / "stock" if (_PACKAGE / "stock").is_dir() else _PACKAGE.parent
+from calab.rules.languages import LANGUAGES, language_of
+from calab.rules.stock import STOCK as STOCK
 
 
 class Kind(NamedTuple):
@@ -33,10 +30,16 @@ class Kind(NamedTuple):
         return self.name + "s"
 
 
-RULES = Kind("rule", (".py", ".js", ".jc", ".rule"))
+_WITH_EVALUATOR_FILES = [language for language in LANGUAGES if language.holds_evaluator]
+
+RULES = Kind("rule", tuple(language.suffix for language in LANGUAGES))
 PATTERNS = Kind("pattern", (*reversed(formats.PATTERN_SUFFIXES), ".gz"), beside=(".rle", ".cells", ".jcp"))
 PALETTES = Kind("palette", jcc.SUFFIXES, beside=jcc.SUFFIXES)
-EVALUATORS = Kind("evaluator", (".py", ".js"), beside=(".js",))
+EVALUATORS = Kind(
+    "evaluator",
+    tuple(language.suffix for language in _WITH_EVALUATOR_FILES),
+    beside=tuple(language.suffix for language in _WITH_EVALUATOR_FILES if language.sandboxed),
+)
 KINDS = (RULES, PATTERNS, PALETTES)
 
 
@@ -60,11 +63,19 @@ def folders(kind: Kind) -> Iterator[Path]:
 
 def files(kind: Kind, beside: Path | None = None) -> Iterator[Path]:
     """The files of a kind, those that take precedence first. The folder of the rule file `beside` leads."""
-    own = [(beside.parent, kind.beside)] if beside and beside.is_file() else []
-    for folder, suffixes in own + [(folder, kind.suffixes) for folder in folders(kind)]:
-        with suppress(OSError):
-            paths = sorted(folder.iterdir())
-            yield from (path for suffix in suffixes for path in paths if path.suffix.lower() == suffix)
+    if beside and beside.is_file():
+        yield from _files_in(beside.parent, kind.beside)
+    for folder in folders(kind):
+        yield from _files_in(folder, kind.suffixes)
+
+
+def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """In the order of the suffixes."""
+    try:
+        paths = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in suffixes]
+    except OSError:
+        return []
+    return sorted(paths, key=lambda path: suffixes.index(path.suffix.lower()))
 
 
 def _name_of(path: Path) -> str:
@@ -73,7 +84,10 @@ def _name_of(path: Path) -> str:
 
 def contents(kind: Kind, beside: Path | None = None) -> dict[str, Path]:
     """Each name, in lower case, with the file that it stands for."""
-    return dict(sorted({_name_of(path): path for path in reversed(list(files(kind, beside)))}.items()))
+    found: dict[str, Path] = {}
+    for path in files(kind, beside):
+        found.setdefault(_name_of(path), path)
+    return dict(sorted(found.items()))
 
 
 def find(kind: Kind, name: str, beside: Path | None = None) -> Path:
@@ -97,8 +111,10 @@ def locate(kind: Kind, given: str | PathLike[str]) -> Path:
     try:
         return find(kind, path.name)
     except CalabError:
-        if here := next((file for suffix in kind.suffixes if (file := Path(path.name + suffix)).exists()), None):
-            raise CalabError(f"there is no {kind.name} '{given}' in the library. Did you mean '{here}'?") from None
+        for suffix in kind.suffixes:
+            here = Path(path.name + suffix)
+            if here.exists():
+                raise CalabError(f"there is no {kind.name} '{given}' in the library. Did you mean '{here}'?") from None
         raise
 
 
@@ -110,20 +126,8 @@ def description(kind: Kind, path: Path) -> str:
         with path.open("rb") as file:
             text = as_text(file.read(1 << 20))
         if kind is PATTERNS:
-            return comment[1] if (comment := re.search(r"^(?:#[CD] |!)(?!scale:|\(multi)(.+)", text, re.M)) else ""
-        if path.suffix.lower() == ".rule":
-            return text.partition("@RULE")[2].partition("\n")[2].partition("\n@")[0].strip()
-        if path.suffix.lower() == ".js":
-            return opening_comment(text)
-        tree = ast.parse(text)
-        documented: list[ast.Module | ast.FunctionDef] = [
-            tree,
-            *(node for node in tree.body if isinstance(node, ast.FunctionDef)),
-        ]
-        return next(filter(None, map(ast.get_docstring, documented)), "")
+            comment = re.search(r"^(?:#[CD] |!)(?!scale:|\(multi)(.+)", text, re.M)
+            return comment[1] if comment else ""
+        if language := language_of(path):
+            return language.description(text)
     return ""
-
-
-def opening_comment(javascript: str) -> str:
-    comment = re.match(r"\s*/\*(.*?)\*/", javascript, re.S)
-    return "\n".join(line.strip() for line in comment[1].strip().splitlines()) if comment else ""

@@ -4,15 +4,25 @@ from collections.abc import Callable
 from inspect import isfunction
 from numbers import Real
 from types import ModuleType
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from calab.blame import place_of, placed
+from calab.engine.automaton import Cells
 from calab.errors import CalabError
-from calab.worldtypes.evaluators import parameters
+from calab.evaluators.calling import wishes_of
+from calab.rules.program import Program
+from calab.rules.record import Rule
 
 Metric = Callable[..., Any]
+
+
+class Measurable(Protocol):
+    """A World."""
+
+    @property
+    def living_cells(self) -> Cells: ...
 
 
 def metric(function: Metric) -> Metric:
@@ -25,9 +35,16 @@ def metrics_in(module: ModuleType) -> dict[str, Metric]:
     return {name: value for name, value in vars(module).items() if isfunction(value) and hasattr(value, "is_metric")}
 
 
-def measure(function: Metric, world: Any) -> float:
+def metrics_of(rule: Rule) -> dict[str, Metric]:
+    """Those of its file. The first call in a process runs that."""
+    if rule.has_metrics and isinstance(rule.maker, Program):
+        return metrics_in(rule.maker.run())
+    return {}
+
+
+def measure(function: Metric, world: Measurable) -> float:
     try:
-        value = function(world if "world" in parameters(function) else world.living_cells)
+        value = function(world if "world" in wishes_of(function).arguments else world.living_cells)
     except Exception as error:
         raise placed(error, function) from error
     if not isinstance(value, Real | np.bool_):

@@ -33,16 +33,18 @@ class Program:
 
     @classmethod
     def of(cls, source: str, path: Path) -> "Program":
-        """With its helpers as they are now. A text that has no file yet has none."""
-        has_folder = path.suffix.lower() == ".py" and path.is_file()
-        helpers = _helpers(source, path) if has_folder else {}
+        """Python, with its helpers as they are now. A text that has no file yet has none."""
+        helpers = _helpers(source, path) if path.is_file() else {}
         names = {name for text in (source, *helpers.values()) for name in _imports(text, "")}
         borrowed = {name: sys.modules[name] for name in sorted(names) if _is_loaded(name, helpers, path.parent)}
         return cls(source, path, tuple(sorted(helpers.items())), borrowed)
 
+    def run(self) -> ModuleType:
+        """The module that it makes, as Python. It runs only the first time."""
+        return self._module
+
     @cached_property
-    def module(self) -> ModuleType:
-        """What running it makes."""
+    def _module(self) -> ModuleType:
         module = sys.modules[RULE_MODULE] = ModuleType(RULE_MODULE)  # dataclasses and enums look their module up
         try:
             _Importer(self).run(module, self.source, self.path)
@@ -54,7 +56,7 @@ class Program:
             raise CalabError(explain(error), self.path, line_of(error, str(self.path))) from error
         return module
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Program, (self.source, self.path, self.helpers, self.borrowed)
 
 
@@ -76,9 +78,14 @@ class _Importer:
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
 
     def _import(
-        self, name: str, namespace: Any = None, local: Any = None, members: Sequence[str] | None = (), level: int = 0
+        self,
+        name: str,
+        namespace: Mapping[str, Any] | None = None,
+        local: Mapping[str, object] | None = None,
+        members: Sequence[str] | None = (),
+        level: int = 0,
     ) -> ModuleType:
-        whole = resolve_name("." * level + name, namespace["__package__"]) if level else name
+        whole = resolve_name("." * level + name, namespace["__package__"]) if level and namespace else name
         if not (whole in self._modules or self._file_of(whole)):
             return builtins.__import__(name, namespace, local, members or (), level)
         module = self._module(whole)
@@ -128,10 +135,14 @@ def _helpers(source: str, path: Path) -> dict[str, str]:
     waiting = list(_imports(source, ""))
     while waiting:
         name = waiting.pop()
-        if _is_beside(name.partition(".")[0], path) and (file := _file_in(path.parent, name)) and file not in found:
+        if not _is_beside(name.partition(".")[0], path):
+            continue
+        file = _file_in(path.parent, name)
+        if file and file not in found:
             exists = (path.parent / file).is_file()  # a folder is a package without an __init__.py too
             found[file] = read_source(path.parent / file) if exists else ""
-            waiting += _imports(found[file], name if file.endswith(_PACKAGE) else name.rpartition(".")[0])
+            package = name if file.endswith(_PACKAGE) else name.rpartition(".")[0]
+            waiting += _imports(found[file], package)
     return found
 
 

@@ -8,9 +8,9 @@ from typing import Any, NoReturn, Self
 from calab.checks import checked_size, whole_number
 from calab.engine.neighbourhood import Neighbourhood
 from calab.errors import CalabError, unknown
+from calab.evaluators.base import Evaluator
 from calab.rules.bits import Bits
 from calab.worldtypes import LAYERED, OPEN, WRAPPED, WorldType, world_type
-from calab.worldtypes.evaluators import Evaluator
 
 ROLES = {"rand": "noise", "rseed": "seed", "texth": "column", "textv": "row", "temp": "phase"}
 """The stems that take a first plane (`randb`) and a number of planes (`randn`), and what those planes are for."""
@@ -55,7 +55,8 @@ class Prologue:
         names_in_quotes = ["patreq", "palreq", "ruleName"]
         evaluator = given.get("ocodereq")
         if isinstance(evaluator, Neighbourhood | Evaluator):
-            given.setdefault("worldtype", LAYERED if "view" in getattr(evaluator, "hooks", ()) else WRAPPED)
+            layered = isinstance(evaluator, Evaluator) and evaluator.has_view
+            given.setdefault("worldtype", LAYERED if layered else WRAPPED)
         else:
             names_in_quotes.append("ocodereq")
         for name in names_in_quotes:

@@ -1,25 +1,25 @@
-"""A generated rule: plain data that can be saved, or sent to another process."""
+"""A generated rule: plain data that can be saved, or sent to another process.
+
+Nothing here loads or runs a user's code. `languages.evaluator_of` and `metrics.metrics_of` do that.
+"""
 
 import pickle
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calab import sending
 from calab.engine.automaton import Automaton, planes_in
+from calab.evaluators.base import Evaluator, Function
 from calab.formats.records import Palette, Pattern
 from calab.rules.code import Code
-from calab.rules.metrics import Metric, metrics_in
 from calab.rules.program import Program
 from calab.rules.prologue import ROLES, Prologue
-from calab.rules.settings import Setting, Value
+from calab.rules.settings import Setting, Settings
 from calab.space import Grid
-from calab.worldtypes.evaluators import Evaluator
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Rule:
     name: str
     prologue: Prologue
     entries: bytes = field(repr=False)
-    settings: dict[str, Value] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
     """The values that the table was generated with."""
     controls: tuple[Setting, ...] = ()
     """What each setting accepts."""
@@ -38,7 +38,7 @@ class Rule:
     aux_entries: bytes = field(default=b"", repr=False)
     code: Code | Evaluator | None = None
     """Of its evaluator. Only one that was never in a file is held as the object itself."""
-    maker: Program | Callable[..., Any] | Evaluator | None = field(default=None, repr=False, compare=False)
+    maker: Program | Function | Evaluator | None = field(default=None, repr=False, compare=False)
     """The Python that makes its table for any settings, if that may be run."""
     has_metrics: bool = False
     """Whether its file marks any function @metric, and may be run to get at them."""
@@ -48,17 +48,25 @@ class Rule:
     grid: Grid | None = None
     """One that was typed after its name, as in `life:T30,20`. Its worlds get that unless they are given a size."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __post_init__(self) -> None:
+        """Worlds, snapshots and caches share a rule, so nothing in it may change."""
+        object.__setattr__(self, "settings", Settings(self.settings))
+        if self.palette is not None:
+            object.__setattr__(self, "palette", _read_only(self.palette))
+        if self.pattern:
+            object.__setattr__(self, "pattern", replace(self.pattern, cells=_read_only(self.pattern.cells)))
+
+    def __reduce__(self) -> tuple[object, ...]:
         """Plain pickle would send only the names of functions that are in no file, and those lead nowhere."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         try:
-            return _unpickled, (sending.packed(values, [self.maker, self.code]),)
+            data = sending.packed(values, [self.maker, self.code])
         except sending.UNSENDABLE:
             if not self.entries:
                 raise
-            return _unpickled, (
-                sending.packed(values | {"maker": None}, self.code),
-            )  # a finished table runs without it
+            values["maker"] = None  # a finished table runs without it
+            data = sending.packed(values, self.code)
+        return _unpickled, (data,)
 
     @cached_property
     def alive(self) -> bytes:
@@ -69,16 +77,13 @@ class Rule:
     def byte_of(self) -> NDArray[np.uint8]:
         """The cell byte for each state number. The bytes that are no state of the rule follow the ones that are."""
         states = self.prologue.states
-        return np.array([*states, *sorted(set(range(256)) - set(states))], np.uint8)
+        others = sorted(set(range(256)) - set(states))
+        return _read_only(np.array([*states, *others], np.uint8))
 
     @cached_property
     def state_of(self) -> NDArray[np.uint8]:
         """The state number for each cell byte."""
-        return np.argsort(self.byte_of).astype(np.uint8)
-
-    @property
-    def metrics(self) -> dict[str, Metric]:
-        return metrics_in(self.maker.module) if self.has_metrics and isinstance(self.maker, Program) else {}
+        return _read_only(np.argsort(self.byte_of).astype(np.uint8))
 
     @property
     def table(self) -> NDArray[np.uint8]:
@@ -89,10 +94,6 @@ class Rule:
     def lutaux(self) -> NDArray[np.uint8]:
         """A second table, usually empty: for an evaluator to read, or for an index of more than 16 bits."""
         return np.frombuffer(self.aux_entries, np.uint8)
-
-    @cached_property
-    def evaluator(self) -> Evaluator | None:
-        return self.code.load() if isinstance(self.code, Code) else self.code
 
     @cached_property
     def automaton(self) -> Automaton:
@@ -106,6 +107,14 @@ class Rule:
         stems = ("rseed", "temp", "texth", "textv", "rand")
         roles = {plane: ROLES[stem] for stem in stems for plane in planes_in(self.prologue.planes(stem))}
         return [name or roles.get(plane, "") for plane, name in enumerate(self.plane_names)]
+
+
+def _read_only(array: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    if not array.flags.writeable:
+        return array
+    copy = array.copy()
+    copy.flags.writeable = False
+    return copy
 
 
 def _unpickled(data: bytes) -> Rule:

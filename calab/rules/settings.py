@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Annotated, Literal, NamedTuple, get_args, get_origin
+from typing import Annotated, Literal, NamedTuple, NoReturn, get_args, get_origin
 
 from calab.errors import CalabError, unknown
 
@@ -21,6 +21,18 @@ class Between(NamedTuple):
 
     least: float
     most: float
+
+
+class Settings(dict[str, Value]):
+    """A rule's values by name, read-only. Unlike a mapping proxy it can be pickled, and written as JSON."""
+
+    def _refuse(self, *arguments: object, **named: object) -> NoReturn:
+        raise TypeError("a rule's table was made for these settings. For others: calab.generate(source, name=value)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Settings, (dict(self),)
 
 
 @dataclass(frozen=True)
@@ -86,14 +98,14 @@ def declared(function: Callable[..., object]) -> tuple[Setting, ...]:
     return tuple(_setting(each, namespace) for each in parameters if each.kind is each.KEYWORD_ONLY)
 
 
-def resolve(settings: Iterable[Setting], given: Mapping[str, object]) -> dict[str, Value]:
+def resolve(settings: Iterable[Setting], given: Mapping[str, object]) -> Settings:
     """Every setting's value: the given one, checked, or else its default."""
     named = {setting.name: setting for setting in settings}
     for name in given:
         if name not in named:
             cause = unknown("setting", name, named)
             raise CalabError(cause if named else f"{cause} {_HOW_TO_DECLARE}")
-    return {name: setting.parse(given.get(name, setting.default)) for name, setting in named.items()}
+    return Settings({name: setting.parse(given.get(name, setting.default)) for name, setting in named.items()})
 
 
 def _setting(parameter: inspect.Parameter, namespace: dict[str, object]) -> Setting:

@@ -10,9 +10,12 @@ from calab.engine.neighbourhood import Coin, Neighbourhood, Parity, Pick, Sum, T
 from calab.errors import CalabError, CalabWarning
 from calab.formats.files import read_source
 from calab.rules import library
-from calab.rules.assembly import with_requests, with_table
+from calab.rules.assembly import with_requests
 from calab.rules.code import Code
+from calab.rules.draft import TABLE_ENTRIES, with_table
+from calab.rules.golly.building import UNNAMED
 from calab.rules.golly.notation import split_grid
+from calab.rules.languages import PYTHON, is_sandboxed, language_of
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
@@ -62,19 +65,12 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
     if isinstance(own := requests["ocodereq"], dict):
         requests["ocodereq"] = neighbourhood(**{name: _source(plain) for name, plain in own.items()})
     prologue = Prologue.of(requests)
-    controls = tuple(
-        Setting(
-            each["name"],
-            each["kind"],
-            each["default"],
-            each["limits"] and Between(*each["limits"]),
-            tuple(each["choices"]),
-        )
-        for each in header["controls"]
-    )
-    if len(parts["table"]) != 65536 or len(header["plane_names"]) != 8:
+    controls = tuple(map(_setting, header["controls"]))
+    if len(parts["table"]) != TABLE_ENTRIES or len(header["plane_names"]) != 8:
         raise ValueError("a table has the wrong length")
-    if "source" in parts and Path(header["file"]).suffix.lower() not in (".py", ".js", ".rule"):
+    path = Path(Path(header["file"]).name) if header["file"] else None
+    language = language_of(path)
+    if "source" in parts and not (language and language.has_text):
         raise ValueError("the rule's language is unknown")
     rule = Rule(
         name=str(header["name"]),
@@ -85,11 +81,11 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         description=str(header["description"]),
         plane_names=tuple(map(str, header["plane_names"])),
         source=parts["source"].decode() if "source" in parts else None,
-        path=Path(Path(header["file"]).name) if header["file"] else None,
+        path=path,
         grid=split_grid(f"rule{header['grid'] or ''}")[1],
     )
     if prologue.world_type.evaluated:
-        if header["file"] == "rulestring.rule" and b"@" not in parts.get("evaluator", b"@"):
+        if path == UNNAMED and b"@" not in parts.get("evaluator", b"@"):
             # Its name is the one spelling that every release reads alike.
             parts = parts | {"evaluator": rule.name.encode()}
         rule = replace(rule, code=_code(header["evaluator"], parts, trust))
@@ -103,18 +99,21 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
 
 def trusted_path(source: str, kinds: tuple[library.Kind, ...] = (library.RULES,)) -> Path | None:
     """A file in the library that holds exactly this text."""
-    for path in (path for kind in kinds for path in library.files(kind) if path.suffix.lower() == ".py"):
-        with suppress(CalabError):
-            if read_source(path) == source:
-                return path
+    for kind in kinds:
+        for path in library.files(kind):
+            with suppress(CalabError):
+                if language_of(path) is PYTHON and read_source(path) == source:
+                    return path
     return None
 
 
 def _maker(rule: Rule, trust: bool) -> Program | None:
-    if not (rule.source and rule.path and rule.path.suffix.lower() == ".py"):
+    if not (rule.source and rule.path and language_of(rule.path) is PYTHON):
         return None
-    if isinstance(rule.code, Code) and not rule.code.sandboxed and rule.code.program.source == rule.source:
-        return rule.code.program
+    if isinstance(rule.code, Code):
+        program = rule.code.program  # if this is Python, it has been found trustworthy already
+        if language_of(program.path) is PYTHON and program.source == rule.source:
+            return program
     if path := trusted_path(rule.source):
         return Program.of(rule.source, path)
     return Program(rule.source, rule.path) if trust else None
@@ -128,12 +127,13 @@ def _code(saved: dict[str, Any] | None, parts: dict[str, bytes], trust: bool) ->
         (name.removeprefix(_HELPERS), text.decode()) for name, text in parts.items() if name.startswith(_HELPERS)
     ]
     code = Code(str(saved["name"]), Program(parts["evaluator"].decode(), file, tuple(sorted(helpers))))
-    if code.sandboxed:
+    if is_sandboxed(file):
         return code
     kinds = (library.RULES, library.EVALUATORS)
     # A stock evaluator is taken by name, so that it still opens after its text has changed.
-    for path in (library.STOCK / kind.folder / file for kind in kinds if kind.folder == saved["stock"]):
-        if path.is_file():
+    for kind in kinds:
+        path = library.STOCK / kind.folder / file
+        if kind.folder == saved["stock"] and path.is_file():
             return Code(code.name, Program.of(read_source(path), path))
     if own := trusted_path(code.program.source, kinds):
         program = Program.of(code.program.source, own)
@@ -147,11 +147,16 @@ def _code(saved: dict[str, Any] | None, parts: dict[str, bytes], trust: bool) ->
     return code
 
 
+def _setting(saved: dict[str, Any]) -> Setting:
+    limits = Between(*saved["limits"]) if saved["limits"] else None
+    return Setting(saved["name"], saved["kind"], saved["default"], limits, tuple(saved["choices"]))
+
+
 def _is_stock(source: str, path: Path) -> bool:
     return library.is_stock(path) and path.is_file() and read_source(path) == source
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if is_dataclass(value):
         return {type(value).__name__: [_plain(getattr(value, each.name)) for each in fields(value)]}
     return list(map(_plain, value)) if isinstance(value, tuple) else value

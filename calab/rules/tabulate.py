@@ -3,7 +3,7 @@
 import inspect
 import random
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import cycle, islice
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from calab.blame import as_state, describe_case, explain, line_of, line_of_return, not_a_state, place_of
 from calab.engine.neighbourhood import occurring
 from calab.errors import CalabError
+from calab.evaluators.base import Function
 from calab.evaluators.draws import generators_of, state_of
 from calab.worldtypes import Argument, WorldType
 
@@ -26,9 +27,10 @@ _FROZEN = (
 )
 
 
-def tabulate(function: Callable[..., Any], kind: WorldType, settings: Mapping[str, Any]) -> bytes:
+def tabulate(function: Function, kind: WorldType, settings: Mapping[str, object]) -> bytes:
     """The function answers only for indices that can occur."""
-    arguments, size = _arguments(function, kind), 1 << kind.table_bits
+    arguments = _arguments(function, kind)
+    size = 1 << kind.table_bits
     call = partial(function, **settings) if settings else function
     indices = np.arange(size) if kind.evaluated else np.flatnonzero(occurring(kind.neighbourhood))
     states = _answers(function, call, arguments, indices)
@@ -36,7 +38,8 @@ def tabulate(function: Callable[..., Any], kind: WorldType, settings: Mapping[st
         return states
     # The other entries repeat the one before, which keeps circuits small.
     period = np.arange(1 << kind.neighbourhood.bits)
-    table = np.resize(np.frombuffer(states, np.uint8)[np.searchsorted(indices, period, "right") - 1], size)
+    latest_asked = np.searchsorted(indices, period, "right") - 1
+    table = np.resize(np.frombuffer(states, np.uint8)[latest_asked], size)
     if not kind.is_users_own:  # WebCA's tables are whole, and ours are to be the very same where that can be
         others = np.setdiff1d(np.arange(size), indices)
         with suppress(CalabError):
@@ -44,9 +47,7 @@ def tabulate(function: Callable[..., Any], kind: WorldType, settings: Mapping[st
     return table.tobytes()
 
 
-def _answers(
-    function: Callable[..., Any], call: Callable[..., Any], arguments: list[Argument], indices: NDArray[np.intp]
-) -> bytes:
+def _answers(function: Function, call: Function, arguments: list[Argument], indices: NDArray[np.intp]) -> bytes:
     columns = [argument.of(indices).tolist() for argument in arguments]
     file, line = place_of(function)
 
@@ -79,7 +80,9 @@ def _answers(
         table = bytes(states)  # type: ignore[arg-type]
 
     # A small table is asked all over again, several times.
-    for number in islice(cycle(range(len(table) - 1, -1, -(len(table) // _REPEATS | 1))), _REPEATS):
+    stride = len(table) // _REPEATS | 1
+    backwards = range(len(table) - 1, -1, -stride)
+    for number in islice(cycle(backwards), _REPEATS):
         with suppress(Exception):
             if as_state(call(*case(number))) == table[number]:
                 continue
@@ -88,20 +91,21 @@ def _answers(
     return table
 
 
-def _arguments(function: Callable[..., Any], kind: WorldType) -> list[Argument]:
+def _arguments(function: Function, kind: WorldType) -> list[Argument]:
     """What to pass, in order: by name if the function uses the world type's own names, else by position."""
     signature = inspect.signature(function)
     names = [name for name, each in signature.parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
-    forms = [kind.arguments, kind.fields] if kind.signature == "index" and kind.fields else [kind.arguments]
+    forms = [kind.arguments]
+    if kind.signature == "index" and kind.fields:
+        forms.append(kind.fields)
     for form in forms:
         named = {argument.name: argument for argument in form}
         if sorted(names) == sorted(named):
             return [named[name] for name in names]
-    fault = f"takes {len(names)} argument{'s' * (len(names) != 1)}"
+    fault = "takes 1 argument" if len(names) == 1 else f"takes {len(names)} arguments"
+    settings = {name: None for name, each in signature.parameters.items() if each.kind is each.KEYWORD_ONLY}
     with suppress(TypeError):
-        signature.bind(
-            *kind.arguments, **{name: None for name, p in signature.parameters.items() if p.kind is p.KEYWORD_ONLY}
-        )
+        signature.bind(*kind.arguments, **settings)
         usual = [argument.name for argument in kind.arguments]
         swapped = [(name, own) for name, own in zip(names, usual, strict=False) if name != own and name in usual]
         if not swapped:
@@ -112,7 +116,7 @@ def _arguments(function: Callable[..., Any], kind: WorldType) -> list[Argument]:
     raise CalabError(f"{name} {fault}, but its world type ({kind.summary}) wants\n{wanted}", *place_of(function))
 
 
-def _generator_states(own: list[Any]) -> list[Any]:
+def _generator_states(own: list[object]) -> list[object]:
     """Of the rule's own generators, and the shared ones: these show even a draw that hardly ever changes the result."""
     numpy_random = sys.modules.get("numpy.random")
     return [random.getstate(), numpy_random and repr(numpy_random.get_state()), *map(state_of, own)]

@@ -10,6 +10,7 @@ from calab.engine.noise import START_STREAMS, random_bits
 from calab.engine.patch import Patch
 from calab.errors import CalabError
 from calab.formats.records import Pattern
+from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Background, Space, Window
 from calab.starts.placement import placed, scaled
@@ -61,10 +62,8 @@ def textured(cells: Patch, rule: Rule) -> Patch:
 
 def _check_pattern_counts(rule: Rule) -> None:
     """A layered world's cells are only a view, so a pattern is lost on it unless its evaluator asks for them."""
-    evaluator = rule.evaluator
-    if not (evaluator and rule.prologue.world_type.layered):
-        return
-    if "start" not in evaluator.hooks or not evaluator.wants("start", "cells"):
+    evaluator = evaluator_of(rule)
+    if evaluator and evaluator.has_view and not evaluator.starts_from_cells:
         raise CalabError(
             f"{rule.name} keeps its state in layers, and makes its own start, so it cannot take a pattern."
             " To go on from a world of it, save that as .calab."

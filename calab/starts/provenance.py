@@ -3,6 +3,7 @@
 from calab.engine.neighbourhood import Parity
 from calab.formats.records import TRUE_STATES, Pattern, Signature
 from calab.rules.golly.notation import split_grid
+from calab.rules.languages import PYTHON
 from calab.rules.record import Rule
 from calab.space import Edges, Grid
 
@@ -13,7 +14,7 @@ def is_called(rule: Rule, name: str) -> bool:
     if rule.path:
         names += [rule.name + rule.path.suffix, rule.path.name, rule.path.stem]
     else:
-        names.append(rule.name + ".py")
+        names.append(rule.name + PYTHON.suffix)
     return name.lower() in map(str.lower, names)
 
 

@@ -8,6 +8,7 @@ from calab.engine.kernel import round_up
 from calab.engine.neighbourhood import Tap
 from calab.errors import CalabError
 from calab.formats.records import Pattern
+from calab.rules.languages import evaluator_of
 from calab.rules.prologue import ROLES
 from calab.rules.record import Rule
 from calab.space import Background, Edges, Grid, Sides, Space
@@ -83,8 +84,8 @@ def empty_space(rule: Rule) -> Background:
     """What the rule makes of it, from generation 0. Only a rule of two states can have B0."""
     if len(rule.prologue.states) != 2:
         return Background()
-    if rule.evaluator:
-        successors = rule.evaluator.uniform
+    if evaluator := evaluator_of(rule):
+        successors = evaluator.uniform
     elif rule.prologue.worldtype in (0, 1):
         successors = rule.entries[0], rule.entries[_FULL_SURROUNDINGS]
     else:
@@ -97,8 +98,8 @@ def can_be_endless(rule: Rule) -> bool:
     prologue, kind = rule.prologue, rule.prologue.world_type
     if kind.history or any(map(prologue.planes, ROLES)):
         return False
-    if rule.evaluator:
-        return rule.evaluator.reach is not None
+    if evaluator := evaluator_of(rule):
+        return evaluator.reach is not None
     if not all(isinstance(leaf, Tap) for leaf in kind.neighbourhood.leaves):
         return False
     return empty_space(rule).changes or (rule.automaton.table[0] == 0 and not rule.alive[0])
@@ -106,8 +107,8 @@ def can_be_endless(rule: Rule) -> bool:
 
 def reach_of(rule: Rule) -> int:
     """How far a change can travel in a generation, under a rule that can be endless."""
-    if rule.evaluator:
-        return rule.evaluator.reach or 1
+    if evaluator := evaluator_of(rule):
+        return evaluator.reach or 1
     return max(1, *rule.automaton.neighbourhood.reach)
 
 

@@ -1,13 +1,8 @@
 """The index of each world type and index evaluator, most significant field first."""
 
+from calab.compass import COMPASS
 from calab.engine.neighbourhood import Coin, Field, Neighbourhood, Parity, Pick, Source, Sum, Tap
 from calab.errors import CalabError
-
-COMPASS = {
-    "nw": (-1, -1), "n": (0, -1), "ne": (1, -1),
-    "w":  (-1, 0),                "e":  (1, 0),
-    "sw": (-1, 1),  "s": (0, 1),  "se": (1, 1),
-}  # fmt: skip
 
 
 def _own(bits: int = 8, plane: int = 0) -> Field:
@@ -24,8 +19,13 @@ def _each(directions: str, bits: int, plane: int = 0) -> list[Field]:
 
 def line(reach: int) -> Neighbourhood:
     """`reach` cells on each side share eight bits."""
-    names = {dx: ("l" if dx < 0 else "r") + (str(abs(dx)) if reach > 1 else "") for dx in range(-reach, reach + 1)}
-    return Neighbourhood((_own(), *(Field(name, Tap(dx, 0, 4 // reach)) for dx, name in names.items() if dx)))
+    fields = [_own()]
+    for dx in (*range(-reach, 0), *range(1, reach + 1)):
+        name = "l" if dx < 0 else "r"
+        if reach > 1:
+            name += str(abs(dx))
+        fields.append(Field(name, Tap(dx, 0, 4 // reach)))
+    return Neighbourhood(tuple(fields))
 
 
 _SUM_8 = Field("SUM_8", Sum(_taps("nw n ne w e sw s se", 8)))
@@ -59,7 +59,8 @@ INDEX_EVALUATORS = {
     "randnabe": Neighbourhood((Field("neighbour", _ANY_NEIGHBOUR), _own())),
 }
 
-MOST_BITS, MOST_REACH = 20, 32
+MOST_BITS = 20
+MOST_REACH = 32
 
 
 def neighbourhood(**fields: Source) -> Neighbourhood:

@@ -16,11 +16,11 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QSpinBox
 from support import MOORE, write
 
 import calab
-from calab.gui.editor import language_of
 from calab.gui.templates import TEMPLATES
 from calab.gui.widgets import Alert
 from calab.rules import library
 from calab.rules.generation import from_source
+from calab.rules.languages import language_of_text
 
 
 def named(path):
@@ -99,7 +99,8 @@ def test_pasted_javascript_runs(user):
 
 @pytest.mark.parametrize("title", TEMPLATES)
 def test_every_template_does_something(title):
-    world = calab.World(from_source(TEMPLATES[title], Path("untitled" + language_of(TEMPLATES[title])), {}))
+    text = TEMPLATES[title]
+    world = calab.World(from_source(text, Path("untitled" + language_of_text(text).suffix), {}))
     world.step(60)
     assert len(np.unique(world.cells)) > 1 and f"Type {world.rule.prologue.worldtype}:" in title
 

@@ -2,6 +2,7 @@ import pytest
 
 import calab
 from calab.worldtypes.hollow import ACTIONS, BROWSER, HUNTER, Hollow, Setup, Wiring, valley
+from calab.worldtypes.hollow.keeper import Valley
 
 
 class Stage:
@@ -14,7 +15,7 @@ class Stage:
 
     def set(self, layer, value, at=...):
         """Behind the ledger's back."""
-        self.world.act("valley").layers[layer][at] = value
+        self.world.model(Valley).layers[layer][at] = value
 
     def layer(self, name):
         return self.world.layers[name]

@@ -9,6 +9,7 @@ from pytest import approx
 import calab
 from calab.formats import saved_world
 from calab.worldtypes.hollow import BROWSER, Genome, Hollow, Network, Wiring, arena
+from calab.worldtypes.hollow.keeper import Valley
 
 TICKS = 9000
 
@@ -62,7 +63,7 @@ def test_the_books_balance(world):
 
 
 def test_a_leak_shows_as_drift(world):
-    world.act("valley").layers["soil"][0, 0] += 5
+    world.model(Valley).layers["soil"][0, 0] += 5
     assert world.metrics["grams_drift"] == approx(5 / Hollow(world).ledger["imported"])
 
 
@@ -94,7 +95,7 @@ def test_the_order_of_storage_changes_nothing(world):
     world.step(700)
     expected = world.digest
     world.restore(start)
-    v = world.act("valley").state
+    v = world.model(Valley).state
     moved = np.random.default_rng(0).permutation(len(v.order))
     for array in (v.creatures, v.genes, v.weights, v.links, v.activity):
         array[moved] = array.copy()

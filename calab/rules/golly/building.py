@@ -1,25 +1,26 @@
 """From a rulestring or a `.rule` file to a Rule: a table where one can hold it, or else an evaluator."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.errors import CalabError, in_file
+from calab.evaluators.base import Evaluator
 from calab.formats.files import read_source
-from calab.rules import library, settings
-from calab.rules.assembly import with_requests, with_table
 from calab.rules.code import Code
+from calab.rules.draft import TABLE_ENTRIES, Draft, with_table
 from calab.rules.golly import larger, notation, rulefile, trees
 from calab.rules.golly.notation import BIT, ORDER, Larger, LifeLike, Wolfram
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
+from calab.rules.stock import STOCK
 from calab.worldtypes import WORLD_TYPES, WRAPPED
-from calab.worldtypes.evaluators import Evaluator
 
 UNNAMED = Path("rulestring.rule")
 MOST_TABLE_STATES = 128
@@ -27,51 +28,81 @@ MOST_TABLE_STATES = 128
 _EMBERS = [(255, 244, 200), (255, 170, 60), (226, 70, 70), (120, 50, 150), (40, 40, 110)]
 
 
-def from_source(source: str, path: Path, given: Mapping[str, Any]) -> Rule:
+def recognises(text: str) -> bool:
+    if re.match(r"\s*(#.*\s+)*@RULE\b", text):
+        return True
+    return "\n" not in text.strip() and notation.looks_like_rulestring(text)
+
+
+def description(text: str) -> str:
+    """What stands between the @RULE line and the next section."""
+    after_name = text.partition("@RULE")[2].partition("\n")[2]
+    return after_name.partition("\n@")[0].strip()
+
+
+def draft(source: str, path: Path) -> Draft:
     """The text is a `.rule` file, or just a rulestring."""
-    settings.resolve((), given)
     with in_file(None if path == UNNAMED else path):
         if "@" in source:
             return _from_file(source, path)
         text, grid = notation.split_grid(source)
         parsed = notation.parse(text)
         if isinstance(parsed, Wolfram) and not grid:
-            return _line(parsed, source, path)
-        return replace(_from_string(parsed, source, path), grid=grid)
+            return Draft(_line(parsed, source, path), _in_embers)
+        rule = _from_string(parsed, source, path)
+        return Draft(replace(rule, grid=grid), _in_embers)
 
 
-def evaluator(source: str, path: Path) -> Evaluator:
+def evaluator(code: Code) -> Evaluator:
+    source = code.program.source
     if "@" in source:
-        return trees.as_evaluator(_tree(source))
-    match notation.parse(notation.split_grid(source)[0]):
+        return trees.TreeEvaluator(_tree(source))
+    text, _ = notation.split_grid(source)
+    match notation.parse(text):
         case Larger() as rule:
-            return larger.as_evaluator(rule)
+            return larger.LargerThanLife(rule)
         case LifeLike() as rule:
-            return trees.as_evaluator(_generations_tree(rule))
-    raise CalabError("this rule needs no evaluator", path)
+            return trees.TreeEvaluator(_generations_tree(rule))
+    raise CalabError("this rule needs no evaluator", code.program.path)
 
 
-def _made(name: str, source: str, path: Path, states: Sequence[int], table: bytes | None, **requests: Any) -> Rule:
-    """With no table, it runs through this module's `evaluator`."""
+def _made(
+    name: str,
+    source: str,
+    path: Path,
+    states: Sequence[int],
+    table: bytes | None,
+    alive: Sequence[int] | None = None,
+    **requests: object,
+) -> Rule:
+    """`states` are bytes, and `alive` are state numbers. With no table, it runs through this module's `evaluator`."""
+    code = None
     if table is None:
-        requests |= dict(worldtype=WRAPPED, ocodereq="golly")
-    alive = [states[state] for state in requests.pop("alive", None) or range(1, len(states))]
-    prologue = Prologue.of(dict(states=states, alive=alive, grows=(True, True)) | requests)
-    rule = with_requests(
-        Rule(
-            name, prologue, b"", source=source, path=path, code=None if table else Code("golly", Program(source, path))
-        )
-    )
-    if len(states) > 2 and rule.palette is not None:
-        shades = np.linspace(0, len(_EMBERS) - 1, len(states) - 1)
-        rule.palette[list(states[1:])] = np.transpose(
-            [np.interp(shades, range(len(_EMBERS)), each) for each in np.transpose(_EMBERS)]
-        )
-    return with_table(rule, table or bytes(65536))
+        code = Code("golly", Program(source, path))
+        requests |= dict(worldtype=WRAPPED, ocodereq=code.name)
+    living = [states[state] for state in alive or range(1, len(states))]
+    prologue = Prologue.of(dict(states=states, alive=living, grows=(True, True)) | requests)
+    rule = Rule(name, prologue, b"", source=source, path=path, code=code)
+    return with_table(rule, table or bytes(TABLE_ENTRIES))
 
 
-def _arguments(worldtype: int) -> dict[str, Any]:
-    return {argument.name: argument.of(np.arange(65536)) for argument in WORLD_TYPES[worldtype].arguments}
+def _in_embers(rule: Rule) -> Rule:
+    """A rule of more than two states gets colours that cool from one state to the next."""
+    states = rule.prologue.states
+    if len(states) == 2:
+        return rule
+    assert rule.palette is not None
+    palette = rule.palette.copy()
+    shades = np.linspace(0, len(_EMBERS) - 1, len(states) - 1)
+    for channel, values in enumerate(zip(*_EMBERS, strict=True)):
+        palette[list(states[1:]), channel] = np.interp(shades, range(len(_EMBERS)), values)
+    return replace(rule, palette=palette)
+
+
+def _arguments(worldtype: int) -> dict[str, NDArray[np.int64]]:
+    """Each argument of a rule function, for all entries of the table at once."""
+    indices = np.arange(TABLE_ENTRIES)
+    return {argument.name: argument.of(indices) for argument in WORLD_TYPES[worldtype].arguments}
 
 
 def _line(rule: Wolfram, source: str, path: Path) -> Rule:
@@ -81,29 +112,52 @@ def _line(rule: Wolfram, source: str, path: Path) -> Rule:
 
 
 def _from_string(rule: LifeLike | Wolfram | Larger, source: str, path: Path) -> Rule:
-    if isinstance(rule, Wolfram):  # as Golly has it: on a plane, with each generation a row lower
-        if rule.number % 2:
-            raise CalabError(f"{rule.name} is odd, so it would fill a plane. Give it with no suffix, as a 1-D world.")
-        around = np.arange(512)
-        rule = LifeLike(rule.name, (around & BIT["self"] | rule.number >> (around >> 6) & 1) > 0)
+    if isinstance(rule, Wolfram):
+        rule = _on_a_plane(rule)
     if isinstance(rule, Larger) or rule.states > MOST_TABLE_STATES:
         return _made(rule.name, source, path, range(rule.states), None)
-    seen, states = _arguments(1), [0, 1, *range(2, 2 * rule.states - 2, 2)]
-    own, fires = seen["oldstate"], rule.fires[sum(seen[name] * BIT[name] for name in ORDER)]
-    older = np.where(own & 1, 2, own + 2)
-    table = np.where(fires & ((own == 0) | (own & 1 == 1)), 1, np.where((own > 0) & (older <= states[-1]), older, 0))
-    return _made(rule.name, source, path, states, table.astype(np.uint8).tobytes())
+    states = [0, 1, *range(2, 2 * rule.states - 2, 2)]
+    return _made(rule.name, source, path, states, _generations_table(rule, last=states[-1]))
+
+
+def _on_a_plane(rule: Wolfram) -> LifeLike:
+    """As Golly has it: cells stay alive, and each generation appears a row lower."""
+    if rule.number % 2:
+        raise CalabError(f"{rule.name} is odd, so it would fill a plane. Give it with no suffix, as a 1-D world.")
+    around = np.arange(512)
+    row_above = around >> 6
+    return LifeLike(rule.name, (around & BIT["self"] | rule.number >> row_above & 1) > 0)
+
+
+def _generations_table(rule: LifeLike, last: int) -> bytes:
+    """A dying cell goes through the even bytes, up to `last`."""
+    seen = _arguments(1)
+    own = seen["oldstate"]
+    living = own & 1 == 1
+    fires = rule.fires[sum(seen[name] * BIT[name] for name in ORDER)] & (living | (own == 0))
+    older = np.where(living, 2, own + 2)
+    lingers = (own > 0) & (older <= last)
+    return np.select([fires, lingers], [1, older], 0).astype(np.uint8).tobytes()
 
 
 def _generations_tree(rule: LifeLike) -> trees.Tree:
-    order, others, last = (*notation.RING, "self"), (1 << rule.states) - 1, rule.states - 1
+    order = (*notation.RING, "self")
+    any_state = (1 << rule.states) - 1
+    empty = 1 << 0
+    living = 1 << 1
+
+    def allowed(name: str, around: int) -> int:
+        if around & BIT[name]:
+            return living
+        return empty if name == "self" else any_state ^ living
+
     transitions = [
-        trees.Transition(tuple(2 if around & BIT[name] else 1 if name == "self" else others ^ 2 for name in order), 1)
-        for around in np.flatnonzero(rule.fires)
+        trees.Transition(tuple(allowed(name, around) for name in order), 1)
+        for around in np.flatnonzero(rule.fires).tolist()
     ]
-    transitions += [
-        trees.Transition((*[others] * 8, 1 << state), (state + 1) * (state < last)) for state in range(1, rule.states)
-    ]
+    anything_around = (any_state,) * len(notation.RING)
+    for state in range(1, rule.states):
+        transitions.append(trees.Transition((*anything_around, 1 << state), (state + 1) % rule.states))
     return trees.from_transitions(order, rule.states, transitions)
 
 
@@ -112,20 +166,30 @@ def _tree(source: str) -> trees.Tree:
     return rulefile.tree_of(rulefile.read(source))
 
 
-def _from_file(source: str, path: Path) -> Rule:
-    file, tree = rulefile.read(source), _tree(source)
-    # Golly's own copy of a stock rule does not say who is alive.
-    twin = library.STOCK / library.RULES.folder / path.name
+def _from_file(source: str, path: Path) -> Draft:
+    file = rulefile.read(source)
+    tree = _tree(source)
     alive = rulefile.alive_of(file, tree.states)
-    if alive is None and twin.is_file():
-        alive = [
-            state for state in rulefile.alive_of(rulefile.read(read_source(twin)), 256) or [] if state < tree.states
-        ]
+    if alive is None:
+        alive = [state for state in _alive_in_stock(path.name) if state < tree.states]
     if fitted := trees.as_table(tree):
         neighbourhood, table, states = fitted
-        rule = _made(file.name, source, path, states, table, ocodereq=neighbourhood, alive=alive)
+        rule = _made(file.name, source, path, states, table, alive, ocodereq=neighbourhood)
     else:
-        rule = _made(file.name, source, path, range(tree.states), None, alive=alive)
-    assert rule.palette is not None
-    palette = rulefile.coloured(file, rule.palette[rule.byte_of], tree.states)[rule.state_of]
-    return replace(rule, description=file.description, palette=palette)
+        rule = _made(file.name, source, path, range(tree.states), None, alive)
+    return Draft(replace(rule, description=file.description), partial(_in_its_colours, file))
+
+
+def _alive_in_stock(file_name: str) -> list[int]:
+    """Golly's own copy of a stock rule does not say who is alive."""
+    twin = STOCK / "rules" / file_name
+    if not twin.is_file():
+        return []
+    return rulefile.alive_of(rulefile.read(read_source(twin)), 256) or []
+
+
+def _in_its_colours(file: rulefile.RuleFile, rule: Rule) -> Rule:
+    palette = _in_embers(rule).palette
+    assert palette is not None
+    by_state = rulefile.coloured(file, palette[rule.byte_of], len(rule.prologue.states))
+    return replace(rule, palette=by_state[rule.state_of])

@@ -26,14 +26,33 @@ _HENSEL = {
     1: dict(c="ne", e="n"),
     2: dict(c="ne se", e="n e", k="n se", a="n ne", i="n s", n="ne sw"),
     3: dict(
-        c="ne se sw", e="n e s", k="n e sw", a="n ne e", i="n ne nw", n="n ne se", y="n se sw", q="n ne sw",
-        j="n ne w", r="n ne s",
+        c="ne se sw",
+        e="n e s",
+        k="n e sw",
+        a="n ne e",
+        i="n ne nw",
+        n="n ne se",
+        y="n se sw",
+        q="n ne sw",
+        j="n ne w",
+        r="n ne s",
     ),
     4: dict(
-        c="ne se sw nw", e="n e s w", k="n ne se w", a="n ne e se", i="n ne se s", n="n ne se nw", y="n ne se sw",
-        q="n ne e sw", j="n ne s w", r="n ne e s", t="n ne s nw", w="n ne sw w", z="n ne s sw",
+        c="ne se sw nw",
+        e="n e s w",
+        k="n ne se w",
+        a="n ne e se",
+        i="n ne se s",
+        n="n ne se nw",
+        y="n ne se sw",
+        q="n ne e sw",
+        j="n ne s w",
+        r="n ne e s",
+        t="n ne s nw",
+        w="n ne sw w",
+        z="n ne s sw",
     ),
-}  # fmt: skip
+}
 
 _COUNTS = r"(?:[0-9][0-9ac-fi-rt-z-]*?)?"
 """Any letter but those that end a list: b, s, g and h. Hensel's are checked later, for a better message."""
@@ -87,7 +106,9 @@ def split_grid(text: str) -> tuple[str, Grid | None]:
     """A rule's name, and what its suffix such as `:T30,20` says."""
     if not (suffix := re.fullmatch(r"(.+):\s*([A-Za-z])(\d[\d\s,*+-]*)", text.strip())):
         return text.strip(), None
-    name, kind, sides = suffix[1].strip(), suffix[2].upper(), "".join(suffix[3].split())
+    name = suffix[1].strip()
+    kind = suffix[2].upper()
+    sides = "".join(suffix[3].split())
     if kind not in "TP" or not (match := re.fullmatch(r"(\d{1,12})(?:,(\d{1,12}))?", sides)):
         what = _TOPOLOGIES.get(kind, "a shifted torus" if kind == "T" and re.search("[+-]", sides) else "no known grid")
         raise CalabError(f":{kind}{sides} is {what}. calab has the torus (:T30,20) and the bounded plane (:P30,20).")
@@ -124,9 +145,8 @@ def _life_like(birth: str, survival: str, states: str | None, shape: str) -> Lif
     seen = surroundings & sum(BIT[name] for name in NEIGHBOURS[shape])
     fires = np.where(surroundings & BIT["self"], _allowed(survival, shape)[seen], _allowed(birth, shape)[seen])
     count = _states(states)
-    return LifeLike(
-        f"B{birth}/S{survival}{shape}" if count == 2 else f"{survival}/{birth}/{count}{shape}", fires, count
-    )
+    name = f"B{birth}/S{survival}{shape}" if count == 2 else f"{survival}/{birth}/{count}{shape}"
+    return LifeLike(name, fires, count)
 
 
 def _allowed(counts: str, shape: str) -> NDArray[np.bool_]:
@@ -141,7 +161,10 @@ def _allowed(counts: str, shape: str) -> NDArray[np.bool_]:
             choice = f"its letters are {', '.join(known)}" if known else "it takes no letters here"
             raise CalabError(f"there is no {count}{wrong[0]} in Hensel's notation: {choice}")
         named = np.isin(np.arange(512), [each for letter in letters for each in _arrangements(count, letter)])
-        allowed |= named if letters and not minus else (np.bitwise_count(np.arange(512)) == count) & ~named
+        if letters and not minus:
+            allowed |= named
+        else:
+            allowed |= (np.bitwise_count(np.arange(512)) == count) & ~named
     return allowed
 
 
@@ -149,7 +172,8 @@ def _allowed(counts: str, shape: str) -> NDArray[np.bool_]:
 def _arrangements(count: int, letter: str) -> list[int]:
     """Its turns and mirror images."""
     places = {RING.index(name) for name in _HENSEL[min(count, 8 - count)][letter].split()}
-    places = set(range(8)) - places if count > 4 else places
+    if count > 4:
+        places = set(range(8)) - places
     return [sum(BIT[RING[(way * place + turn) % 8]] for place in places) for way in (1, -1) for turn in (0, 2, 4, 6)]
 
 
@@ -160,7 +184,8 @@ def _map(text: str) -> LifeLike:
             index = np.zeros(512, int)
             for name in (name for name in ORDER if name in (*NEIGHBOURS[shape], "self")):
                 index = 2 * index + (np.arange(512) & BIT[name] > 0)
-            return LifeLike(f"MAP{match[1]}" + f"/{match[2]}" * bool(match[2]), bits[index] > 0, _states(match[2]))
+            title = f"MAP{match[1]}/{match[2]}" if match[2] else f"MAP{match[1]}"
+            return LifeLike(title, bits[index] > 0, _states(match[2]))
     raise CalabError("MAP is followed by 86, 22 or 6 characters of base 64")
 
 
@@ -172,5 +197,6 @@ def _larger(text: str) -> Larger:
     reach, states, middle, *limits = map(int, match.groups()[:-1])
     if not 1 <= reach <= MOST_RANGE or max(limits) > (2 * reach + 1) ** 2:
         raise CalabError(f"the range goes from 1 to {MOST_RANGE}, and the limits up to the neighbourhood's size")
-    survival, birth = (limits[0], limits[1]), (limits[2], limits[3])
+    survival = limits[0], limits[1]
+    birth = limits[2], limits[3]
     return Larger(text.upper(), reach, _states(str(max(states, 2))), bool(middle), survival, birth, match[8])

@@ -14,14 +14,12 @@ from calab.engine.neighbourhood import Sum, Tap
 from calab.formats.records import Palette
 from calab.rules.golly.notation import BIT, ORDER
 from calab.rules.golly.rulefile import TREE_ORDERS
-from calab.rules.golly.trees import Tree, merged
+from calab.rules.golly.trees import PLACES, Tree, merged
 from calab.rules.record import Rule
-from calab.worldtypes.neighbourhoods import COMPASS
 
 MOST_ENTRIES = 300_000
 """Of a tree that goes into a pattern's file: about a megabyte."""
 _MOST_UNMERGED_ENTRIES = 4_000_000
-_PLACES = COMPASS | {"self": (0, 0)}
 
 
 class Translation(NamedTuple):
@@ -64,7 +62,7 @@ def _weights(automaton: Automaton, cell: str, states: Sequence[int]) -> NDArray[
     weights = np.zeros(len(states), np.int64)
     for field, shift in automaton.neighbourhood.layout:
         for tap in field.source.taps if isinstance(field.source, Sum) else [field.source]:
-            if isinstance(tap, Tap) and (tap.dx, tap.dy) == _PLACES[cell]:
+            if isinstance(tap, Tap) and (tap.dx, tap.dy) == PLACES[cell]:
                 weights += (np.array(states) >> tap.plane & tap.mask) << shift
     return weights
 

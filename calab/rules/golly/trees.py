@@ -6,18 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from calab.compass import COMPASS
 from calab.engine.automaton import Cells
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
 from calab.errors import CalabError
+from calab.evaluators.base import Evaluator, Need
 from calab.evaluators.compiling import compiled
-from calab.worldtypes.evaluators import Evaluator, always
-from calab.worldtypes.neighbourhoods import COMPASS, MOST_BITS
+from calab.evaluators.workspace import Workspace
+from calab.worldtypes.neighbourhoods import MOST_BITS
 
 MOST_ENTRIES = 50_000_000
 KEEP = -1
 """As a transition's result: the cell's own state."""
 
-_PLACES = COMPASS | {"self": (0, 0)}
+PLACES = COMPASS | {"self": (0, 0)}
 
 
 class Tree(NamedTuple):
@@ -51,10 +53,12 @@ def from_transitions(order: Sequence[str], states: int, transitions: Sequence[Tr
     everything = (1 << states) - 1
     transitions = [*transitions, Transition((everything,) * len(order), KEEP)]
 
-    def chosen(flags: Sequence[Any]) -> int:
+    def chosen(flags: Sequence[int]) -> int:
+        """The transitions that are flagged, as a node."""
         return int.from_bytes(np.packbits(np.array(flags, bool), bitorder="little").tobytes(), "little")
 
-    nodes, levels = {(1 << len(transitions)) - 1: 0}, []
+    nodes = {(1 << len(transitions)) - 1: 0}
+    levels = []
     for depth in range(len(order)):
         matching = [chosen([each.allowed[depth] >> state & 1 for each in transitions]) for state in range(states)]
         # Whatever follows a transition that is now sure to match can never win.
@@ -65,7 +69,7 @@ def from_transitions(order: Sequence[str], states: int, transitions: Sequence[Tr
         for node in nodes:
             for kind in kinds:
                 left = node & kind
-                first_sure = left & sure & -(left & sure)
+                first_sure = left & sure & -(left & sure)  # the lowest bit
                 rows.append(children.setdefault(left & (2 * first_sure - 1), len(children)))
             if len(children) * max(states, len(transitions) // 64) > MOST_ENTRIES // 10:
                 raise CalabError("this table is too intricate: its decision tree would be past the limit")
@@ -109,26 +113,43 @@ def as_table(tree: Tree) -> tuple[Neighbourhood, bytes, tuple[int, ...]] | None:
     return neighbourhood, np.array(states, np.uint8)[results].tobytes(), states
 
 
-def as_evaluator(tree: Tree) -> Evaluator:
-    # One flat array in which an entry is the offset of the next node.
-    starts = np.cumsum([0] + [level.size for level in tree.levels])
-    flat = np.concatenate(
-        [(level * tree.states + start).ravel() for level, start in zip(tree.levels[:-1], starts[1:], strict=False)]
-        + [tree.levels[-1].ravel()]
-    ).astype(np.uint32)
-    corners = np.array([_PLACES[name] for name in tree.order]) + 1
+class TreeEvaluator(Evaluator):
+    """For a tree that no table can hold."""
 
-    def decision_tree(cells: Cells, wraps: bool) -> None:
-        padded = np.pad(cells, 1, "wrap" if wraps else "constant")
-        if padded.max() >= tree.states:  # a byte that is no state counts as 0
-            padded[padded >= tree.states] = 0
-        _walk(padded, cells, flat, corners)
+    name = "decision_tree"
+    needs = Need.NOTHING
 
-    return Evaluator(decision_tree, reach=None if tree.outcome([0] * len(tree.order)) else 1, is_atomic=always)
+    def __init__(self, tree: Tree) -> None:
+        emptiness_stays = tree.outcome([0] * len(tree.order)) == 0
+        self.reach = 1 if emptiness_stays else None
+        self._states = tree.states
+        self._flat = _flattened(tree)
+        self._corners = np.array([PLACES[name] for name in tree.order]) + 1
+
+    def advances_atomically(self, work: Workspace) -> bool:
+        return True
+
+    def advance(self, work: Workspace, most: int) -> int:
+        padded = work.space.padded(work.cells, 1, 1)
+        if padded.max() >= self._states:  # a byte that is no state counts as 0
+            padded[padded >= self._states] = 0
+        _walk(padded, work.cells, self._flat, self._corners)
+        return 1
+
+
+def _flattened(tree: Tree) -> NDArray[np.uint32]:
+    """All levels end to end, where an entry is the offset of the next node or, in the last level, the new state."""
+    *inner, last = tree.levels
+    parts = []
+    next_level = 0
+    for level in inner:
+        next_level += level.size
+        parts.append(next_level + level.ravel().astype(np.int64) * tree.states)
+    return np.concatenate([*parts, last.ravel()]).astype(np.uint32)
 
 
 @compiled(checked=False)
-def _walk(padded: Cells, cells: Cells, flat: Any, corners: Any) -> None:
+def _walk(padded: Cells, cells: Cells, flat: NDArray[np.uint32], corners: NDArray[np.int64]) -> None:
     """A row goes down the tree together, so that its loads do not wait for each other."""
     height, width = cells.shape
     nodes = np.empty(width, np.uint32)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ class Sandbox:
     def __init__(self, source: str, path: Path) -> None:
         import quickjs
 
-        self.source, self.path = source, path
+        self.source = source
+        self.path = path
         self._context = quickjs.Context()
         self._context.set_time_limit(MOST_SECONDS)
         self._context.set_memory_limit(MOST_BYTES)
@@ -35,7 +37,7 @@ class Sandbox:
         self._call = self._context.eval("calab.call")
         self._guarded(self._context.eval, source.replace("\x1a", " ") + "\n;0")
 
-    def call(self, name: str, *arguments: Any) -> Any:
+    def call(self, name: str, *arguments: object) -> Any:
         """One of the harness's functions. Arguments and result are whatever JSON can hold."""
         return json.loads(self._guarded(self._call, name, json.dumps(arguments)))
 
@@ -66,10 +68,11 @@ class Sandbox:
             names = list(filter(likely, names)) or names
         if len(names) > 1:
             raise CalabError(f"which of {', '.join(names)} is the {what}? Name the file after it.", self.path)
-        first = mentions[names[0]][:1]
-        return names[0], code.count("\n", 0, first[0].start() if first else 0) + 1
+        [name] = names
+        start = mentions[name][0].start() if mentions[name] else 0
+        return name, code.count("\n", 0, start) + 1
 
-    def _guarded(self, function: Any, *arguments: Any) -> Any:
+    def _guarded(self, function: Callable[..., Any], *arguments: object) -> Any:
         import quickjs
 
         try:

@@ -4,10 +4,10 @@
 compiled along with it; it allocates nothing, and avoids `:=`, which numba cannot always type.
 """
 
-from calab.worldtypes.hollow.access import Hollow, Life
+from calab.worldtypes.hollow.access import Ground, Hollow, Life
 from calab.worldtypes.hollow.actions import ACTIONS, BITE, LEFT, REST, RIGHT, SPRINT, STRIKE, WALK
 from calab.worldtypes.hollow.drivers import RULE, Network, Program, Wiring, forage
-from calab.worldtypes.hollow.evaluator import valley
+from calab.worldtypes.hollow.evaluator import ValleyEvaluator, valley
 from calab.worldtypes.hollow.genome import Genome
 from calab.worldtypes.hollow.layout import DAY, LAYERS, YEAR
 from calab.worldtypes.hollow.portraits import Link, Node, Portrait, Refusal, Roster
@@ -17,7 +17,41 @@ from calab.worldtypes.hollow.trials import Card, Contest, arena
 from calab.worldtypes.hollow.view import Cell
 
 __all__ = [
-    "ACTIONS", "BITE", "BROWSER", "DAY", "HUNTER", "LAYERS", "LEFT", "REST", "RIGHT", "RULE", "SCAVENGER", "SENSES",
-    "SPRINT", "STRIKE", "WALK", "YEAR", "Card", "Cell", "Contest", "Genome", "Hollow", "Life", "Link", "Network",
-    "Node", "Portrait", "Program", "Refusal", "Roster", "Setup", "Species", "Wiring", "arena", "forage", "valley",
-]  # fmt: skip
+    "ACTIONS",
+    "BITE",
+    "BROWSER",
+    "DAY",
+    "HUNTER",
+    "LAYERS",
+    "LEFT",
+    "REST",
+    "RIGHT",
+    "RULE",
+    "SCAVENGER",
+    "SENSES",
+    "SPRINT",
+    "STRIKE",
+    "WALK",
+    "YEAR",
+    "Card",
+    "Cell",
+    "Contest",
+    "Genome",
+    "Ground",
+    "Hollow",
+    "Life",
+    "Link",
+    "Network",
+    "Node",
+    "Portrait",
+    "Program",
+    "Refusal",
+    "Roster",
+    "Setup",
+    "Species",
+    "ValleyEvaluator",
+    "Wiring",
+    "arena",
+    "forage",
+    "valley",
+]

@@ -1,17 +1,18 @@
 """What scripts and the app use to look into a valley, and to meddle."""
 
 from numbers import Integral
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calab.errors import CalabError, unknown
+from calab.space import Window
 from calab.worldtypes.hollow import founding
 from calab.worldtypes.hollow.actions import ACTIONS
 from calab.worldtypes.hollow.genome import LOOK, MIND, TAIL, TEMPER, Genome
 from calab.worldtypes.hollow.keeper import Valley
-from calab.worldtypes.hollow.layout import BODY, FATES, LAYERS, Array
+from calab.worldtypes.hollow.layout import BODY, CARRION, FATES, HEIGHT, LAYERS, MOST_GRAMS, PLANT, WATER, Array
 from calab.worldtypes.hollow.neighbours import land_at
 from calab.worldtypes.hollow.portraits import Portrait, Roster, portrait, roster
 from calab.worldtypes.hollow.records import graves
@@ -20,11 +21,22 @@ from calab.worldtypes.hollow.streams import HEADINGS, take
 from calab.worldtypes.hollow.terrain import FIRST_PLANT
 from calab.worldtypes.hollow.trials import Contest, arena
 
+Model = TypeVar("Model")
 
-class Acting(Protocol):
+
+class Modelled(Protocol):
     """A World."""
 
-    def act(self, name: str, /, **arguments: Any) -> Any: ...
+    def model(self, kind: type[Model], /) -> Model | None: ...
+
+
+class Ground(NamedTuple):
+    """What can be seen of the land, each as float64[y, x]."""
+
+    height: Array
+    water: Array
+    plant: Array
+    carrion: Array
 
 
 class Life(NamedTuple):
@@ -45,21 +57,23 @@ class Life(NamedTuple):
 class Hollow:
     """`Hollow(world)` follows its world through steps, restores and changes of settings. All it returns are copies."""
 
-    def __init__(self, world: Acting | Valley) -> None:
+    def __init__(self, world: Modelled | Valley) -> None:
         self._world = world
         if not self.runs_in(world):
             raise CalabError("this world is not a Hollow")
 
     @staticmethod
-    def runs_in(world: Acting | Valley) -> bool:
-        try:
-            return isinstance(world, Valley) or isinstance(world.act("valley"), Valley)
-        except CalabError:
-            return False
+    def runs_in(world: Modelled | Valley) -> bool:
+        return isinstance(world, Valley) or world.model(Valley) is not None
 
     @property
     def _valley(self) -> Valley:
-        valley: Valley = self._world if isinstance(self._world, Valley) else self._world.act("valley")
+        """Asked for afresh each time: a restore makes a new one, and the world must hear that it may change."""
+        if isinstance(self._world, Valley):
+            return self._world
+        valley = self._world.model(Valley)
+        if valley is None:
+            raise CalabError("this world is no longer a Hollow")
         return valley
 
     @property
@@ -75,6 +89,13 @@ class Hollow:
     def weather(self) -> dict[str, float]:
         return {name: float(self._valley.books[name]) for name in ("light", "air", "rain")}
 
+    def ground(self, window: tuple[int, int, int, int]) -> Ground:
+        """Of the cells in (x, y, width, height)."""
+        state = self._valley.state
+        layers = state.ground.reshape(-1, state.height, state.width)
+        place = Window(*window).slices
+        return Ground(*(layers[layer][place].copy() for layer in (HEIGHT, WATER, PLANT, CARRION)))
+
     def roster(self) -> Roster:
         return roster(self._valley)
 
@@ -88,29 +109,29 @@ class Hollow:
 
     def mean_genes(self, species: str | int | None = None) -> dict[str, float]:
         """Of BODY, TEMPER and LOOK, by name. NaN if nobody is alive."""
-        v, slots = self._valley.state, self._slots(species)
-        tails = v.genes[slots[:, None], v.creatures["genes"][slots, None] + np.arange(-TAIL, 0)]
-        means = np.hstack([v.genes[slots, :MIND], tails]).sum(axis=0) / (len(slots) or np.nan)
+        state = self._valley.state
+        slots = self._slots(species)
+        ends = state.creatures["genes"][slots, None]
+        tails = state.genes[slots[:, None], ends + np.arange(-TAIL, 0)]
+        means = np.hstack([state.genes[slots, :MIND], tails]).sum(axis=0) / (len(slots) or np.nan)
         return dict(zip(BODY + TEMPER + LOOK, means.tolist(), strict=True))
 
     def counts(self, species: str | int) -> dict[str, tuple[int, int]]:
         """For each action that the row's driver can score, how often it was wanted and how often taken."""
-        wanted, took = self._valley.tallies(self._valley.setup.number_of(species)).tolist()
+        valley = self._valley
+        wanted, took = valley.tallies(valley.setup.number_of(species)).tolist()
         return dict(zip(ACTIONS, zip(wanted, took, strict=True), strict=False))
 
     def pedigree(self) -> dict[int, Life]:
         """The living and the latest dead, by identity."""
-        lives: dict[int, Life] = {}
-        for them in (graves(self._valley), self._valley.state.creatures[self._valley.slots]):
-            columns = {name: them[name].tolist() for name in Life._fields if name in (them.dtype.names or ())}
-            columns["fate"] = [FATES[fate] for fate in columns["fate"]]
-            columns.setdefault("died", [0] * len(them))
-            lives |= {row[0]: Life(*row) for row in zip(*map(columns.__getitem__, Life._fields), strict=True)}
-        return lives
+        valley = self._valley
+        living = valley.state.creatures[valley.slots]
+        return {life.identity: life for life in (*_lives(graves(valley)), *_lives(living))}
 
     def ancestors(self, identity: int) -> list[Life]:
         """A creature, the parent that paid for it, and so on as far as the pedigree goes."""
-        lives, line = self.pedigree(), []
+        lives = self.pedigree()
+        line = []
         while identity in lives:
             line.append(lives.pop(identity))
             identity = line[-1].parent
@@ -129,38 +150,49 @@ class Hollow:
     def arena(self, species: str | int = 0, most: int = 64, seed: int = 0) -> Contest:
         """Tries the living of a row, evenly spaced by age if there are more than `most`."""
         check_number("most", most, 1, 10**9, Integral)
-        valley, slots = self._valley, self._slots(species)
+        valley = self._valley
+        slots = self._slots(species)
         chosen = slots[np.linspace(0, len(slots) - 1, min(most, len(slots))).astype(int)]
-        return arena(map(valley.genome, chosen), valley.setup.species[valley.setup.number_of(species)], seed)
+        row = valley.setup.species[valley.setup.number_of(species)]
+        return arena(map(valley.genome, chosen), row, seed)
 
     def paint(self, x: ArrayLike, y: ArrayLike, grams: float = FIRST_PLANT, layer: str = "plant") -> None:
         """Sets the plant or carrion of one cell or many. Cells in water or off the grid are passed over."""
         if layer not in DIETS:
             raise CalabError(unknown("layer to paint", layer, DIETS))
-        check_number("grams", grams, 0, 10**6)
-        v = self._valley.state
+        check_number("grams", grams, 0, MOST_GRAMS)
+        state = self._valley.state
         if len({np.size(x), np.size(y)} - {1}) > 1:
             raise CalabError(f"paint needs a y for each x, not {np.size(y)} for {np.size(x)}")
         across, down = np.broadcast_arrays(np.ravel(x), np.ravel(y))
-        inside = (across >= 0) & (across < v.width) & (down >= 0) & (down < v.height)
-        cells = np.unique(down[inside].astype(int) * v.width + across[inside].astype(int))
+        inside = (across >= 0) & (across < state.width) & (down >= 0) & (down < state.height)
+        cells = np.unique(down[inside].astype(int) * state.width + across[inside].astype(int))
         founding.paint(self._valley, LAYERS.index(layer), cells, grams)
 
     def drop(
-        self, species: str | int, x: float, y: float, genome: Genome | None = None, heading: float | None = None,
+        self,
+        species: str | int,
+        x: float,
+        y: float,
+        genome: Genome | None = None,
+        heading: float | None = None,
         fullness: float = 1.0,
-    ) -> int:  # fmt: skip
+    ) -> int:
         """Puts a founder in the middle of a land cell, and returns its identity. What is not given is drawn."""
         valley = self._valley
-        number, cell = valley.setup.number_of(species), land_at(valley.state, x, y)
+        number = valley.setup.number_of(species)
+        cell = land_at(valley.state, x, y)
         if cell < 0:
             raise CalabError(f"({x:g}, {y:g}) is open water, or outside the valley")
         check_number("fullness", fullness, 0, 1)
         check_number("the heading", heading or 0, -1, 1)
-        shape = founding.blank_genome(valley, number) if genome is None else genome
-        genes = founding.drawn_genes(valley, shape, 1) if genome is None else genome.genes[None]
+        if genome is None:
+            genome = founding.blank_genome(valley, number)
+            genes = founding.drawn_genes(valley, genome, 1)
+        else:
+            genes = genome.genes[None]
         headings = take(valley.state, HEADINGS, 1) if heading is None else np.array([heading % 1])
-        founding.enrol(valley, number, shape, genes, np.array([cell]), headings, fullness)
+        founding.enrol(valley, number, genome, genes, np.array([cell]), headings, fullness)
         return int(valley.books.next_identity - 1)
 
     def remove(self, identity: int) -> None:
@@ -169,11 +201,19 @@ class Hollow:
 
     def _slots(self, species: str | int | None) -> Array:
         valley = self._valley
-        return (
-            valley.slots
-            if species is None
-            else valley.slots[valley.column("species") == valley.setup.number_of(species)]
-        )
+        if species is None:
+            return valley.slots
+        of_the_row = valley.column("species") == valley.setup.number_of(species)
+        return np.asarray(valley.slots[of_the_row])
 
     def _slots_of(self, identity: int) -> Array:
-        return np.asarray(self._valley.slots[self._valley.column("identity") == identity])
+        valley = self._valley
+        return np.asarray(valley.slots[valley.column("identity") == identity])
+
+
+def _lives(them: Array) -> list[Life]:
+    """Of creatures, or of graves. Only those say when they died."""
+    fields = them.dtype.names or ()
+    columns = {name: them[name].tolist() if name in fields else [0] * len(them) for name in Life._fields}
+    columns["fate"] = [FATES[fate] for fate in columns["fate"]]
+    return [Life(*row) for row in zip(*columns.values(), strict=True)]

@@ -142,7 +142,7 @@ def remove(valley: Valley, slots: Array) -> None:
 
 
 def paint(valley: Valley, layer: int, cells: Array, grams: Array | float) -> None:
-    """Sets the plant or carrion of those cells that are land. Plants come with roots, and take them away."""
+    """Sets one kind of matter in those cells that are land. Plants come with roots, and take them away."""
     ground = valley.state.ground
     land = ground[WATER, cells] == 0
     cells = cells[land]

@@ -9,24 +9,21 @@ import numpy as np
 
 from calab import memory
 from calab.errors import CalabError
-from calab.worldtypes.evaluators import FailedPartWay
+from calab.evaluators.base import FailedPartWay
 from calab.worldtypes.hollow.drivers import Program, forage
 from calab.worldtypes.hollow.genome import FLAT_GENES, MIND, MOST_NEW_GENES, TAIL, Genome
 from calab.worldtypes.hollow.layout import (
     BOOKS,
     BULK,
-    CARRION,
     CONVERT,
     CREATURE,
     FIRST_HIDDEN,
     GRAVE,
     INPUTS,
     LAYERS,
-    LITTER,
+    MATTER,
     MIDSUMMER,
     NODES,
-    PLANT,
-    SOIL,
     SPLIT,
     YEAR,
     Array,
@@ -111,7 +108,7 @@ class Valley:
     def grams(self) -> float:
         """All the matter there is, which should be all that was ever imported."""
         ground = self.state.ground
-        in_ground = sum(ground[layer].sum() for layer in (SOIL, PLANT, CARRION, LITTER))
+        in_ground = sum(ground[layer].sum() for layer in MATTER)
         return float(in_ground) + self.grams_in(self.slots)
 
     @property

@@ -24,6 +24,10 @@ MIDSUMMER = 1350
 
 LAYERS = ("height", "water", "heat", "moisture", "soil", "roots", "plant", "carrion", "litter", "scent")
 HEIGHT, WATER, HEAT, MOISTURE, SOIL, ROOTS, PLANT, CARRION, LITTER, SCENT = range(len(LAYERS))
+MATTER = (SOIL, PLANT, CARRION, LITTER)
+"""The layers that hold grams, and so count in the ledger."""
+MOST_GRAMS = 10**6
+"""That an edit may put in one cell."""
 
 BODY = ("bulk", "full", "basal", "work", "bite", "convert", "reach", "sight", "top", "swing")
 BULK, FULL, BASAL, WORK, BITE_SIZE, CONVERT, REACH, SIGHT, TOP, SWING = range(len(BODY))

@@ -32,12 +32,14 @@ from calab.worldtypes.hollow.neighbours import NOBODY, ahead, nearest
 
 RAYS = 9
 SAMPLES_PER_CELL = 4
+_OF_ITSELF = ("store", "food in reach", "quarry", "light", "heat", "wound")
+_EXTRA = ("threat", "threat bearing", "kin", "kin bearing", "scent", "scent ahead", "moisture", "age")
 SENSES = (
     *(f"food {ray}" for ray in range(RAYS)),
     *(f"water {ray}" for ray in range(RAYS)),
-    "store", "food in reach", "quarry", "light", "heat", "wound",
-    "threat", "threat bearing", "kin", "kin bearing", "scent", "scent ahead", "moisture", "age",
-)  # fmt: skip
+    *_OF_ITSELF,
+    *_EXTRA,
+)
 FOOD_RAYS = 0
 WATER_RAYS = RAYS
 STORE, FOOD_IN_REACH, QUARRY, LIGHT, WARMTH, WOUND = range(2 * RAYS, BASIC_INPUTS)

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,9 +15,10 @@ from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.gui.panels.valley import landscape, portrait
 from calab.gui.session import Facts
+from calab.rules.languages import evaluator_of
 from calab.space import Window
 from calab.world import World
-from calab.worldtypes.hollow import LAYERS, YEAR, Hollow, Portrait
+from calab.worldtypes.hollow import YEAR, Hollow, Portrait, ValleyEvaluator
 from calab.worldtypes.hollow.layout import BODY
 
 if TYPE_CHECKING:
@@ -24,32 +26,40 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 1500
 SEASONS = ("spring", "summer", "autumn", "winter")
-FOLLOW, PLANT = "Click follows a creature", "Click plants"
+FOLLOW = "Click follows a creature"
+PLANT = "Click plants"
+TOOLS = (FOLLOW, PLANT)
+"""After these comes one for each species."""
+PLANTED_GRAMS = 150
+GROUND_STEP = 8
+"""The landscape is laid in blocks of this many cells, so that panning seldom lays new ground."""
 CLOSE_UPS = {"Senses and choice": portrait.paint_choice, "Genome": portrait.paint_genome, "Brain": portrait.paint_brain}
-VIEWS = ("Populations", "Gene means", *CLOSE_UPS)
+GENE_MEANS = "Gene means"
+PLOTS = ("Populations", GENE_MEANS)
+VIEWS = (*PLOTS, *CLOSE_UPS)
 GENE_COLOURS = [*colouring.PLANE_COLOURS, "#9aa3b8", "#ff8ae2"]
 
 
 class Reading(NamedTuple):
     tick: int
-    species: dict[str, float]
-    genes: dict[str, float]
+    species: Mapping[str, float]
+    genes: Mapping[str, float]
     awaited: str
 
 
 def _read(world: World) -> Reading | None:
     if not Hollow.runs_in(world):
         return None
-    hollow, metrics = Hollow(world), world.metrics
+    hollow = Hollow(world)
+    tick = hollow.tick
     rows = np.bincount(hollow.roster().species, minlength=len(hollow.species))
-    coming = [row for i, row in enumerate(hollow.species) if row.draws and row.founded > hollow.tick and not rows[i]]
-    awaited = "".join(
-        f"; {row.name}s at tick {row.founded:,}" for row in sorted(coming, key=lambda row: row.founded)[:1]
-    )
-    genes = {name: metrics[f"mean_{name}"] or math.nan for name in BODY}
-    return Reading(
-        hollow.tick, {row.name: int(count) for row, count in zip(hollow.species, rows, strict=True)}, genes, awaited
-    )
+    counts = {row.name: int(count) for row, count in zip(hollow.species, rows, strict=True)}
+    means = hollow.mean_genes()
+    awaited = ""
+    if coming := [row for row in hollow.species if row.draws and row.founded > tick and not counts[row.name]]:
+        soonest = min(coming, key=lambda row: row.founded)
+        awaited = f"; {soonest.name}s at tick {soonest.founded:,}"
+    return Reading(tick, counts, {name: means[name] for name in BODY}, awaited)
 
 
 class ValleyPanel(Panel):
@@ -62,13 +72,16 @@ class ValleyPanel(Panel):
         self.creature: Portrait | None = None
         self.scene: landscape.Scene | None = None
         self.plot: Plot | None = None
-        self._landscape, self._active = landscape.Landscape(), False
-        self.view, self.tool = QComboBox(), QComboBox()
+        self._landscape = landscape.Landscape()
+        self._active = False
+        self.view = QComboBox()
+        self.tool = QComboBox()
         self.view.addItems(VIEWS)
         self.tool.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.view.currentIndexChanged.connect(lambda index: self._draw())
         self.tool.activated.connect(lambda index: self._take_up_tool())
-        self.date, self.summary = widgets.label(faint=True, squeezable=True), widgets.label(squeezable=True)
+        self.date = widgets.label(faint=True, squeezable=True)
+        self.summary = widgets.label(squeezable=True)
         self.close_up = widgets.Canvas(self._paint_close_up)
         self._pages = QStackedLayout()
         self._pages.addWidget(widgets.holding(widgets.column(self.summary, (self.close_up, 1), spacing=4)))
@@ -80,23 +93,25 @@ class ValleyPanel(Panel):
         self.session.restarted.connect(self._begin)
 
     def suits(self, facts: Facts) -> bool:
-        return facts.layers == list(LAYERS)
+        return isinstance(evaluator_of(facts.rule), ValleyEvaluator)
 
     def follow(self, identity: int | None) -> None:
-        self.followed, self.creature = identity, None
+        self.followed = identity
+        self.creature = None
 
         def look(world: World) -> Portrait | None:
             return Hollow(world).creature(identity) if identity and Hollow.runs_in(world) else None
 
         self.session.watch("creature", look if identity else None, self._show_creature, 0.03)
         if identity and self.view.currentText() not in CLOSE_UPS:
-            self.view.setCurrentIndex(2)
+            self.view.setCurrentIndex(len(PLOTS))
         self._draw()
         self.desk.map.update()
 
     def _begin(self) -> None:
         """The history is kept even while another tab is in front."""
-        self._active, self.scene = self.suits(self.session.facts), None
+        self._active = self.suits(self.session.facts)
+        self.scene = None
         self.readings.clear()
         self.session.watch("valley", _read if self._active else None, self._add, 0.03)
         self._watch_scene()
@@ -110,26 +125,23 @@ class ValleyPanel(Panel):
         self.desk.drawing.choose(tool="own", click=self._click)
 
     def _click(self, place: QPointF) -> None:
-        x, y, tool = place.x(), place.y(), self.tool.currentText() or FOLLOW
+        x, y = place.x(), place.y()
+        tool = self.tool.currentText() or FOLLOW
         if tool == FOLLOW:
             self.session.read(partial(_nearest, x, y), self.follow)
         elif tool == PLANT:
-            around = np.mgrid[-1:2, -1:2]
-            self.session.edit(
-                lambda world: Hollow(world).paint(around[0] + math.floor(x), around[1] + math.floor(y), 150)
-            )
+            self.session.edit(partial(_plant_around, x, y))
         else:
-            row = self.tool.currentIndex() - 2
+            row = self.tool.currentIndex() - len(TOOLS)
             self.session.edit(lambda world: Hollow(world).drop(row, x, y), self.follow)
 
     def _watch_scene(self) -> None:
         view = self.desk.map
-        first, last = view.to_cells(QPointF()), view.to_cells(QPointF(view.width(), view.height()))
-        x, y = (
-            int(first.x() // 8 - 1) * 8,
-            int(first.y() // 8 - 1) * 8,
-        )  # in steps, so that panning seldom lays new ground
-        window = Window(x, y, int(last.x() // 8 + 2) * 8 - x, int(last.y() // 8 + 2) * 8 - y)
+        first = view.to_cells(QPointF())
+        last = view.to_cells(QPointF(view.width(), view.height()))
+        left, right = _blocks_around(first.x(), last.x())
+        top, bottom = _blocks_around(first.y(), last.y())
+        window = Window.between(left, top, right, bottom)
         close = self._active and view.zoom >= landscape.LEAST_ZOOM
         self.scene = self.scene if close else None
         self.session.watch("landscape", partial(landscape.look, window) if close else None, self._show_scene)
@@ -139,7 +151,8 @@ class ValleyPanel(Panel):
         self.desk.map.update()
 
     def _paint_on_map(self, painter: QPainter) -> None:
-        view, colours = self.desk.map, self.desk.colouring
+        view = self.desk.map
+        colours = self.desk.colouring
         if self.scene and view.zoom >= landscape.LEAST_ZOOM and not colours.by_plane:
             if not colours.layer:
                 self._landscape.paint(painter, view, self.scene)
@@ -168,7 +181,7 @@ class ValleyPanel(Panel):
         self.readings.append(reading)
         year, into = divmod(reading.tick, YEAR)
         self.date.setText(f" Year {year + 1}, {SEASONS[4 * into // YEAR]}{reading.awaited}")
-        widgets.offer(self.tool, [FOLLOW, PLANT, *(f"Click drops a {name}" for name in reading.species)])
+        widgets.offer(self.tool, [*TOOLS, *(f"Click drops a {name}" for name in reading.species)])
         if not self._redraw.isActive():
             self._redraw.start()
 
@@ -179,7 +192,7 @@ class ValleyPanel(Panel):
                 self.summary.setText("Click a creature on the map to follow it.\n")
             self.close_up.update()
         elif self.readings and self.isVisible():
-            self._draw_plot(genes=view == VIEWS[1])
+            self._draw_plot(genes=view == GENE_MEANS)
 
     def _draw_plot(self, genes: bool) -> None:
         if not self.plot:
@@ -189,14 +202,21 @@ class ValleyPanel(Panel):
             self._pages.addWidget(widgets.holding(widgets.column((self.plot, 1), self.plot.legend, spacing=0)))
         self._pages.setCurrentIndex(1)
         tables = [each.genes if genes else each.species for each in self.readings]
-        series = {
-            name: (
-                theme.legible(GENE_COLOURS[i] if genes else landscape.species_colour(i)),
-                [each.get(name, 0) for each in tables],
-            )
-            for i, name in enumerate(tables[-1])
-        }
+        series = {}
+        for number, name in enumerate(tables[-1]):
+            colour = GENE_COLOURS[number] if genes else landscape.species_colour(number)
+            series[name] = theme.legible(colour), [table.get(name, 0) for table in tables]
         self.plot.show_curves([each.tick / YEAR + 1 for each in self.readings], series)
+
+
+def _blocks_around(first: float, last: float) -> tuple[int, int]:
+    """The start and end of whole blocks, with one to spare on each side."""
+    return int(first // GROUND_STEP - 1) * GROUND_STEP, int(last // GROUND_STEP + 2) * GROUND_STEP
+
+
+def _plant_around(x: float, y: float, world: World) -> None:
+    across, down = np.mgrid[-1:2, -1:2]
+    Hollow(world).paint(across + math.floor(x), down + math.floor(y), PLANTED_GRAMS)
 
 
 def _nearest(x: float, y: float, world: World) -> int | None:

@@ -1,14 +1,14 @@
 """Ways of moving cells about in place, one after another, for evaluators to build on."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
+from calab.compass import COMPASS
 from calab.engine.automaton import Cells
 from calab.evaluators.compiling import compiled
-from calab.worldtypes.neighbourhoods import COMPASS
 
-_DX, _DY = (np.array(offsets) for offsets in zip(*COMPASS.values(), strict=True))
+_DX = np.array([dx for dx, _ in COMPASS.values()])
+_DY = np.array([dy for _, dy in COMPASS.values()])
 
 
 def neighbour_of(cells: Cells, x: int, y: int, direction: int, wraps: bool) -> tuple[int, int, bool]:
@@ -20,7 +20,9 @@ def neighbour_of(cells: Cells, x: int, y: int, direction: int, wraps: bool) -> t
 
 
 @compiled
-def shuffle(cells: Cells, directions: Any, wraps: bool, walls: int = 0, backwards: bool = False) -> None:
+def shuffle(
+    cells: Cells, directions: NDArray[np.integer], wraps: bool, walls: int = 0, backwards: bool = False
+) -> None:
     """Swaps each cell in reading order, or `backwards`, with the neighbour in its direction.
 
     A negative direction stays put, and so does any cell with a bit of the mask `walls`.
@@ -36,7 +38,7 @@ def shuffle(cells: Cells, directions: Any, wraps: bool, walls: int = 0, backward
 
 
 @compiled
-def sink(cells: Cells, heavier: Any) -> None:
+def sink(cells: Cells, heavier: NDArray[np.bool_]) -> None:
     """Swaps each cell with the one below where `heavier` says so, from the top down. No cell moves twice."""
     height, width = cells.shape
     moved = np.zeros(width, np.bool_)

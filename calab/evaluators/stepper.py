@@ -1,0 +1,302 @@
+"""The stepper of a world that an evaluator advances: types 12, 13 and 14."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from calab import memory
+from calab.engine import reference
+from calab.engine.automaton import Automaton, Cells, planes_used
+from calab.engine.shrinking import shrunk
+from calab.engine.stepper import Arrays, tally_in_steps
+from calab.errors import CalabError
+from calab.evaluators.base import Evaluator, FailedPartWay
+from calab.evaluators.compiling import MachineCode, using
+from calab.evaluators.workspace import Array, Workspace
+from calab.interrupts import Stop, is_held, stopping
+from calab.pacing import Pace
+from calab.preparation import working_clock
+from calab.space import Space, Window, bounds_of
+
+SLICE_SECONDS = 0.02
+"""Generations are run about this much at a time, so that Ctrl-C is seen."""
+BACKUPS_A_SLICE = 10
+"""A slice is longer by so many times the cost of its backup."""
+_RECORD = "record."
+"""Sets a record's name apart from a layer's."""
+
+
+class Snapshot(NamedTuple):
+    cells: Cells
+    arrays: Arrays
+    generation: int
+
+    @property
+    def nbytes(self) -> int:
+        return self.cells.nbytes + sum(array.nbytes for array in self.arrays.values())
+
+
+class _Backup(NamedTuple):
+    snapshot: Snapshot
+    stale: bool
+
+
+class EvaluatedStepper:
+    """A `Layered` `Stepper` for a bounded space. A layered world's cells are made only when someone looks."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        automaton: Automaton,
+        space: Space,
+        *,
+        lutaux: bytes,
+        settings: Mapping[str, object],
+        seed: int,
+        threads: int,
+        machine_code: MachineCode,
+        generation: int = 0,
+    ) -> None:
+        width, height = space.whole.size
+        cell_bytes = 4 + 2 * sum(kind.itemsize for kind in evaluator.layers.values())
+        memory.require(width * height * cell_bytes, f"a world of {width}x{height} cells")
+        self._evaluator = evaluator
+        self._automaton = automaton
+        self._machine_code = machine_code
+        self._work = Workspace(
+            space=space,
+            table=automaton.entries,
+            lutaux=np.frombuffer(lutaux, np.uint8),
+            settings=settings,
+            seed=seed,
+            threads=threads,
+            generation=generation,
+            cells=np.zeros((height, width), np.uint8),
+            layers={name: np.zeros((height, width), kind) for name, kind in evaluator.layers.items()},
+        )
+        self._pace = Pace(SLICE_SECONDS, growth=4)
+        self._begun = False
+        self._saved = False
+        """Whether the records are up to date."""
+
+    @property
+    def generation(self) -> int:
+        return self._work.generation
+
+    def describe(self) -> str:
+        text = f"evaluator {self._evaluator.name}"
+        if self.layers:
+            text += f"; layers {', '.join(self.layers)}"
+        return text
+
+    def begin(self, arrays: Arrays | None) -> None:
+        with using(self._machine_code):
+            if arrays is None:
+                self._evaluator.start(self._work)
+            else:
+                self._load(arrays)
+            self._evaluator.prepare(self._work)
+        self._begun = True
+        self._mark_changed()
+
+    # Stepping
+
+    def advance(self, count: int) -> None:
+        end = self.generation + count
+        while self.generation < end:
+            with stopping(Stop.AFTERWARDS), using(self._machine_code):
+                self._advance_a_slice(end)
+
+    tally = tally_in_steps
+
+    def _advance_a_slice(self, end: int) -> None:
+        """Whatever goes wrong, this leaves the world at the last whole generation.
+
+        A backup for each generation would cost as much as a quick evaluator does. So one serves the whole slice, and
+        the generations since are run again.
+        """
+        work = self._work
+        backup = None
+        deadline = working_clock() + SLICE_SECONDS
+        try:
+            while work.generation < end:
+                if not backup and (self._automaton.noise or not self._evaluator.advances_atomically(work)):
+                    began = working_clock()
+                    backup = self._backup()
+                    deadline += BACKUPS_A_SLICE * (working_clock() - began)
+                self._step(end - work.generation, undoable=backup is not None)
+                if working_clock() > deadline or is_held():
+                    break
+        except BaseException as error:
+            last_whole = work.generation
+            if isinstance(error, FailedPartWay):
+                last_whole += error.done
+            if backup:
+                self._go_back_to(backup)
+            with suppress(CalabError):  # it stands at a whole generation all the same
+                self.advance(last_whole - work.generation)
+            raise
+
+    def _step(self, most: int, undoable: bool) -> None:
+        """One call of the evaluator: a generation or, if it loops by itself, a slice's worth."""
+        work = self._work
+        loops = self._evaluator.loops and not self._automaton.noise
+        began = working_clock()
+        if self._automaton.noise:
+            work.cells[:] = reference.with_noise(self._automaton, self._shown(), work.seed, work.generation)
+        with stopping(_when_to_stop(undoable, loops)):
+            done = self._evaluator.advance(work, min(self._pace.stride, most))
+        work.generation += done
+        self._mark_changed()
+        if loops:
+            self._pace.learn(done, working_clock() - began)
+
+    # Looking
+
+    def read(self, window: Window, shrink: int = 1, merged: bool = False) -> Cells:
+        return shrunk(self._shown()[window.slices], shrink, merged, self._background).copy()
+
+    def bounds(self) -> Window | None:
+        return bounds_of(self._shown(), self._background)
+
+    @property
+    def planes_used(self) -> int:
+        return planes_used(self._shown())
+
+    def counts(self, alive: bytes) -> list[int]:
+        cells = self._shown()
+        living = np.frombuffer(cells.tobytes().translate(alive), np.uint8)
+        counts = [int(np.count_nonzero(living))]
+        used = planes_used(cells)
+        for plane in range(8):
+            mask = 1 << plane
+            counts.append(int(np.count_nonzero(cells & mask)) if used & mask else 0)
+        return counts
+
+    def metrics(self) -> dict[str, float]:
+        with using(self._machine_code):
+            measured = self._evaluator.measure(self._work)
+        return {str(name): np.asarray(value).item() for name, value in measured.items()}
+
+    def is_dead(self) -> bool | None:
+        with using(self._machine_code):
+            return self._evaluator.stays_dead(self._work)
+
+    @property
+    def _background(self) -> int:
+        return self._work.space.background.at(self.generation)
+
+    def _shown(self) -> Cells:
+        if not self._work.stale:
+            return self._work.cells
+        with using(self._machine_code):
+            return self._evaluator.shown(self._work)
+
+    # Meddling
+
+    def write(self, x: int, y: int, cells: Cells) -> None:
+        work = self._work
+        place = Window.of(x, y, cells).slices
+        if not self._begun:
+            work.cells[place] = cells
+            return
+        before = self._shown().copy()
+        with self._changing(self._evaluator.edits_are_atomic):
+            work.cells[place] = cells
+            self._evaluator.edited(work, before)
+
+    def write_layer(self, name: str, x: int, y: int, values: Array) -> None:
+        with self._changing():
+            self._evaluator.write_layer(self._work, name, Window.of(x, y, values), values)
+
+    def act(self, name: str, given: Mapping[str, object]) -> object:
+        with self._changing():
+            return self._evaluator.act(self._work, name, given)
+
+    def model(self) -> object:
+        self._mark_changed()  # whoever asks for it may change it
+        return self._work.model
+
+    @contextmanager
+    def _changing(self, atomic: bool = False) -> Iterator[None]:
+        """A block in which the evaluator changes the state. If that fails, all is as it was."""
+        backup = None if atomic else self._backup()
+        try:
+            with using(self._machine_code):
+                yield
+        except BaseException:
+            if backup:
+                self._go_back_to(backup)
+            else:
+                self._mark_changed()
+            raise
+        self._mark_changed()
+
+    def _mark_changed(self) -> None:
+        self._work.stale = self._evaluator.has_view
+        self._saved = False
+
+    # Saving, and going back
+
+    @property
+    def layers(self) -> Arrays:
+        return self._work.layers
+
+    @property
+    def records(self) -> Arrays:
+        if not self._saved:
+            with using(self._machine_code):
+                self._evaluator.save(self._work)
+            self._saved = True
+        return self._work.records
+
+    def arrays(self) -> Arrays:
+        records = {_RECORD + name: np.asarray(record) for name, record in self.records.items()}
+        return self._work.layers | records
+
+    def snapshot(self) -> Snapshot:
+        arrays = self._copied_arrays()
+        return Snapshot(self._shown().copy(), arrays, self.generation)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._work.cells[:] = snapshot.cells
+        self._work.stale = False
+        self._work.generation = snapshot.generation
+        with using(self._machine_code):
+            self._load(snapshot.arrays)
+        self._begun = True
+
+    def _backup(self) -> _Backup:
+        """Unlike a snapshot, this needs no view of a layered world."""
+        arrays = self._copied_arrays()
+        return _Backup(Snapshot(self._work.cells.copy(), arrays, self.generation), self._work.stale)
+
+    def _go_back_to(self, backup: _Backup) -> None:
+        self.restore(backup.snapshot)
+        self._work.stale = backup.stale
+
+    def _copied_arrays(self) -> Arrays:
+        return {name: array.copy() for name, array in self.arrays().items()}
+
+    def _load(self, arrays: Arrays) -> None:
+        work = self._work
+        work.records.clear()
+        work.forget()
+        self._saved = False
+        for name, array in arrays.items():
+            if name.startswith(_RECORD):
+                work.records[name.removeprefix(_RECORD)] = array.copy()
+            elif name in work.layers and array.shape == work.cells.shape:
+                work.layers[name][:] = array
+            else:
+                raise CalabError(f"{self._evaluator.name} has no layer '{name}' of shape {array.shape}")
+        self._evaluator.load(work)
+
+
+def _when_to_stop(undoable: bool, loops: bool) -> Stop:
+    """For one call of an evaluator. One that loops could not say how far it had come, so it is asked twice."""
+    if not undoable:
+        return Stop.AFTERWARDS
+    return Stop.IF_INSISTED if loops else Stop.AT_ONCE

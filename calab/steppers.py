@@ -6,7 +6,7 @@ import numpy as np
 
 from calab.engine.growing import GrowingStepper
 from calab.engine.patch import Patch
-from calab.engine.stepper import Arrays, Layered, Stepper
+from calab.engine.stepper import Arrays, Stepper
 from calab.engine.table_stepper import TableStepper
 from calab.evaluators.compiling import MachineCode
 from calab.evaluators.stepper import EvaluatedStepper
@@ -32,7 +32,7 @@ class Steppers:
         stepper = self._dense(space, cells.planes, generation)
         for strip, part in cells.strips():
             stepper.write(strip.x, strip.y, part)
-        if isinstance(stepper, Layered):
+        if isinstance(stepper, EvaluatedStepper):
             stepper.begin(arrays)
         return stepper
 

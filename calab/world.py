@@ -25,6 +25,7 @@ from calab.engine.patch import Patch
 from calab.engine.stepper import Arrays, Layered, Stepper
 from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
+from calab.evaluators.stepper import EvaluatedStepper
 from calab.formats.records import Pattern, as_states, enlarged
 from calab.interrupts import Stop, stopping
 from calab.rules.generation import RuleSource, generate
@@ -126,7 +127,7 @@ class World:
     def _adopt(self, stepper: Stepper, rule: Rule, space: Space, seed: int) -> None:
         with stopping(Stop.AFTERWARDS):
             self._stepper = stepper
-            self._layered = stepper if isinstance(stepper, Layered) else None
+            self._layered: Layered | None = stepper if isinstance(stepper, EvaluatedStepper) else None
             self._rule = rule
             self._space = space
             self._seed = seed

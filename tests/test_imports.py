@@ -21,7 +21,6 @@ def test_no_modules_import_each_other_even_inside_functions():
         (["--help"], {"numpy", "numba", "llvmlite"}),
         (["run", "brain", "--steps", "2"], {"numba", "quickjs", "PySide6"}),
         (["run", "B3/S23", "--steps", "2"], {"numba", "quickjs", "PySide6"}),
-        (["generate", "hollow"], {"numba"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):

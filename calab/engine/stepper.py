@@ -1,7 +1,7 @@
 """The interface between a World and whatever advances it."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,6 @@ class Stepper(Protocol):
         """Takes a snapshot of any stepper that has the same rule and space."""
 
 
-@runtime_checkable
 class Layered(Protocol):
     """What the stepper of an evaluator has besides: state beyond the cells, and code of its own to call."""
 

@@ -25,10 +25,11 @@ from calab.engine.patch import Patch
 from calab.engine.stepper import Arrays, Layered, Stepper
 from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
+from calab.evaluators.stepper import EvaluatedStepper
 from calab.formats.records import Pattern, as_states, enlarged
 from calab.interrupts import Stop, stopping
 from calab.rules.generation import RuleSource, generate
-from calab.rules.metrics import measure
+from calab.rules.metrics import measure, metrics_of
 from calab.rules.record import Rule
 from calab.space import Sides, Space, Window
 from calab.starts.first_cells import beginning
@@ -126,7 +127,7 @@ class World:
     def _adopt(self, stepper: Stepper, rule: Rule, space: Space, seed: int) -> None:
         with stopping(Stop.AFTERWARDS):
             self._stepper = stepper
-            self._layered = stepper if isinstance(stepper, Layered) else None
+            self._layered: Layered | None = stepper if isinstance(stepper, EvaluatedStepper) else None
             self._rule = rule
             self._space = space
             self._seed = seed
@@ -396,6 +397,13 @@ class World:
         return self._layered.act(name, arguments)
 
     @_alone
+    def model(self, kind: type[R], /) -> R | None:
+        """The object in which its evaluator holds the state, if that is of this kind. It is good until a restore."""
+        model = self._layered.model() if self._layered else None
+        self._cells = None
+        return model if isinstance(model, kind) else None
+
+    @_alone
     def is_dead(self) -> bool | None:
         """For a world with no population: whether it can never get any, if its evaluator says."""
         return self._layered.is_dead() if self._layered else None
@@ -435,7 +443,7 @@ class World:
         metrics: dict[str, float] = dict(zip(COUNT_NAMES, self.counts, strict=True))
         if self._layered:
             metrics |= self._layered.metrics()
-        return metrics | {name: measure(function, self) for name, function in self.rule.metrics.items()}
+        return metrics | {name: measure(function, self) for name, function in metrics_of(self.rule).items()}
 
     @property
     @_alone

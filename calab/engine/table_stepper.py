@@ -37,6 +37,14 @@ def choose_kernel(automaton: Automaton, planes: int, width: int, edges: Edges, c
     return LookupKernel(automaton, planes, width, edges)
 
 
+@lru_cache(maxsize=8)
+def _row_of(kernel: Kernel, state: int) -> Rows:
+    """With nothing in its margins."""
+    row = np.zeros((1, kernel.row_bytes), np.uint8)
+    kernel.encode(row, 0, np.full((1, kernel.width), state, np.uint8))
+    return row
+
+
 class Snapshot(NamedTuple):
     kernel: Kernel
     rows: Rows
@@ -104,7 +112,7 @@ class TableStepper:
 
     def bounds(self) -> Window | None:
         """Found in the kernel's own layout, which is quick enough to ask for every few generations."""
-        only_cells = self._row_of(self.kernel.planes)  # margins hold bits too
+        only_cells = _row_of(self.kernel, self.kernel.planes)  # margins hold bits too
         used_rows = []
         used_columns = np.zeros_like(only_cells)
         for strip in self._all.strips():
@@ -120,13 +128,8 @@ class TableStepper:
     def _differences(self, window: Window) -> Rows:
         """From the background."""
         if background := self._space.background.at(self.generation):
-            return self._rows(window) ^ self._row_of(background)
+            return self._rows(window) ^ _row_of(self.kernel, background)
         return self._rows(window)
-
-    def _row_of(self, state: int) -> Rows:
-        row = np.zeros((1, self.kernel.row_bytes), np.uint8)
-        self.kernel.encode(row, 0, np.full((1, self._all.width), state, np.uint8))
-        return row
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         if planes_used(cells) & ~self.kernel.planes:

@@ -1,6 +1,7 @@
 """What a cell sees: WebCA's world types, each described once as data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from calab.engine.neighbourhood import Neighbourhood, Parity
@@ -55,7 +56,7 @@ class WorldType:
             known["self"] = Argument("self", known["oldstate"].shift, 1)
         return [known[name] for name in self.signature.split(", ")]
 
-    @property
+    @cached_property
     def block(self) -> tuple[int, int]:
         """A wrapped world's width and height must be multiples of these."""
         leaves = self.neighbourhood.leaves

@@ -20,7 +20,6 @@ from statistics import geometric_mean
 from time import process_time
 from typing import NamedTuple
 
-
 from measure import command, giga, machine, row, soup, table
 
 import calab

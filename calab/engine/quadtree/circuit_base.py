@@ -15,8 +15,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from calab.engine.circuit import FALSE, Input, Logic, Wire
-from calab.engine.jit import Target, Value
 from calab.engine.fusing import FusedCircuit
+from calab.engine.jit import Target, Value
 from calab.engine.neighbourhood import Parity, Tap
 from calab.engine.quadtree.bases import Base, Block
 from calab.engine.quadtree.leaves import BitLeaves

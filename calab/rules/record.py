@@ -53,7 +53,7 @@ class Rule:
         object.__setattr__(self, "settings", Settings(self.settings))
         if self.palette is not None:
             object.__setattr__(self, "palette", _read_only(self.palette))
-        if self.pattern:
+        if self.pattern and not self.pattern.sparse:
             object.__setattr__(self, "pattern", replace(self.pattern, body=_read_only(self.pattern.cells)))
 
     def __reduce__(self) -> tuple[object, ...]:

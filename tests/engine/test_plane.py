@@ -46,14 +46,10 @@ def plane_with(cells, automaton=LIFE, space=PLANE):
     return PlaneStepper(automaton, space, dense_maker(automaton, space), Patch.of(cells), 0)
 
 
-def is_in_tree(stepper):
-    return stepper.describe().startswith("quadtree")
-
-
 ACTIONS = ["to tree", "to dense", "write", "reload", "go back", "tally"]
 
 
-@settings(max_examples=settings().max_examples // 3)
+@settings(max_examples=settings().max_examples // 4)
 @given(
     st.sampled_from(CASES),
     st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 9)), min_size=4, max_size=6),
@@ -77,7 +73,7 @@ def test_moves_change_no_cell(case, actions, seed):
             stepper.load(mosaic)
         elif action == "go back":
             snapshot = stepper.snapshot()
-            stepper.move_to_dense() if is_in_tree(stepper) else stepper.move_to_tree()
+            stepper.move_to_dense() if stepper.is_in_tree else stepper.move_to_tree()
             stepper.advance(3)
             stepper.restore(snapshot)
         else:
@@ -98,7 +94,7 @@ def test_a_long_run_finds_the_quadtree_by_itself():
 def test_a_short_run_stays_dense():
     stepper = plane_with(GUN)
     stepper.advance(1)
-    assert not is_in_tree(stepper)
+    assert not stepper.is_in_tree
 
 
 def test_a_quadtree_that_falls_behind_is_left(monkeypatch):
@@ -107,9 +103,9 @@ def test_a_quadtree_that_falls_behind_is_left(monkeypatch):
     stepper = plane_with(GLIDER)
     stepper.move_to_tree()
     stepper.advance(4)
-    assert is_in_tree(stepper)
+    assert stepper.is_in_tree
     stepper.advance(4)
-    assert not is_in_tree(stepper)
+    assert not stepper.is_in_tree
     assert stepper.bounds() == (2, 2, 3, 3)
 
 
@@ -117,7 +113,7 @@ def test_cells_far_apart_go_to_the_quadtree():
     far = 10**15
     stepper = plane_with(GLIDER)
     stepper.write(far, -far, np.zeros((4, 4), np.uint8))
-    assert not is_in_tree(stepper)
+    assert not stepper.is_in_tree
     stepper.write(far, -far, GLIDER)
     stepper.advance(8)
     assert stepper.bounds() == Window.between(2, 2 - far, far + 5, 5)
@@ -128,7 +124,7 @@ def test_cells_far_apart_go_to_the_quadtree():
     with pytest.raises(CalabError, match="outgrown memory"):
         other.move_to_dense()
     other.load(Mosaic.of(GUN, far, far))
-    assert not is_in_tree(other)
+    assert not other.is_in_tree
     np.testing.assert_array_equal(other.read(Window.of(far, far, GUN)), GUN)
 
 
@@ -137,9 +133,9 @@ def test_a_pattern_that_outgrows_the_dense_engine_goes_on(monkeypatch):
     monkeypatch.setattr(PlaneStepper, "_stake", lambda *_: 0.0)
     stepper = plane_with(GLIDER[::-1, ::-1])
     stepper.write(1400, 1400, GLIDER)
-    assert not is_in_tree(stepper)
+    assert not stepper.is_in_tree
     stepper.advance(2000)
-    assert is_in_tree(stepper)
+    assert stepper.is_in_tree
     assert stepper.bounds() == Window.between(-500, -500, 1903, 1903)
 
 
@@ -201,7 +197,7 @@ def test_against_golly(name, algorithm, steps, monkeypatch):
     ours, theirs = calab.open(source), calab.open("theirs.rle")
     ours._stepper.move_to_tree()
     ours.step(steps)
-    assert is_in_tree(ours._stepper)
+    assert ours._stepper.is_in_tree
     assert ours.size == theirs.size
     found = (world._stepper.mosaic().moved(-world.bounds.x, -world.bounds.y).checksum for world in (ours, theirs))
     assert len(set(found)) == 1

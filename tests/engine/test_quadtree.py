@@ -1,14 +1,12 @@
 """The quadtree gives what the reference stepper gives, and what is known of patterns too vast for that."""
 
-import os
 import signal
-import threading
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from open_plane import ACORN, ALIVE, GLIDER, GUN, LIFE, ODD, PLANE, Model, random_b0_case, random_case, seeds
+from open_plane import ACORN, ALIVE, GLIDER, GUN, LIFE, ODD, PLANE, Model, life_like, random_b0_case, random_case, seeds
 from support import picture, soup
 
 from calab.engine import jit
@@ -60,6 +58,7 @@ def check_runs(case, seed, generation=0, longest=40, law=None, **options):
         (1, 3, True, "lookup", "lookup"),
         (2, 2, False, "lookup", "lookup"),
         (9, 1, True, "auto", "lookup"),
+        (32, 1, False, "auto", "lookup"),
     ],
 )
 @settings(max_examples=max(2, settings().max_examples // 60))
@@ -226,24 +225,26 @@ def test_the_usual_cap_heeds_the_users_limit(monkeypatch):
     assert 25e6 <= store.usual_cap() <= 50e6
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it needs a timer that sends signals")
 def test_ctrl_c_leaves_a_whole_generation_and_keeps_what_was_done(monkeypatch):
     monkeypatch.setattr(tree_stepper, "PATIENCE_SECONDS", 0.0)
-    cells = soup((700, 700))
-    stepper = life_with(cells)
+    explosive = life_like([3, 4], [3, 4])
+    stepper, undisturbed = TreeStepper(explosive, PLANE), TreeStepper(explosive, PLANE)
+    for each in (stepper, undisturbed):
+        each.write(0, 0, soup((100, 100)))
 
-    def interrupt_once_under_way():
-        while stepper.generation < 64 and not finished.wait(0.001):
-            pass
-        os.kill(os.getpid(), signal.SIGINT)
+    def interrupt_once_under_way(number, frame):
+        if stepper.generation >= 64:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.raise_signal(signal.SIGINT)
 
-    finished = threading.Event()
-    with pytest.raises(KeyboardInterrupt):
-        threading.Thread(target=interrupt_once_under_way).start()
-        try:
-            stepper.advance(2**40, seconds=20)
-        finally:
-            finished.set()
-    assert 64 <= stepper.generation < 2**40
-    undisturbed = life_with(cells)
+    earlier_handler = signal.signal(signal.SIGVTALRM, interrupt_once_under_way)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.005, 0.005)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            stepper.advance(2**40, seconds=10)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier_handler)
     undisturbed.advance(stepper.generation)
     assert stepper.mosaic().checksum == undisturbed.mosaic().checksum

@@ -76,7 +76,7 @@ class TableBase(_BytewiseBase):
         """Vector code makes a row's indices, and plain loads look them up."""
         code = block.code
         lanes = 1 << (len(span) - 1).bit_length()
-        indices = code.scratch(4 * lanes * self._side)
+        indices = code.scratch(4 * lanes)
         with code.loop(span.start, span.stop) as y:
             parities = {
                 "x": code.constant([(span.start + lane) % 2 for lane in range(lanes)], 32),
@@ -87,10 +87,9 @@ class TableBase(_BytewiseBase):
             fields = [
                 self._emit_source(field.source, first, parities) << at for field, at in self._neighbourhood.layout
             ]
-            (indices + y * (4 * lanes)).store(reduce(or_, fields))
-        with code.loop(span.start, span.stop) as y:
+            indices.store(reduce(or_, fields))
             for lane, x in enumerate(span):
-                index = (indices + y * (4 * lanes) + 4 * lane).load(32).resized(64)
+                index = (indices + 4 * lane).load(32).resized(64)
                 (new + y * self._side + x).store((block.lookups + index).load(8))
 
     def _emit_source(self, source: Source, first: Address, parities: dict[str, Value]) -> Value:

@@ -160,15 +160,20 @@ class _Writer:
             (slot + WORD).store(here)
 
     def _emit_leaf(self, top: Value, bottom: Value) -> None:
-        code, shrink = self.code, self._shrink
-        cell_for_cell = shrink.equals(1) & self._is_within(self._x, self._side, _Job.LEFT, _Job.RIGHT)
-        with code.loop(top, bottom) as y:
-            states = self._leaves.emit_row(code, self._heap.contents(self._square), y - self._y)
-            with code.when(cell_for_cell):
-                self._block(self._x, y).store(states)
-            row = y // shrink
-            is_wanted = ~cell_for_cell & (self._merged | (row * shrink).equals(y))
-            with code.when(is_wanted), each_cell(code, states) as (across, state):
+        code, shrink, leaves = self.code, self._shrink, self._leaves
+        leaf = self._heap.contents(self._square)
+        with code.when(shrink.equals(1) & self._is_within(self._x, self._side, _Job.LEFT, _Job.RIGHT)):
+            with code.loop(top, bottom) as y:
+                self._block(self._x, y).store(leaves.emit_row(code, leaf, y - self._y))
+            code.give()
+        with code.loop(top // shrink, (bottom - 1) // shrink + 1) as row:
+            # The rows of cells that count towards a row of blocks are first made one.
+            first = row * shrink
+            end = first + self._merged.choose(shrink, 1)
+            states = code.variable(code.constant([0] * leaves.side, bits=8))
+            with code.loop(first.at_least(top), end.at_most(bottom)) as y:
+                states.set(states.get() | leaves.emit_row(code, leaf, y - self._y))
+            with each_cell(code, states.get()) as (across, state):
                 x = self._x + across
                 is_seen = self._is_within(x, 1, _Job.LEFT, _Job.RIGHT)
                 with code.when(is_seen & (self._merged | (x % shrink).equals(0))):

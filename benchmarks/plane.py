@@ -30,6 +30,8 @@ PATTERNS = GOLLY / "golly/Patterns"
 RULES = GOLLY / "golly/Rules"
 REPEATS = 3
 LONGEST_SECONDS = 60
+LIFELIB_MODULUS = 2**31 - 1
+"""It gives populations modulo this."""
 TWO_STATES = ("HashLife", "QuickLife")
 
 
@@ -72,9 +74,28 @@ OTHERS = [
     Case("Generations/g3b3s23-breeder.rle", 16, ("Generations",)),
     Case("Generations/nova.rle", 11, ("Generations",)),
 ]
-# These were picked once the engine was finished. Do not tune it to them.
-FRESH_LIFE = []
-FRESH_OTHERS = []
+# These were drawn by lot from Golly's folders once the engine was finished, each with the first power of two that took
+# Golly's hashing algorithm a fifth of a second. Do not tune the engine to them.
+FRESH_LIFE = [
+    Case("Life/Methuselahs/temp-pulsars-big-s.rle", 14),
+    Case("Life/Puffers/c4-diagonal-puffer.rle", 15),
+    Case("Life/Breeders/slide-breeder.rle", 24),
+    Case("Life/Guns/golly-ticker.rle", 13),
+    Case("Life/Signal-Circuitry/traffic-lights-extruder.rle", 17),
+    Case("Life/Miscellaneous/four-primers.rle.gz", 10),
+    Case("HashLife/Eventful/jagged2.mc", 17),
+    Case("HashLife/Metacell/hexadecimal.mc.gz", 10),
+    Case("HashLife/Constructions/triple-Snark-wick-extruder.rle.gz", 10),
+]
+FRESH_OTHERS = [
+    Case("Loops/Tempesti-Loop.rle", 13, ("RuleLoader",)),
+    Case("Generations/p8009-gun.rle", 13, ("Generations",)),
+    Case("Generations/what-a-mess.rle", 10, ("Generations",)),
+    Case("WireWorld/gate-XOR.mcl", 18, ("RuleLoader",)),
+    Case("Non-Totalistic/Replicators/flying-sierpinski-triangles.rle", 14),
+    Case("Non-Totalistic/elastic-growth.rle", 13),
+    Case("Non-Totalistic/Replicators/double-sierpinski-builder.rle", 13),
+]
 
 
 def time_calab(case):
@@ -85,7 +106,7 @@ def time_calab(case):
         began = process_time()
         world.step(2**case.exponent)
         times.append(process_time() - began)
-    return Result(min(times), sum(world.state_counts[1:])), times[0]
+    return Result(min(times), int(sum(world.state_counts[1:]))), times[0]
 
 
 def run(arguments, limit=LONGEST_SECONDS):
@@ -153,7 +174,8 @@ def compare(title, cases, peers):
         columns = []
         for name, time_peer in peers.items():
             theirs = time_peer(case)
-            assert theirs.population == ours.population, f"{case.name}: {ours}, but {name} has {theirs}"
+            agreed = ours.population % LIFELIB_MODULUS if name == "lifelib" else ours.population
+            assert theirs.population == agreed, f"{case.name}: {ours}, but {name} has {theirs}"
             ratios[name].append(theirs.seconds / ours.seconds)
             columns += [f"{theirs.seconds:.3f} s", f"{ratios[name][-1]:.1f}×"]
         row(f"`{case.name}`", f"2^{case.exponent}", f"{first:.3f} s", f"{ours.seconds:.3f} s", *columns)

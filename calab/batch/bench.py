@@ -17,6 +17,7 @@ from calab.batch.verdicts import READS, TOURNAMENT, UNDER, Candidate, Scores
 from calab.errors import CalabError
 from calab.fingerprint import fingerprint
 from calab.rules import python
+from calab.rules.assembly import outline
 
 DEFAULTS = object()
 """As a version: whatever the rule's own text says."""
@@ -38,7 +39,7 @@ class Question:
     def first_seed(self) -> int:
         """It follows from the question, so a rerun repeats it anywhere, and a new baseline or metric gets another."""
         rule = self.subject.outline
-        parts = rule.name, rule.source, rule.settings, self.setting, self.metric, self.lower, self.scenario.identity
+        parts = rule.name, rule.source, dict(rule.settings), self.setting, self.metric, self.lower, self.scenario.identity
         return 10**6 + int(fingerprint(*parts).hex, 16) % 10**9
 
     def blank_record(self) -> Comparison:
@@ -118,7 +119,7 @@ class Bench:
         """With no override, the edited text must give the very worlds that were measured."""
         assert self._rule.path
         question = self._question
-        edited = Subject(python.outline_of_source(source, self._rule.path, {}))
+        edited = Subject(outline(python.draft(source, self._rule.path), {}))
         again = self._run("promotion", Job([edited], question.scenario), question.metric, [DEFAULTS], seeds)
         measured = [run for run in self.record.runs if run["read"] in READS and run["version"] == winner.value]
         if list(again[DEFAULTS].digests) != [run["digest"] for run in measured]:

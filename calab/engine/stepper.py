@@ -75,7 +75,6 @@ class Endless(Protocol):
         """Replaces all the cells. The generation stays."""
 
 
-@runtime_checkable
 class Layered(Protocol):
     """What the stepper of an evaluator has besides: state beyond the cells, and code of its own to call."""
 
@@ -98,6 +97,9 @@ class Layered(Protocol):
 
     def act(self, name: str, given: Mapping[str, Any]) -> Any:
         """Carries out one of its own actions."""
+
+    def model(self) -> object:
+        """Its evaluator's working form of the state, if there is one. The caller may change that."""
 
     def metrics(self) -> dict[str, float]:
         """Measurements of its own."""

@@ -6,19 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from calab.compass import COMPASS
 from calab.engine.automaton import Cells
 from calab.engine.decision_tree import DecisionTree
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
 from calab.errors import CalabError
+from calab.evaluators.base import Evaluator, Need
 from calab.evaluators.compiling import compiled
-from calab.worldtypes.evaluators import Evaluator, always
-from calab.worldtypes.neighbourhoods import COMPASS, MOST_BITS
+from calab.evaluators.workspace import Workspace
+from calab.worldtypes.neighbourhoods import MOST_BITS
 
 MOST_ENTRIES = 50_000_000
 KEEP = -1
 """As a transition's result: the cell's own state."""
 
-_PLACES = COMPASS | {"self": (0, 0)}
+PLACES = COMPASS | {"self": (0, 0)}
 
 
 class Tree(NamedTuple):
@@ -52,10 +54,12 @@ def from_transitions(order: Sequence[str], states: int, transitions: Sequence[Tr
     everything = (1 << states) - 1
     transitions = [*transitions, Transition((everything,) * len(order), KEEP)]
 
-    def chosen(flags: Sequence[Any]) -> int:
+    def chosen(flags: Sequence[int]) -> int:
+        """The transitions that are flagged, as a node."""
         return int.from_bytes(np.packbits(np.array(flags, bool), bitorder="little").tobytes(), "little")
 
-    nodes, levels = {(1 << len(transitions)) - 1: 0}, []
+    nodes = {(1 << len(transitions)) - 1: 0}
+    levels = []
     for depth in range(len(order)):
         matching = [chosen([each.allowed[depth] >> state & 1 for each in transitions]) for state in range(states)]
         # Whatever follows a transition that is now sure to match can never win.
@@ -66,7 +70,7 @@ def from_transitions(order: Sequence[str], states: int, transitions: Sequence[Tr
         for node in nodes:
             for kind in kinds:
                 left = node & kind
-                first_sure = left & sure & -(left & sure)
+                first_sure = left & sure & -(left & sure)  # the lowest bit
                 rows.append(children.setdefault(left & (2 * first_sure - 1), len(children)))
             if len(children) * max(states, len(transitions) // 64) > MOST_ENTRIES // 10:
                 raise CalabError("this table is too intricate: its decision tree would be past the limit")
@@ -110,24 +114,33 @@ def as_table(tree: Tree) -> tuple[Neighbourhood, bytes, tuple[int, ...]] | None:
     return neighbourhood, np.array(states, np.uint8)[results].tobytes(), states
 
 
-def as_evaluator(tree: Tree) -> Evaluator:
-    plain = DecisionTree([_PLACES[name] for name in tree.order], tree.levels)
-    flat = plain.flattened()
-    corners = np.array(plain.places) + 1
+class TreeEvaluator(Evaluator):
+    """For a tree that no table can hold."""
 
-    def decision_tree(cells: Cells, wraps: bool) -> None:
-        padded = np.pad(cells, 1, "wrap" if wraps else "constant")
-        if padded.max() >= tree.states:  # a byte that is no state counts as 0
-            padded[padded >= tree.states] = 0
-        _walk(padded, cells, flat, corners)
+    name = "decision_tree"
+    needs = Need.NOTHING
 
-    return Evaluator(
-        decision_tree, reach=None if tree.outcome([0] * len(tree.order)) else 1, is_atomic=always, decision_tree=plain
-    )
+    def __init__(self, tree: Tree) -> None:
+        emptiness_stays = tree.outcome([0] * len(tree.order)) == 0
+        self.reach = 1 if emptiness_stays else None
+        self._states = tree.states
+        self.decision_tree = DecisionTree([PLACES[name] for name in tree.order], tree.levels)
+        self._flat = self.decision_tree.flattened()
+        self._corners = np.array(self.decision_tree.places) + 1
+
+    def advances_atomically(self, work: Workspace) -> bool:
+        return True
+
+    def advance(self, work: Workspace, most: int) -> int:
+        padded = work.space.padded(work.cells, 1, 1)
+        if padded.max() >= self._states:  # a byte that is no state counts as 0
+            padded[padded >= self._states] = 0
+        _walk(padded, work.cells, self._flat, self._corners)
+        return 1
 
 
 @compiled(checked=False)
-def _walk(padded: Cells, cells: Cells, flat: Any, corners: Any) -> None:
+def _walk(padded: Cells, cells: Cells, flat: NDArray[np.uint32], corners: NDArray[np.int64]) -> None:
     """A row goes down the tree together, so that its loads do not wait for each other."""
     height, width = cells.shape
     nodes = np.empty(width, np.uint32)

@@ -39,7 +39,15 @@ class Question:
     def first_seed(self) -> int:
         """It follows from the question, so a rerun repeats it anywhere, and a new baseline or metric gets another."""
         rule = self.subject.outline
-        parts = rule.name, rule.source, dict(rule.settings), self.setting, self.metric, self.lower, self.scenario.identity
+        parts = (
+            rule.name,
+            rule.source,
+            dict(rule.settings),
+            self.setting,
+            self.metric,
+            self.lower,
+            self.scenario.identity,
+        )
         return 10**6 + int(fingerprint(*parts).hex, 16) % 10**9
 
     def blank_record(self) -> Comparison:

@@ -1,5 +1,6 @@
 """The one way to stop: Ctrl-C and SIGTERM become an exception, at a moment when all can be left whole."""
 
+import _signal  # type: ignore[import-not-found]
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -82,6 +83,8 @@ def is_held() -> bool:
 
 
 class _Holder:
+    """One is made for each `step(1)`. So it calls `_signal`, which `signal` wraps at ten times the cost."""
+
     def __init__(self, when: Stop) -> None:
         self.when = when
         self._handlers: dict[int, Handler] = {}
@@ -91,14 +94,14 @@ class _Holder:
 
     def take_signals(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
-            if callable(handler := signal.getsignal(number)):
+            if callable(handler := _signal.getsignal(number)):
                 self._handlers[number] = handler
-                signal.signal(number, self._receive)
+                _signal.signal(number, self._receive)
 
     def release_signals(self) -> None:
         self.when = Stop.AFTERWARDS
         for number, handler in self._handlers.items():
-            signal.signal(number, handler)
+            _signal.signal(number, handler)
         self._act()
 
     def act_if_due(self) -> None:

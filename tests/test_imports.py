@@ -19,8 +19,8 @@ def test_no_modules_import_each_other_even_inside_functions():
     "arguments, unwanted",
     [
         (["--help"], {"numpy", "numba", "llvmlite"}),
-        (["run", "brain", "--steps", "2"], {"numba", "quickjs", "PySide6"}),
-        (["run", "B3/S23", "--steps", "2"], {"numba", "quickjs", "PySide6"}),
+        (["run", "brain", "--steps", "2"], {"numba", "numpy.random._generator", "quickjs", "PySide6"}),
+        (["run", "B3/S23", "--steps", "2"], {"numba", "numpy.random._generator", "quickjs", "PySide6"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):

@@ -7,8 +7,7 @@ for each world, and a world then keeps the code that it began with.
 import dis
 import inspect
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cached_property, partial, update_wrapper
 from textwrap import shorten
@@ -34,14 +33,20 @@ _calabs_own: MachineCode = {}
 _in_use: ContextVar[MachineCode | None] = ContextVar("machine code", default=None)
 
 
-@contextmanager
-def using(code: MachineCode) -> Iterator[None]:
-    """Within the block, each compiled function is looked up once, and kept in `code`."""
-    token = _in_use.set(code)
-    try:
-        yield
-    finally:
-        _in_use.reset(token)
+class using:
+    """Within the block, each compiled function is looked up once, and kept in `code`.
+
+    A class, since it is entered for each `step(1)`, where a generator's cost would show.
+    """
+
+    def __init__(self, code: MachineCode) -> None:
+        self._code = code
+
+    def __enter__(self) -> None:
+        self._token = _in_use.set(self._code)
+
+    def __exit__(self, *error: object) -> None:
+        _in_use.reset(self._token)
 
 
 @overload

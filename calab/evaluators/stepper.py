@@ -146,8 +146,12 @@ class EvaluatedStepper:
         began = working_clock()
         if self._automaton.noise:
             work.cells[:] = reference.with_noise(self._automaton, self._shown(), work.seed, work.generation)
-        with stopping(_when_to_stop(undoable, loops)):
-            done = self._evaluator.advance(work, min(self._pace.stride, most))
+        steps = min(self._pace.stride, most)
+        if undoable:  # one that loops could not say how far it had come, so a signal stops it only if repeated
+            with stopping(Stop.IF_INSISTED if loops else Stop.AT_ONCE):
+                done = self._evaluator.advance(work, steps)
+        else:
+            done = self._evaluator.advance(work, steps)
         work.generation += done
         self._mark_changed()
         if loops:
@@ -293,10 +297,3 @@ class EvaluatedStepper:
             else:
                 raise CalabError(f"{self._evaluator.name} has no layer '{name}' of shape {array.shape}")
         self._evaluator.load(work)
-
-
-def _when_to_stop(undoable: bool, loops: bool) -> Stop:
-    """For one call of an evaluator. One that loops could not say how far it had come, so it is asked twice."""
-    if not undoable:
-        return Stop.AFTERWARDS
-    return Stop.IF_INSISTED if loops else Stop.AT_ONCE

@@ -37,7 +37,7 @@ class Workspace:
     model: object = None
     """The same for a subclass of `Evaluator`: one object, of a type of its own."""
 
-    def rng(self, purpose: str) -> np.random.Generator:
+    def rng(self, purpose: str) -> "np.random.Generator":  # in quotes, or every start would import numpy.random
         """A generator that depends on nothing but the seed, the generation and the purpose."""
         return np.random.default_rng([self.seed, self.generation, *purpose.encode()])
 

@@ -26,6 +26,9 @@ def resized(old: Contents, bounds: Window | None, sides: Sides, crop: bool) -> C
     """The middle stays the middle, unless the cells fit only elsewhere. `bounds` says where they are."""
     rule = old.rule
     space = with_sides(rule, old.space, sides)
+    evaluator = evaluator_of(rule)
+    if old.arrays and evaluator and not evaluator.resizable and space.sides != old.space.sides:
+        raise CalabError(f"a world of {rule.name} cannot change its size as it stands. Start it again at that size.")
     dx, dy = (0, 0) if _may_hold_places(old) else _shift(old, bounds, space)
     before = old.cells.window.moved(dx, dy)
     after = space.window_for(before)

@@ -51,6 +51,8 @@ class Evaluator:
     """Whether the layers are the whole state, and the cells only show them: world type 14."""
     starts_from_cells = False
     """If it `has_view`: whether `start` looks at the cells. A pattern would be lost on it otherwise."""
+    resizable = True
+    """Whether its records stay true when the cells and layers are given another size."""
     loops = False
     """Whether `advance` may run more than one generation."""
     edits_are_atomic = True

@@ -84,3 +84,9 @@ def test_a_hollow_whose_world_has_taken_another_rule(scene):
     scene.world.rule = "life"
     with pytest.raises(CalabError, match="no longer a Hollow"):
         scene.hollow.roster()
+
+
+def test_a_valley_takes_another_size_only_by_starting_again(scene):
+    with pytest.raises(CalabError, match="Start it again"):
+        scene.world.resized((30, 20))
+    assert Hollow(scene.world.restarted(size=(30, 20))).ground((0, 0, 30, 20)).water.shape == (20, 30)

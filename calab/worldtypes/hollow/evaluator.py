@@ -35,6 +35,7 @@ class _ShownValley(Valley):
 class ValleyEvaluator(Evaluator):
     needs = Need.CHANCE  # its clock is in its books, and so is part of the state
     has_view = True
+    resizable = False  # cells are numbered by the width, and the books hold all the ground's matter
     loops = True
 
     def __init__(self, describe: Callable[..., Setup]) -> None:

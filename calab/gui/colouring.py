@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
@@ -10,7 +11,9 @@ from calab.engine.automaton import Cells, planes_in
 from calab.formats.records import Palette
 from calab.gui.session import Session
 
-BY_STATE, BY_PLANE, STEADY = "Colour by state", "Colour by plane", "Without the strobe"
+BY_STATE = "Colour by state"
+BY_PLANE = "Colour by plane"
+STEADY = "Without the strobe"
 NIGHT = "#0b0e17"
 PLANE_COLOURS = ["#5ee6b0", "#4da3ff", "#ff6b8b", "#ffc94d", "#b48cff", "#4de1e8", "#ff9350", "#c5e35a"]
 
@@ -30,7 +33,13 @@ class Colouring(QObject):
     @property
     def modes(self) -> list[str]:
         facts = self._session.facts
-        return [*[STEADY] * (facts.rule.has_b0 and not facts.rule.has_s8), BY_STATE, BY_PLANE, *facts.layers]
+        modes = [BY_STATE, BY_PLANE, *facts.layers]
+        return [STEADY, *modes] if facts.space.background.flashes else modes
+
+    @property
+    def steady(self) -> bool:
+        """Whether cells are shown by how they differ from a background that flashes."""
+        return self.mode == STEADY
 
     @property
     def layer(self) -> str | None:
@@ -57,8 +66,10 @@ class Colouring(QObject):
     def _follow(self) -> None:
         facts = self._session.facts
         if facts.rule.name != self._rule_name:
-            self._rule_name, self.visible = facts.rule.name, 255
-            self.mode = STEADY if STEADY in self.modes else self.mode
+            self._rule_name = facts.rule.name
+            self.visible = 255
+            if STEADY in self.modes:
+                self.mode = STEADY
         self.set_mode(self.mode if self.mode in self.modes else self.modes[0])
 
 
@@ -66,11 +77,13 @@ class Colouring(QObject):
 def plane_palette() -> Palette:
     """Each state as the mean of its planes' colours, paler the more it has."""
     lights = np.array([rgb(colour) for colour in PLANE_COLOURS])
-    mixed = [
-        lights[planes].mean(axis=0) * (share := 0.88 ** (len(planes) - 1)) + 255 * (1 - share)
-        for planes in map(planes_in, range(1, 256))
-    ]
-    return np.array([rgb(NIGHT), *mixed], np.uint8)
+    palette = np.empty((256, 3), np.uint8)
+    palette[0] = rgb(NIGHT)
+    for state in range(1, 256):
+        planes = planes_in(state)
+        strength = 0.88 ** (len(planes) - 1)
+        palette[state] = lights[planes].mean(axis=0) * strength + 255 * (1 - strength)
+    return palette
 
 
 @cache
@@ -85,19 +98,23 @@ def rgb(colour: str | QColor) -> tuple[int, int, int]:
     return colour.red(), colour.green(), colour.blue()
 
 
-def codes(colours: Palette) -> np.ndarray:
+def codes(colours: Palette) -> NDArray[np.int64]:
     """Each colour as one number, 0xFFRRGGBB."""
     return np.asarray(0xFF000000 + colours.astype(np.int64) @ np.array([1 << 16, 1 << 8, 1]))
 
 
 def image(cells: Cells, colours: Palette, clear_background: bool = False) -> QImage:
     """A picture that owns its pixels. With `clear_background`, whatever has the colour of state 0 is transparent."""
-    cells, table = np.ascontiguousarray(cells), codes(colours)
-    indexed = QImage(cells.data, cells.shape[1], cells.shape[0], cells.shape[1], QImage.Format.Format_Indexed8)
-    indexed.setColorTable((table * (table != table[0]) if clear_background else table).tolist())
-    return indexed.convertToFormat(
-        QImage.Format.Format_ARGB32_Premultiplied if clear_background else QImage.Format.Format_RGB32
-    )
+    cells = np.ascontiguousarray(cells)
+    height, width = cells.shape
+    indexed = QImage(cells.data, width, height, width, QImage.Format.Format_Indexed8)
+    table = codes(colours)
+    form = QImage.Format.Format_RGB32
+    if clear_background:
+        table[table == table[0]] = 0
+        form = QImage.Format.Format_ARGB32_Premultiplied
+    indexed.setColorTable(table.tolist())
+    return indexed.convertToFormat(form)
 
 
 def shrunk_image(sample: Cells, union: Cells | None, colours: Palette) -> QImage:

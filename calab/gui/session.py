@@ -1,57 +1,38 @@
 """What the window shows and drives: one world, its runner, and the process that generates rules.
 
-Widgets are handed the session, and redraw when it announces a change. Nothing here waits for the engine.
+Widgets are handed the session, and redraw when it announces a change. Nothing here waits for the engine, and nothing
+is decided here: the session carries jobs to `calab.lab`, and their results back to the window's thread.
 """
 
-import random
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from calab.engine.kernel import round_up
 from calab.errors import CalabError
-from calab.formats.records import Palette, Pattern
-from calab.gui import jobs
-from calab.lab import editing
+from calab.formats.records import Palette
+from calab.lab import generating
+from calab.lab.facts import Facts
 from calab.lab.runner import Runner
+from calab.lab.starting import Starter, blank_world, needs_other_settings
 from calab.lab.timeline import Timeline
 from calab.lab.worker import Cancelled, Worker
-from calab.rules.golly.building import UNNAMED, on_grid
-from calab.rules.golly.notation import Grid
-from calab.rules.prologue import Prologue
+from calab.opening import Opening, Settings
+from calab.rules.headers import Named
 from calab.rules.record import Rule
-from calab.rules.settings import Value, resolve
-from calab.space import Edges
+from calab.space import Sides
 from calab.world import World
 
 FRAME_MS = 16
-BLANK = Rule("untitled", Prologue(), bytes(65536))
-"""Until a first rule is ready."""
+FIRST_SPEED = 30
 
-Then = Callable[[Any], Any] | None
-
-
-@dataclass(frozen=True, eq=False)
-class Facts:
-    """What holds for a world from one generation to the next."""
-
-    rule: Rule
-    size: tuple[int, int]
-    seed: int
-    layers: list[str]
-    palette: Palette
-    origin: tuple[int, int]
-    grows: bool
-
-    @classmethod
-    def of(cls, world: World) -> "Facts":
-        return cls(world.rule, world.size, world.seed, world.layer_names, world.palette, world.origin, world.grows)
+Result = TypeVar("Result")
+Then = Callable[[Result], object] | None
+Otherwise = Callable[[BaseException], object] | None
 
 
 class Session(QObject):
@@ -59,6 +40,8 @@ class Session(QObject):
     """New `facts`."""
     restarted = Signal()
     """Another world has taken the place of the last."""
+    opened = Signal()
+    """After `restarted`, if that world came from a file or a text."""
     running_changed = Signal(bool)
     generating_changed = Signal(bool)
     rule_failed = Signal(object)
@@ -69,24 +52,25 @@ class Session(QObject):
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        blank = World(BLANK, pattern=[0])
-        self.facts, self.running, self.generating, self.speed = Facts.of(blank), False, False, 30.0
+        blank = blank_world()
+        self.facts = Facts.of(blank)
+        self.running = False
+        self.generating = False
+        self.speed: float = FIRST_SPEED
         self._worker = worker
+        self._starter = Starter()
         self._runner = Runner(
             blank,
-            on_failure=lambda error: self._finished.emit(lambda: self._stopped_by(error)),
-            on_bad_look=lambda error: self._finished.emit(lambda: self._show_fault(error)),
+            on_failure=lambda error: self._finished.emit(partial(self._stopped_by, error)),
+            on_bad_look=lambda error: self._finished.emit(partial(self._show_fault, error)),
         )
-        self._pattern: Pattern | None = None
-        """The user's own start, which Reset returns to."""
-        self._size: tuple[int, int] | None = None
         self._request = 0
-        self._receivers: dict[str, Callable[[Any], None]] = {}
+        """Counts what the worker was asked. Only the answer to the last is wanted."""
+        self._receivers: dict[str, Callable[[Any], object]] = {}
         self._finished.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=FRAME_MS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
-        self.watch("growth", Facts.of, self._follow_growth)
 
     def close(self) -> None:
         self._timer.stop()
@@ -99,35 +83,37 @@ class Session(QObject):
     def watch(
         self,
         name: str,
-        look: Callable[[World], Any] | None,
-        receive: Callable[[Any], None],
+        look: Callable[[World], Result] | None,
+        receive: Callable[[Result], object],
         interval: float | None = None,
     ) -> None:
         """`look` runs on the runner's thread, and `receive` on the window's. See `Runner.watch`."""
         self._receivers[name] = receive
         self._runner.watch(name, look, interval)
 
-    def do(self, job: Callable[[Timeline], Any], then: Then = None, otherwise: Then = None) -> Future[Any]:
+    def do(
+        self, job: Callable[[Timeline], Result], then: Then[Result] = None, otherwise: Otherwise = None
+    ) -> Future[Result]:
         """Has the runner do a job. If it fails, the error is shown, or else handed to `otherwise`."""
 
-        def with_facts(timeline: Timeline) -> Any:
+        def with_facts(timeline: Timeline) -> Result:
             before = timeline.world
             try:
                 return job(timeline)
             finally:
-                facts, restarted = Facts.of(timeline.world), timeline.world is not before
-                self._finished.emit(lambda: self._learn(facts, restarted))
+                restarted = timeline.world is not before
+                self._finished.emit(partial(self._learn, Facts.of(timeline.world), restarted))
                 self.recording_changed.emit(timeline.recording is not None)
 
         return self.when_done(self._runner.submit(with_facts), then, otherwise)
 
-    def read(self, look: Callable[[World], Any], then: Then = None) -> Future[Any]:
+    def read(self, look: Callable[[World], Result], then: Then[Result] = None) -> Future[Result]:
         return self.do(lambda timeline: look(timeline.world), then)
 
-    def edit(self, change: Callable[[World], Any], then: Then = None, undoable: bool = True) -> None:
-        self.do(lambda timeline: change(timeline.change(undoable)), then)
+    def edit(self, change: Callable[[World], Result], then: Then[Result] = None, undoable: bool = True) -> None:
+        self.do(lambda timeline: timeline.edit(change, undoable), then)
 
-    def when_done(self, future: Future[Any], then: Then, otherwise: Then = None) -> Future[Any]:
+    def when_done(self, future: Future[Result], then: Then[Result], otherwise: Otherwise = None) -> Future[Result]:
         """Calls `then` with the result, on the window's thread."""
 
         def deliver() -> None:
@@ -164,140 +150,82 @@ class Session(QObject):
         self.set_running(False)
         self.do(Timeline.step_back)
 
-    # Starting afresh
+    # Other worlds
 
-    def start(self, rule: Rule, pattern: Pattern | None = None, then: Then = None) -> None:
-        """A new world in the rule's own colours, from `pattern` or else the rule's own start."""
-        size = None if rule.prologue.size or (pattern and (pattern.rule or any(rule.prologue.grows))) else self._size
-        if size and pattern:
-            size = max(size[0], pattern.cells.shape[1]), max(size[1], pattern.cells.shape[0])
-        seed = self.facts.seed
-        self.adopt(lambda old: World(rule, size and _tiled(rule, size), seed, pattern=pattern), pattern, then)
+    def open(self, opening: Opening, then: Callable[[], object]) -> None:
+        """Makes its rule, and then its world. If either fails, the present world stays."""
 
-    def adopt(
-        self, make: Callable[[World], World], pattern: Pattern | None, then: Then = None, otherwise: Then = None
-    ) -> None:
-        """Replaces the world, unless making the new one fails. Reset then returns to `pattern`."""
+        def announce(result: None) -> None:
+            self.opened.emit()
+            then()
 
-        def adopted(result: None) -> None:
-            self._pattern = pattern
-            if then:
-                then(result)
+        def start(rule: Rule) -> None:
+            self.do(lambda timeline: self._starter.open(timeline, opening, rule), announce)
 
-        self.do(
-            lambda timeline: timeline.replace(make(timeline.world), timeline.world.rule is not BLANK),
-            adopted,
-            otherwise,
-        )
+        running = self.facts.rule
+        if opening.named:
+            self._ask_worker(partial(generating.opened, opening.named, opening.settings), start)
+        elif needs_other_settings(opening, running):
+            self._ask_worker(partial(generating.adjusted, generating.text_of(running), opening.settings), start)
+        else:
+            self.cancel()
+            start(running)
 
-    def reset(self, seed: int | None = None) -> None:
-        pattern = self._pattern
-        self.adopt(
-            lambda old: World(
-                old.rule,
-                None if old.grows and pattern else old.size,
-                old.seed if seed is None else seed,
-                pattern=pattern,
-                palette=old.palette,
-            ),
-            pattern,
-        )
+    def reset(self) -> None:
+        self.do(self._starter.reset)
 
     def reseed(self) -> None:
-        self.reset(random.SystemRandom().randrange(1_000_000))
+        self.do(self._starter.reseed)
 
-    def resize(self, size: tuple[int, int], keep_cells: bool, seed: int | None = None, then: Then = None) -> None:
-        """A world of another size, from the start or with the present cells in its middle."""
-        pattern = self._pattern
-
-        def make(old: World) -> World:
-            new_seed = old.seed if seed is None else seed
-            if not keep_cells:
-                return World(old.rule, size, new_seed, pattern=pattern, palette=old.palette)
-            new = World(old.rule, size, new_seed, pattern=[0], palette=old.palette)
-            across, down = old.rule.prologue.tile
-            top = 0 if old.rule.prologue.world_type.history else (size[1] - old.size[1]) // 2 // down * down
-            editing.paste(new, ((size[0] - old.size[0]) // 2 // across * across, top), old.cells)
-            return new
-
-        def resized(result: None) -> None:
-            self._size = size
-            if then:
-                then(result)
-
-        self.adopt(make, pattern, resized)
-
-    def grow_to(self, width: int, height: int, then: Then) -> None:
-        size = max(width, self.facts.size[0]), max(height, self.facts.size[1])
-        self.resize(_tiled(self.facts.rule, size), keep_cells=True, then=then)
+    def resize(self, sides: Sides, keep_cells: bool, seed: int | None = None) -> None:
+        self.do(lambda timeline: self._starter.resize(timeline, sides, keep_cells, seed))
 
     def set_palette(self, palette: Palette) -> None:
         self.facts = replace(self.facts, palette=palette)
         self.changed.emit()
         self.read(lambda world: setattr(world, "palette", palette))
 
-    # Generating
+    # Generating, in the worker, while the old rule runs on
 
-    def generate(self, source: str | None, path: Path, then: Callable[[Rule], None] | None = None) -> None:
-        """Makes a rule in the worker, while the old one runs on. Without `then` it goes to the present world."""
-        rule = self.facts.rule
-        chosen = {} if then else {control: rule.settings[control.name] for control in rule.controls}
-        self._ask_worker(then or self._apply, source, path, chosen)
+    def generate(self, named: Named) -> None:
+        self._ask_worker(partial(generating.edited, named, generating.chosen_values(self.facts.rule)), self._apply)
 
-    def change_settings(self, settings: Mapping[str, Value]) -> None:
-        self.regenerate(self.facts.rule, settings, self._apply)
-
-    def regenerate(self, rule: Rule, settings: Mapping[str, Any], then: Callable[[Rule], None]) -> None:
-        """Hands on the rule with these settings, and the rest at their defaults."""
-        if rule.source is None and not (rule.path and rule.path.is_absolute()):
-            self.noticed.emit("This world was saved without the text of its rule, so its settings cannot change.")
-            return
-        values = resolve(rule.controls, settings)
-        self._ask_worker(then, rule.source, rule.path, {each: values[each.name] for each in rule.controls}, True)
+    def change_settings(self, settings: Settings) -> None:
+        self._ask_worker(partial(generating.adjusted, generating.text_of(self.facts.rule), settings), self._apply)
 
     def cancel(self) -> None:
         self._request += 1
         self._worker.cancel()
         self._set_generating(False)
 
-    def _ask_worker(self, then: Callable[[Rule], None], *arguments: Any) -> None:
+    def _ask_worker(self, make: Callable[[], Rule], then: Callable[[Rule], None]) -> None:
         self.cancel()
         self._set_generating(True)
         request = self._request
 
         def finish(outcome: Rule | BaseException) -> None:
-            if request == self._request and not isinstance(outcome, Cancelled):
-                self.rule_failed.emit(None if isinstance(outcome, Rule) else outcome)
-                if isinstance(outcome, Rule):
-                    try:
-                        then(outcome)
-                    except CalabError as error:
-                        self.report(error)
-                self.read(lambda world: None, done)  # queued behind the change, so `facts` are new by then
+            if request != self._request or isinstance(outcome, Cancelled):
+                return
+            if isinstance(outcome, Rule):
+                self.rule_failed.emit(None)
+                then(outcome)
+            else:
+                self.rule_failed.emit(outcome)
+            self.read(lambda world: None, done)  # queued behind the change, so `facts` are new by then
 
         def done(result: None) -> None:
             if request == self._request:
                 self._set_generating(False)
 
-        self.when_done(self._worker.submit(jobs.make_rule, *arguments), finish, finish)
+        self.when_done(self._worker.submit(make), finish, finish)
 
     def _apply(self, rule: Rule) -> None:
-        running = self.facts.rule
-        if rule.path == running.path != UNNAMED and running.prologue.bounded:  # a pattern gave that grid, not the text
-            with suppress(CalabError):
-                gridded = on_grid(
-                    rule, Grid(running.prologue.world_type.edges is Edges.WRAPPED, running.prologue.size or (0, 0))
-                )
-                rule = gridded if gridded.prologue == running.prologue else rule
-        if rule.prologue == running.prologue:
-            self.edit(lambda world: setattr(world, "rule", rule), undoable=False)
-        else:
-            self.start(rule)
+        self.do(lambda timeline: self._starter.generated(timeline, rule))
 
-    def _set_generating(self, generating: bool) -> None:
-        if generating != self.generating:
-            self.generating = generating
-            self.generating_changed.emit(generating)
+    def _set_generating(self, busy: bool) -> None:
+        if busy != self.generating:
+            self.generating = busy
+            self.generating_changed.emit(busy)
 
     # On the window's thread
 
@@ -312,15 +240,11 @@ class Session(QObject):
             self._receivers[name](result)
 
     def _learn(self, facts: Facts, restarted: bool) -> None:
-        if restarted or facts.rule is not self.facts.rule or facts.size != self.facts.size:
+        if restarted or facts.rule is not self.facts.rule or facts.space != self.facts.space:
             self.facts = facts
             self.changed.emit()
         if restarted:
             self.restarted.emit()
-
-    def _follow_growth(self, facts: Facts) -> None:
-        if facts.grows and self.facts.grows and facts.rule is self.facts.rule:
-            self._learn(facts, restarted=False)
 
     def _stopped_by(self, error: Exception) -> None:
         self.set_running(False)
@@ -331,8 +255,3 @@ class Session(QObject):
         self.report(error)
         if isinstance(error, CalabError) and error.line:
             self.rule_failed.emit(error)
-
-
-def _tiled(rule: Rule, size: tuple[int, int]) -> tuple[int, int]:
-    across, down = rule.prologue.tile
-    return round_up(size[0], across), round_up(size[1], down)

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
@@ -29,6 +29,10 @@ from calab.gui import theme
 
 STRETCH: None = None
 MOST_ASKED = 2**30
+LONGEST_NUMBER = 13
+"""Digits that a read-out has room for."""
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 Widget = TypeVar("Widget", bound=QWidget)
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 Key = str | QKeySequence | QKeySequence.StandardKey
@@ -117,8 +121,20 @@ def brief(number: float, digits: int = 3) -> str:
     return f"{rounded:g}{prefix}"
 
 
+def readable(number: int) -> str:
+    """In full if that is short, or else such as 1.15×10¹⁸."""
+    if abs(number) < 10**LONGEST_NUMBER:
+        return f"{number:,}"
+    digits, exponent = f"{number:.2e}".split("e")
+    return f"{digits}×{power(10, int(exponent))}"
+
+
+def power(base: int, exponent: int) -> str:
+    return f"{base}{str(exponent).translate(_SUPERSCRIPTS)}"
+
+
 def _magnitude(number: float) -> tuple[float, str]:
-    for size, prefix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+    for size, prefix in ((1e18, "E"), (1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(number) >= size:
             return size, prefix
     return 1, ""
@@ -151,15 +167,24 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str, default: int
     return answers[-1]
 
 
+class Number(NamedTuple):
+    """A field of `ask_numbers`."""
+
+    least: int
+    value: int
+    least_means: str = ""
+    """A word to show in place of the least value."""
+
+
 def ask_numbers(
-    parent: QWidget, title: str, fields: Mapping[str, tuple[int, int]], extra: QWidget | None = None
+    parent: QWidget, title: str, fields: Mapping[str, Number], extra: QWidget | None = None
 ) -> list[int] | None:
-    """`fields` gives each name its least and its first value."""
     dialog = with_properties(QDialog(parent), windowTitle=title)
     form = QFormLayout(dialog)
     boxes = []
-    for name, (least, value) in fields.items():
-        box = with_properties(QSpinBox(), minimum=least, maximum=MOST_ASKED, value=min(value, MOST_ASKED))
+    for name, number in fields.items():
+        box = with_properties(QSpinBox(), minimum=number.least, maximum=MOST_ASKED, specialValueText=number.least_means)
+        box.setValue(min(number.value, MOST_ASKED))
         boxes.append(box)
         form.addRow(name, box)
     if extra:

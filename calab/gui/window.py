@@ -1,14 +1,14 @@
 """The main window: where everything is, and the menus."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from platformdirs import user_config_path
-from PySide6.QtCore import QSettings, Qt, QUrl
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QUrl
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QLineEdit,
@@ -35,21 +35,28 @@ from calab.gui.panels.planes import PlanesPanel
 from calab.gui.panels.rule import RulePanel
 from calab.gui.session import Session
 from calab.gui.templates import TEMPLATES
-from calab.gui.toolbars import DrawBar, ReadOuts, RunBar
+from calab.gui.draw_bar import DrawBar
+from calab.gui.read_outs import ReadOuts
+from calab.gui.run_bar import RunBar
+from calab.gui.recent import Recent
+from calab.gui.exports import Exports
 from calab.lab.timeline import Timeline
 from calab.lab.worker import Worker
 from calab.rules import library
 
+FIRST_SIZE = QSize(1440, 900)
+
 Key = QKeySequence.StandardKey
+MenuItem = QAction | QMenu | None
+"""None is a separator."""
 
 
 class MainWindow(QMainWindow):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.settings = QSettings(
-            str(user_config_path("calab", appauthor=False) / "app.ini"), QSettings.Format.IniFormat
-        )
+        settings_file = user_config_path("calab", appauthor=False) / "app.ini"
+        self.settings = QSettings(str(settings_file), QSettings.Format.IniFormat)
         self._set_theme(str(self.settings.value("theme", "System")))
         self.session = session = Session(worker)
         self.colouring = Colouring(session)
@@ -57,17 +64,21 @@ class MainWindow(QMainWindow):
         self.drawing = Drawing(session, self.map, self.colouring)
         self.editor = Editor()
         self.document = Document(self.editor, session.report)
-        self.files = Files(self, session, self.document, self.settings)
+        self.recent = Recent(self.settings)
+        self.files = Files(self, session, self.document, self.recent)
+        self.exports = Exports(self, session, self.recent)
         desk = Desk(session, self.colouring, self.map, self.drawing, self.document, self.files)
 
         self.alert = widgets.Alert()
-        self.run_bar, self.draw_bar = (
-            RunBar(session, self.colouring, self.files),
-            DrawBar(session, self.drawing, self.map, self.colouring),
-        )
-        self.rule, self.library, self.planes = RulePanel(desk, self.editor), LibraryPanel(desk), PlanesPanel(desk)
+        self.run_bar = RunBar(session, self.colouring, self.exports)
+        self.draw_bar = DrawBar(session, self.drawing, self.colouring)
+        self.read_outs = ReadOuts(session, self.map)
+        self.rule = RulePanel(desk, self.editor)
+        self.library = LibraryPanel(desk)
+        self.planes = PlanesPanel(desk)
         self.panels = {kind.title: kind(desk) for kind in TABS}
         self._lay_out()
+        self._restore_layout()
         self._make_menus()
 
         session.noticed.connect(self.alert.say)
@@ -78,63 +89,81 @@ class MainWindow(QMainWindow):
         self._warnings.__enter__()
         warnings.showwarning = self._show_warning
         session.changed.emit()
-        self.drawing.choose()
+        self.drawing.set_tool("brush")
         self.map.setFocus()
 
     def _lay_out(self) -> None:
-        self.upper_tabs, self.lower_tabs = _tabs(self.rule, self.library), _tabs(*self.panels.values())
+        self.upper_tabs = _tabs(self.rule, self.library)
+        self.lower_tabs = _tabs(*self.panels.values())
         stage = widgets.column(self.run_bar, self.draw_bar, self.alert, (self.map, 1), self.planes, spacing=0)
         side = _splitter(Qt.Orientation.Vertical, {self.upper_tabs: 500, self.lower_tabs: 250}, stretch=0)
         both = _splitter(Qt.Orientation.Horizontal, {side: 590, widgets.holding(stage): 690}, stretch=1)
         self._splitters = {"side": side, "both": both}
         self.setCentralWidget(both)
-        self.setStatusBar(ReadOuts(self.session, self.map, self.draw_bar.zooming))
-        self.resize(
-            self.screen().availableSize().boundedTo(self.size().scaled(1440, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
-        remembered: Any = self.settings.value
+        self.setStatusBar(self.read_outs)
+        self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
+
+    def _restore_layout(self) -> None:
+        remembered = self.settings.value
         if self.settings.contains("geometry"):
-            self.restoreGeometry(remembered("geometry"))
+            self.restoreGeometry(cast(QByteArray, remembered("geometry")))
             for name, splitter in self._splitters.items():
-                splitter.restoreState(remembered(name, splitter.saveState()))
-            self.lower_tabs.setCurrentIndex(remembered("tab", 0, int))
+                splitter.restoreState(cast(QByteArray, remembered(name, splitter.saveState())))
+            self.lower_tabs.setCurrentIndex(cast(int, remembered("tab", 0, int)))
+
+    def reveal(self, panel: Panel) -> None:
+        tabs = self.lower_tabs if panel in self.panels.values() else self.upper_tabs
+        tabs.setCurrentWidget(panel)
+
+    # The menus
 
     def _make_menus(self) -> None:
-        files, drawing, session, run_bar, draw_bar = self.files, self.drawing, self.session, self.run_bar, self.draw_bar
+        menus = {
+            "&File": self._file_menu(),
+            "&Edit": self._edit_menu(),
+            "&World": self._world_menu(),
+            "&View": self._view_menu(),
+            "&Help": [widgets.action(self, "About calab", self._about)],
+        }
+        for title, items in menus.items():
+            self.menuBar().addMenu(self._menu(title, items))
+
+    def _file_menu(self) -> list[MenuItem]:
         action = partial(widgets.action, self)
+        templates = [action(title, partial(self._new_rule, text)) for title, text in TEMPLATES.items()]
         self.recent_menu = QMenu("Open recent", self)
         self.recent_menu.aboutToShow.connect(self._list_recent)
-        self._menu(
-            "&File",
-            self._submenu(
-                "New rule", *(action(title, partial(self._new_rule, text)) for title, text in TEMPLATES.items())
-            ),
-            action("Open…", files.choose_and_open, Key.Open),
+        return [
+            self._menu("New rule", templates),
+            action("Open…", self.files.choose_and_open, Key.Open),
             self.recent_menu,
             None,
             action("Save rule", self.document.save, Key.Save),
             action("Save rule as…", partial(self.document.save, rename=True), "Ctrl+Shift+S"),
-            action("Save world…", partial(files.save_world, "Save the world", ".calab"), "Ctrl+Alt+S"),
+            action("Save world…", self.exports.world, "Ctrl+Alt+S"),
             None,
-            action("Export picture…", lambda: files.save_picture(self.colouring.colours), "Ctrl+E"),
-            action(
-                "Export pattern…", partial(files.save_world, "Export the pattern", ".rle", ".cells", ".npy", ".jcp")
-            ),
-            action("Export palette…", partial(files.save_world, "Export the palette", ".jcc")),
-            action("Export compiled rule…", files.save_table),
-            run_bar.record,
+            action("Export picture…", lambda: self.exports.picture(self.colouring.colours), "Ctrl+E"),
+            action("Export pattern…", self.exports.pattern),
+            action("Export palette…", self.exports.palette),
+            action("Export compiled rule…", self.exports.table),
+            self.run_bar.record,
             None,
             action("Show my library folder", self._show_library_folder),
             action("Quit", self.close, "Ctrl+Q"),
-        )
-        self._menu(
-            "&Edit",
-            action("Undo", _unless_typing("undo", lambda: session.do(Timeline.undo)), Key.Undo),
-            action("Redo", _unless_typing("redo", lambda: session.do(Timeline.redo)), "Ctrl+Shift+Z", "Ctrl+Y"),
+        ]
+
+    def _edit_menu(self) -> list[MenuItem]:
+        action = partial(widgets.action, self)
+        drawing = self.drawing
+        undo = partial(self.files.travel, Timeline.undo)
+        redo = partial(self.files.travel, Timeline.redo)
+        return [
+            action("Undo", _unless_typing("undo", undo), Key.Undo),
+            action("Redo", _unless_typing("redo", redo), "Ctrl+Shift+Z", "Ctrl+Y"),
             None,
             action("Cut", _unless_typing("cut", drawing.cut), Key.Cut),
             action("Copy", _unless_typing("copy", drawing.copy), Key.Copy),
-            action("Paste", _unless_typing("paste", partial(files.paste, drawing.hold)), Key.Paste),
+            action("Paste", _unless_typing("paste", partial(self.files.paste, drawing.hold)), Key.Paste),
             action("Clear selection", drawing.clear, "Del"),
             action("Select all", _unless_typing("selectAll", drawing.select_all), Key.SelectAll),
             action("Deselect", drawing.deselect, "Esc"),
@@ -144,34 +173,31 @@ class MainWindow(QMainWindow):
             action("Rotate clockwise", partial(drawing.turn, "clockwise"), ">"),
             action("Rotate anticlockwise", partial(drawing.turn, "anticlockwise"), "<"),
             None,
-            self._submenu("Tool", *draw_bar.tools.values()),
-        )
-        generate = action("Generate", self.rule.generate, "F5")
-        self._menu(
-            "&World", generate, None, run_bar.run, *run_bar.stepping, None, *run_bar.pacing, None, run_bar.resize_world
-        )
+            self._menu("Tool", self.draw_bar.tools.values()),
+        ]
+
+    def _world_menu(self) -> list[MenuItem]:
+        bar = self.run_bar
+        generate = widgets.action(self, "Generate", self.rule.generate, "F5")
+        return [generate, None, bar.run, *bar.stepping, None, *bar.pacing, None, bar.resize_world]
+
+    def _view_menu(self) -> list[MenuItem]:
+        action = partial(widgets.action, self)
+        grid = action("Grid lines", lambda: self.map.set_grid(not self.map.grid), "G")
+        grid.setCheckable(True)
+        grid.setChecked(self.map.grid)
+
+        panels = [self.rule, self.library, *(each for each in self.panels.values() if each.suits(self.session.facts))]
+        reveals = [action(panel.title, partial(self.reveal, panel), f"Ctrl+{i}") for i, panel in enumerate(panels, 1)]
+
         themes = QActionGroup(self)
         for choice in theme.CHOICES:
             each = themes.addAction(action(choice, partial(self._set_theme, choice)))
             each.setCheckable(True)
             each.setChecked(choice == self.settings.value("theme"))
-        shown = [self.rule, self.library, *(panel for panel in self.panels.values() if panel.suits(session.facts))]
-        self._menu(
-            "&View",
-            *draw_bar.zooming,
-            draw_bar.grid,
-            None,
-            *(action(panel.title, partial(self.reveal, panel), f"Ctrl+{i}") for i, panel in enumerate(shown, 1)),
-            None,
-            self._submenu("Theme", *themes.actions()),
-        )
-        self._menu("&Help", action("About calab", self._about))
+        return [*self.read_outs.zooming, grid, None, *reveals, None, self._menu("Theme", themes.actions())]
 
-    def reveal(self, panel: Panel) -> None:
-        (self.lower_tabs if panel in self.panels.values() else self.upper_tabs).setCurrentWidget(panel)
-
-    def _submenu(self, title: str, *items: Any) -> QMenu:
-        """Items are actions, menus, or None for a separator."""
+    def _menu(self, title: str, items: Iterable[MenuItem]) -> QMenu:
         menu = QMenu(title, self)
         for item in items:
             if item is None:
@@ -182,21 +208,19 @@ class MainWindow(QMainWindow):
                 menu.addAction(item)
         return menu
 
-    def _menu(self, title: str, *items: Any) -> None:
-        self.menuBar().addMenu(self._submenu(title, *items))
-
     def _list_recent(self) -> None:
         self.recent_menu.clear()
-        for path in self.files.recent:
-            self.recent_menu.addAction(
-                widgets.action(self.recent_menu, path.name.replace("&", "&&"), partial(self.files.open, path))
-            )
+        for path in self.recent.files:
+            title = path.name.replace("&", "&&")
+            self.recent_menu.addAction(widgets.action(self.recent_menu, title, partial(self.files.open, path)))
         if self.recent_menu.isEmpty():
             self.recent_menu.addAction("Nothing yet").setEnabled(False)
 
     def _new_rule(self, text: str) -> None:
         self.reveal(self.rule)
         self.files.new_rule(text)
+
+    # Following the session, the document and the system
 
     def _offer_panels(self) -> None:
         for index, panel in enumerate(self.panels.values()):
@@ -213,9 +237,10 @@ class MainWindow(QMainWindow):
         self._set_theme(str(self.settings.value("theme")))
 
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{self.document.path.name}{' •' * self.document.modified} — calab")
+        mark = " •" if self.document.modified else ""
+        self.setWindowTitle(f"{self.document.path.name}{mark} — calab")
 
-    def _show_warning(self, message: Warning | str, category: type[Warning], *details: Any, **more: Any) -> None:
+    def _show_warning(self, message: Warning | str, category: type[Warning], *details: object, **more: object) -> None:
         if issubclass(category, CalabWarning):
             self.session.noticed.emit(str(message))
 
@@ -266,11 +291,14 @@ def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int], stretch: i
     return splitter
 
 
-def _unless_typing(method: str, on_map: Callable[[], Any]) -> Callable[[], None]:
+def _unless_typing(method: str, on_map: Callable[[], object]) -> Callable[[], None]:
     """An Edit command goes to the text field that has the focus, or else to the map."""
 
     def command() -> None:
         focus = QApplication.focusWidget()
-        getattr(focus, method)() if isinstance(focus, QPlainTextEdit | QLineEdit) else on_map()
+        if isinstance(focus, QPlainTextEdit | QLineEdit):
+            getattr(focus, method)()
+        else:
+            on_map()
 
     return command

@@ -1,4 +1,4 @@
-"""Drawing on a world, and operations on whole planes. `planes` is the mask of planes that an edit may change."""
+"""Drawing on a world, in its own coordinates. `planes` is the mask of planes that an edit may change."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -7,87 +7,121 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
-from calab.engine.noise import START_STREAMS, random_bits
 from calab.errors import CalabError
-from calab.space import Window
+from calab.lab.shapes import Point, Shape, Stencil, spanned, stencil
+from calab.rules.record import Rule
+from calab.space import Space, Window
 from calab.world import World
 
-Point = tuple[int, int]
-Shape = Literal["line", "rectangle", "ellipse"]
+MOST_EDITED = 1 << 26
+"""Cells that one edit may lay out in an array, unless a bounded world has as many already."""
+FIRST_REACH = 128
+"""How far from the click a fill first looks, in endless space."""
+
 Turn = Literal["left-right", "top-bottom", "clockwise", "anticlockwise"]
+Change = Callable[[Cells], NDArray[np.integer]]
 
 
-class Stencil(NamedTuple):
-    """Some cells: those that are true in `chosen`, whose corner is at (x, y)."""
+class Pen(NamedTuple):
+    byte: int
+    planes: int = 255
+    width: int = 1
+    filled: bool = False
+    against_background: bool = False
+    """Whether `byte` says how a cell is to differ from empty space, which under B0 may be alive."""
 
-    x: int
-    y: int
-    chosen: NDArray[np.bool_]
+    @classmethod
+    def suited_to(cls, rule: Rule) -> "Pen":
+        """One that draws something alive, and leaves the rule's noise, textures and phase alone."""
+        prologue = rule.prologue
+        planes = 255
+        for stem in ("rand", "texth", "textv", "temp"):
+            planes &= ~prologue.planes(stem)
+        byte = next((byte for byte in prologue.alive if byte), 1)
+        if byte | 1 in prologue.alive:  # plane 0 is all that most neighbours see
+            byte |= 1
+        return cls(byte, planes)
 
-
-def stencil(shape: Shape, start: Point, end: Point, width: int = 1, filled: bool = False) -> Stencil:
-    """A line between two cells, or the rectangle or ellipse that has them at opposite corners."""
-    from PIL import Image, ImageDraw
-
-    box, margin = spanned(start, end), width // 2 if shape == "line" else 0
-    x, y = box.x - margin, box.y - margin
-    picture = Image.new("1", (box.width + 2 * margin, box.height + 2 * margin))
-    draw = ImageDraw.Draw(picture)
-    if shape == "line":
-        ends = [(start[0] - x, start[1] - y), (end[0] - x, end[1] - y)]
-        draw.line(ends, 1, width)
-        for left, top in ((end_x - margin, end_y - margin) for end_x, end_y in ends if width > 1):
-            (draw.ellipse if width > 2 else draw.rectangle)((left, top, left + width - 1, top + width - 1), 1)
-    elif min(box.width, box.height) <= 2 * width:
-        getattr(draw, shape if min(box.width, box.height) > 2 else "rectangle")(
-            (0, 0, box.width - 1, box.height - 1), 1
-        )
-    else:
-        getattr(draw, shape)((0, 0, box.width - 1, box.height - 1), 1 if filled else None, 1, width)
-    return Stencil(x, y, np.asarray(picture.convert("L")) != 0)
+    @property
+    def eraser(self) -> "Pen":
+        return self._replace(byte=0, against_background=True)
 
 
-def region(world: World, at: Point, classes: NDArray[np.integer] | None = None) -> Stencil:
-    """The cells joined to `at` by their sides that have its state, or a state of the same class."""
-    from scipy import ndimage
-
-    if not world.space.clip(Window(*at, 1, 1)):  # it has shrunk since the click
-        return Stencil(0, 0, np.zeros((0, 0), bool))
-    classes = np.arange(256) if classes is None else classes
-    cells = world.read((0, 0, *world.size))
-    labels, _ = ndimage.label((classes == classes[cells[at[::-1]]])[cells])
-    return Stencil(0, 0, labels == labels[at[::-1]])
+def check_size(world: World, size: tuple[int, int], verb: str, advice: str) -> None:
+    """Refuses an edit that would flatten a vast stretch of space."""
+    width, height = size
+    most = MOST_EDITED
+    if not world.space.endless:  # a shape may be dragged some way beyond the edges
+        most = max(most, 5 * world.size[0] * world.size[1])
+    if width * height > most:
+        raise CalabError(f"{width:,} × {height:,} cells are too many to {verb} at once. {advice}")
 
 
-def spanned(one: Point, other: Point) -> Window:
-    (left, right), (top, bottom) = sorted((one[0], other[0])), sorted((one[1], other[1]))
-    return Window(left, top, right - left + 1, bottom - top + 1)
+def draw(world: World, pen: Pen, shape: Shape, start: Point, end: Point) -> None:
+    check_size(world, spanned(start, end).size, "draw", "Zoom in first.")
+    paint(world, pen, stencil(shape, start, end, pen.width, pen.filled))
 
 
-def paint(world: World, where: Stencil, state: int, planes: int = 255) -> None:
-    """Gives the chosen cells a state. Any that lie beyond the world are left out."""
-    height, width = where.chosen.shape
-    if window := world.space.clip(Window(where.x, where.y, width, height)):
-        chosen = where.chosen[window.y - where.y :, window.x - where.x :][: window.height, : window.width]
-        _change(world, window, planes, lambda cells: np.where(chosen, np.uint8(state), cells))
+def paint(world: World, pen: Pen, where: Stencil) -> None:
+    """Any of the cells that lie beyond the world are left out."""
+    byte = pen.byte ^ world.background if pen.against_background else pen.byte
+    if window := world.space.clip(where.window):
+        chosen = where.chosen[window.relative_to(where.window).slices]
+        change(world, window, pen.planes, lambda cells: np.where(chosen, np.uint8(byte), cells))
+
+
+def pick(world: World, at: Point, against_background: bool = False) -> int:
+    """The byte of a pen that would draw this cell."""
+    byte = int(world.read(Window(*at, 1, 1))[0, 0])
+    return byte ^ world.background if against_background else byte
+
+
+def flood(world: World, pen: Pen, at: Point, classes: NDArray[np.integer] | None = None) -> None:
+    """Paints the cells joined to `at` by their sides that have its state, or a state of the same class."""
+    space = world.space
+    cell = space.checked(Window(*at, 1, 1))
+    surroundings = world.window.union(cell).grown(1, 1)
+    reach = FIRST_REACH
+    while True:
+        window = space.window_for(cell.grown(reach, reach).overlap(surroundings))
+        check_size(world, window.size, "fill", "Enclose a smaller region.")
+        region = _region(world, window, at, np.arange(256) if classes is None else classes)
+        if not _leaks(region, space):
+            paint(world, pen, region)
+            return
+        if window == space.window_for(surroundings):
+            raise CalabError("That region has no end. Enclose it first, or draw a filled rectangle.")
+        reach *= 2
 
 
 def clear(world: World, window: Window, planes: int = 255) -> None:
-    _change(world, window, planes, np.zeros_like)
+    """To the background."""
+    if occupied := window.overlap(world.window):
+        check_size(world, occupied.size, "clear", "Select a part.")
+        background = world.background
+        change(world, occupied, planes, lambda cells: np.full_like(cells, background))
 
 
 def paste(world: World, at: Point, cells: Cells, planes: int = 255) -> Window:
-    """Copies cells in, zeros too, as near to `at` as they fit. Returns where they went."""
-    window = placed(world.size, at, cells)
-    _change(world, window, planes, lambda old: cells)
+    """Puts cells in, empty ones too, as near to `at` as they fit. Returns where they went.
+
+    They are given by how they differ from the background, which may flash between the Paste and the click.
+    """
+    window = placed(world.space, at, cells)
+    background = np.uint8(world.background)
+    change(world, window, planes, lambda old: cells ^ background)
     return window
 
 
-def placed(size: tuple[int, int], at: Point, cells: Cells) -> Window:
-    height, width = cells.shape
-    if width > size[0] or height > size[1]:
-        raise CalabError(f"{width}x{height} cells do not fit in a world of {size[0]}x{size[1]}")
-    return Window(min(max(at[0], 0), size[0] - width), min(max(at[1], 0), size[1] - height), width, height)
+def placed(space: Space, at: Point, cells: Cells) -> Window:
+    x, y, width, height = Window.of(*at, cells)
+    if width > (space.width or width) or height > (space.height or height):
+        raise CalabError(f"{width}x{height} cells do not fit in a world of {space}")
+    if space.width:
+        x = min(max(x, 0), space.width - width)
+    if space.height:
+        y = min(max(y, 0), space.height - height)
+    return Window(x, y, width, height)
 
 
 def turned(cells: Cells, turn: Turn) -> Cells:
@@ -101,40 +135,35 @@ def turned(cells: Cells, turn: Turn) -> Cells:
 
 def turn_in_place(world: World, window: Window, turn: Turn, planes: int = 255) -> Window:
     """Flips or rotates some cells about their middle. Returns where they are now."""
-    cells = turned(world.read(window), turn)
+    check_size(world, window.size, "turn", "Select a part.")
+    cells = turned(world.read(window), turn) ^ np.uint8(world.background)
+    height, width = cells.shape
     # Rounded towards zero, so that turning back returns to the same place.
-    corner = window.x + int((window.width - cells.shape[1]) / 2), window.y + int((window.height - cells.shape[0]) / 2)
-    placed(world.size, corner, cells)
+    corner = window.x + int((window.width - width) / 2), window.y + int((window.height - height) / 2)
+    placed(world.space, corner, cells)  # refused before anything is cleared
     clear(world, window, planes)
     return paste(world, corner, cells, planes)
 
 
-def fill_plane(world: World, plane: int, bit: int) -> None:
-    _change_all(world, 1 << plane, lambda cells: np.full_like(cells, bit << plane))
-
-
-def invert_plane(world: World, plane: int) -> None:
-    _change_all(world, 1 << plane, np.invert)
-
-
-def randomise_plane(world: World, plane: int, density: float = 0.5, seed: int = 0) -> None:
-    width, height = world.size
-    bits = random_bits(seed, world.generation, START_STREAMS + plane, range(height), width, density)
-    _change_all(world, 1 << plane, lambda cells: bits << plane)
-
-
-def copy_plane(world: World, source: int, target: int) -> None:
-    _change_all(world, 1 << target, lambda cells: (cells >> source & 1) << target)
-
-
-def swap_planes(world: World, one: int, other: int) -> None:
-    _change_all(world, 1 << one | 1 << other, lambda cells: (cells >> one & 1) << other | (cells >> other & 1) << one)
-
-
-def _change_all(world: World, planes: int, change: Callable[[Cells], NDArray[np.integer]]) -> None:
-    _change(world, Window(0, 0, *world.size), planes, change)
-
-
-def _change(world: World, window: Window, planes: int, change: Callable[[Cells], NDArray[np.integer]]) -> None:
+def change(world: World, window: Window, planes: int, new_cells: Change) -> None:
+    """Takes some planes of a window from what a function makes of its cells."""
     cells = world.read(window)
-    world.write(window.x, window.y, cells & np.uint8(255 ^ planes) | change(cells) & np.uint8(planes))
+    kept = cells & np.uint8(255 ^ planes)
+    world.write(window.x, window.y, kept | new_cells(cells) & np.uint8(planes))
+
+
+def _region(world: World, window: Window, at: Point, classes: NDArray[np.integer]) -> Stencil:
+    from scipy import ndimage
+
+    cells = world.read(window)
+    start = at[1] - window.y, at[0] - window.x
+    alike = classes == classes[cells[start]]
+    labels, _ = ndimage.label(alike[cells])
+    return Stencil(window.x, window.y, labels == labels[start])
+
+
+def _leaks(region: Stencil, space: Space) -> bool:
+    """Whether it touches a side of its window beyond which space goes on."""
+    across = space.width is None and region.chosen[:, [0, -1]].any()
+    down = space.height is None and region.chosen[[0, -1]].any()
+    return bool(across or down)

@@ -1,8 +1,9 @@
 """Stepping back, and undo. Runs repeat exactly, noise included, so a few checkpoints and a replay reach any past."""
 
+from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from calab.errors import CalabError
 from calab.lab.recording import Recording
@@ -13,6 +14,10 @@ MOST_BYTES = 256 << 20
 MOST_ENTRIES = 200
 CHECKPOINT_SECONDS = 0.1
 """Of stepping between checkpoints, and so the longest replay, unless checkpoints are slow to take."""
+STEPPING_PER_CHECKPOINT = 100
+"""Then stepping gets this many times as long as a checkpoint took."""
+
+Result = TypeVar("Result")
 
 
 class Moment(NamedTuple):
@@ -40,55 +45,75 @@ class Timeline:
         if self._credit <= 0:
             began = perf_counter()
             self._checkpoint()
-            self._credit = max(CHECKPOINT_SECONDS, 100 * (perf_counter() - began))
-        began, end = perf_counter(), self.world.generation + count
-        while (
-            self.recording and (due := self._every - self.world.generation % self._every) <= end - self.world.generation
-        ):
-            self.world.step(due)
+            self._credit = max(CHECKPOINT_SECONDS, STEPPING_PER_CHECKPOINT * (perf_counter() - began))
+        began = perf_counter()
+        end = self.world.generation + count
+        self._film_until(end)
+        self.world.step(end - self.world.generation)
+        self._credit -= perf_counter() - began
+
+    def _film_until(self, end: int) -> None:
+        """Steps to each frame that is due by that generation."""
+        world = self.world
+        while self.recording:
+            next_frame = (world.generation // self._every + 1) * self._every
+            if next_frame > end:
+                return
+            world.step(next_frame - world.generation)
             try:
-                self.recording.capture(self.world)
+                self.recording.capture(world)
             except CalabError:
                 self.stop_recording()
                 raise
-        self.world.step(end - self.world.generation)
-        self._credit -= perf_counter() - began
 
     def record(self, path: Path, scale: int = 1, every: int = 1) -> None:
         """Films the world from now on, at each generation that is a multiple of `every`."""
         self.stop_recording()
-        self.recording, self._every = Recording(self.world, path, scale), every
+        self.recording = Recording(self.world, path, scale)
+        self._every = every
         self.recording.capture(self.world)
 
     def stop_recording(self) -> None:
-        recording, self.recording = self.recording, None
-        if recording:
+        if recording := self.recording:
+            self.recording = None
             recording.close()
 
     def step_back(self) -> None:
-        world, rule, target = self.world, self.world.rule, self.world.generation - 1
-        if not (earlier := [each for each in self._checkpoints if each.snapshot.generation <= target]):
+        world = self.world
+        rule = world.rule
+        target = world.generation - 1
+        earlier = [each for each in self._checkpoints if each.snapshot.generation <= target]
+        if not earlier:
             raise CalabError("the history goes back no further")
-        self._checkpoints, self._branch = earlier, self._branch + 1
+        self._checkpoints = earlier
+        self._branch += 1
         world.restore(earlier[-1].snapshot)
         while (distance := target - world.generation) > 16:  # closing in makes the next steps back quick
             world.step(distance - distance // 8)
             self._checkpoint()
         world.step(target - world.generation)
-        world.rule, self._credit = rule, 0
+        world.rule = rule
+        self._credit = 0
+
+    def edit(self, change: Callable[[World], Result], undoable: bool = True) -> Result:
+        """An edit that is refused is no step of undo, and leaves what could be redone."""
+        before = self._now() if undoable else None
+        self._credit = 0  # a replay must never cross an edit
+        result = change(self.world)
+        if before:
+            _keep(self._undos, before)
+            self._redos.clear()
+        return result
 
     def change(self, undoable: bool = True) -> World:
         """The world, about to be edited. An `undoable` change begins a new step of undo."""
-        if undoable:
-            self._keep(self._undos)
-            self._redos.clear()
-        self._credit = 0  # a replay must never cross an edit
-        return self.world
+        return self.edit(lambda world: world, undoable)
 
     def replace(self, world: World, undoable: bool = True) -> None:
         """Goes on with another world. That can be undone too."""
         self.change(undoable)
-        self.world, self._checkpoints = world, []
+        self.world = world
+        self._checkpoints = []
 
     def undo(self) -> None:
         """Returns to just before the last edit, to its generation too. A rule changed live since then stays."""
@@ -98,27 +123,35 @@ class Timeline:
         self._move(self._redos, self._undos)
 
     def _move(self, source: list[Moment], other: list[Moment]) -> None:
-        if source:
-            self._keep(other)
-            moment = source.pop()
-            if moment.world is not self.world or moment.branch != self._branch or source is self._redos:
-                self._checkpoints, self._branch = [], self._branch + 1
-            self.world, rule = moment.world, moment.world.rule
-            self.world.restore(moment.snapshot)
-            self.world.rule, self._credit = rule, 0
-            self._forget_future()
+        if not source:
+            return
+        _keep(other, self._now())
+        moment = source.pop()
+        if moment.world is not self.world or moment.branch != self._branch or source is self._redos:
+            self._checkpoints = []
+            self._branch += 1
+        self.world = moment.world
+        rule = self.world.rule
+        self.world.restore(moment.snapshot)
+        self.world.rule = rule
+        self._credit = 0
+        self._forget_future()
 
     def _checkpoint(self) -> None:
         self._forget_future()
-        self._keep(self._checkpoints)
+        _keep(self._checkpoints, self._now())
 
     def _forget_future(self) -> None:
         self._checkpoints = [each for each in self._checkpoints if each.snapshot.generation < self.world.generation]
 
-    def _keep(self, moments: list[Moment]) -> None:
-        moments.append(Moment(self.world, self.world.snapshot(), self._branch))
-        while len(moments) > 1 and (len(moments) > MOST_ENTRIES or _size(moments) > MOST_BYTES):
-            del moments[0]
+    def _now(self) -> Moment:
+        return Moment(self.world, self.world.snapshot(), self._branch)
+
+
+def _keep(moments: list[Moment], newest: Moment) -> None:
+    moments.append(newest)
+    while len(moments) > 1 and (len(moments) > MOST_ENTRIES or _size(moments) > MOST_BYTES):
+        del moments[0]
 
 
 def _size(moments: list[Moment]) -> int:

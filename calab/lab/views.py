@@ -1,12 +1,13 @@
 """Looking at a world: from afar, and at one cell."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from calab.engine import reference
 from calab.engine.automaton import Cells
 from calab.formats.records import Pattern
+from calab.lab.camera import aligned, next_power_of_two
 from calab.space import Window
 from calab.world import World
 
@@ -33,14 +34,28 @@ def overview(world: World, window: Window, shrink: int = 1, noise: bool = False,
         sample = sample & np.uint8(255 ^ automaton.noise) | bits[:, ::shrink]
     if steady:
         sample ^= np.uint8(world.background)
-    return Overview(window, shrink, sample, world.read(window, shrink, merged=True) if shrink > 1 else None)
+    union = world.read(window, shrink, merged=True) if shrink > 1 else None
+    return Overview(window, shrink, sample, union)
+
+
+def whole(world: World, side: int, noise: bool = False, odd: bool = False) -> Overview:
+    """All of a world in about `side` blocks each way, or fewer. With `odd`, a chequered texture does not look blank."""
+    window = world.window
+    shrink = -(-max(window.size) // side)
+    if world.space.endless:  # which has no textures, and is read quickest in such blocks
+        shrink = next_power_of_two(shrink)
+        window = world.space.window_for(aligned(window, shrink))
+    elif odd:
+        shrink |= 1
+    return overview(world, window, shrink, noise)
 
 
 def thumbnail(world: World, side: int) -> Pattern:
-    """The whole world in at most `side` cells each way, in its colours."""
-    _, _, sample, union = overview(world, world.window, -(-max(world.size) // side))
-    sparse = union is not None and np.count_nonzero(union) < union.size / 4
-    return Pattern(union if union is not None and sparse else sample, palette=world.palette)
+    """The whole world, small, in its colours."""
+    _, _, sample, union = whole(world, side)
+    if union is not None and np.count_nonzero(union) < union.size / 4:  # a sample would miss most of so little
+        return Pattern(union, palette=world.palette)
+    return Pattern(sample, palette=world.palette)
 
 
 class Inspection(NamedTuple):
@@ -49,7 +64,7 @@ class Inspection(NamedTuple):
     state: int
     around: Cells
     """The cells within sight, with this one in the middle, noise included."""
-    seen: dict[str, Any]
+    seen: dict[str, float]
     """The rule function's arguments, or else the layers' values."""
     table_index: int | None = None
     """None where no table decides: under an evaluator, or in the history of a 1-D world."""
@@ -58,7 +73,8 @@ class Inspection(NamedTuple):
 
 def inspect(world: World, x: int, y: int) -> Inspection:
     """What the rule sees at a cell, and what it will make of it."""
-    kind, automaton = world.rule.prologue.world_type, world.rule.automaton
+    kind = world.rule.prologue.world_type
+    automaton = world.rule.automaton
     state = int(world.read((x, y, 1, 1))[0, 0])
     living = not (world.space.history and y)
     reach = (1, 1) if kind.evaluated else kind.neighbourhood.reach
@@ -66,7 +82,8 @@ def inspect(world: World, x: int, y: int) -> Inspection:
     if kind.evaluated or not living:
         layers = {name: world.read_layer(name, (x, y, 1, 1)).item() for name in world.layer_names}
         return Inspection(x, y, state, around, layers)
-    index = int(reference.indices(automaton, around, world.seed, world.generation, (x, y))[0, 0])
+    place = (x % 2, y % 2) if world.space.endless else (x, y)  # there a rule can see no more of a place than that
+    index = int(reference.indices(automaton, around, world.seed, world.generation, place)[0, 0])
     arguments = kind.fields if kind.signature == "index" else kind.arguments
     seen = {argument.name: argument.of(index) for argument in arguments}
     return Inspection(x, y, state, around, seen, index, automaton.table[index])

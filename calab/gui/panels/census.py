@@ -4,44 +4,40 @@ import copy
 import threading
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox
 
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
-from calab.lab.period import Cycle, depends_on_state_alone, find_cycle
+from calab.lab import census
+from calab.lab.census import Count
 from calab.world import World
 
 if TYPE_CHECKING:
     from calab.gui.panels.plots import Plot
 
 MOST_POINTS = 1000
-MOST_COUNTED = 1 << 20
-"""In a world of more cells, states are counted in a sample of its rows, and its period only on request."""
-GLANCE, SEARCH = 64, 1_000_000
-"""Generations to look ahead for a period: every few seconds by itself, and on request."""
+MOST_STATES = 6
+"""Of the commonest, in one plot."""
+GLANCE = 64
+SEARCH = 1_000_000
+"""Generations to look ahead for a period: every few seconds by itself in a small world, and on request."""
 VIEWS = ("Population", "Planes", "States")
 
-
-class Count(NamedTuple):
-    generation: int
-    metrics: dict[str, float]
-    states: NDArray[Any]
+Series = dict[str, tuple[str, list[float]]]
+"""For each curve's name, its colour and its values."""
 
 
-def _count(world: World) -> Count:
-    width, height = world.size
-    cells = world.read((0, 0, width, height), every=(width * height - 1) // MOST_COUNTED | 1)
-    return Count(
-        world.generation,
-        world.metrics,
-        np.bincount(cells.ravel(), minlength=256)[world.rule.byte_of] * (width * height / cells.size),
-    )
+def _count_if_small(world: World) -> Count | None:
+    return census.count(world) if census.is_small(world) else None
+
+
+def _twin_if_small(world: World) -> World | None:
+    return copy.copy(world) if census.is_small(world) else None
 
 
 class CensusPanel(Panel):
@@ -58,44 +54,58 @@ class CensusPanel(Panel):
         self.period = widgets.label(faint=True, squeezable=True)
         self.search_button = widgets.button("Find period", self._search_or_stop)
         self._plots = widgets.row()
-        self.setLayout(
-            widgets.column(widgets.row(self.view, (self.period, 1), self.search_button), (self._plots, 1), margin=8)
-        )
-        self._searches, self._stop = ThreadPoolExecutor(1), threading.Event()
-        self._searching, self._answered = 0, False
+        head = widgets.row(self.view, (self.period, 1), self.search_button)
+        self.setLayout(widgets.column(head, (self._plots, 1), margin=8))
+
+        self._searches = ThreadPoolExecutor(1)
+        self._stop = threading.Event()
+        self._searching = 0
+        """How far the present search may look, if there is one."""
+        self._answered = False
+        """Whether the label has the result of a full search, which no glance should replace."""
         self._redraw = QTimer(self, singleShot=True, interval=150)
         self._redraw.timeout.connect(self._draw)
         self._glance = QTimer(self, interval=2000)
-        self._glance.timeout.connect(lambda: self._search(GLANCE))
+        self._glance.timeout.connect(self._take_a_glance)
         self.session.restarted.connect(self._forget)
 
     def set_shown(self, shown: bool) -> None:
-        if shown and not self.plot:
-            from calab.gui.panels.plots import Plot
-
-            self.plot, self.histogram = Plot(), Plot()
-            self.histogram.hideAxis("left")
-            self.histogram.legend.setText("Cells in each state, log scale")
-            for plot, stretch in ((self.plot, 2), (self.histogram, 1)):
-                self._plots.addLayout(widgets.column((plot, 1), plot.legend, spacing=0), stretch)
-        width, height = self.session.facts.size
-        going_on = self.plot and width * height <= MOST_COUNTED  # behind another tab, so that its plot has no gap
-        self.session.watch("census", _count if shown or going_on else None, self._add, 0 if shown else 0.25)
-        self._redraw.start() if shown else self._redraw.stop()
-        self._glance.start() if shown else self._glance.stop()
+        if shown:
+            if not self.plot:
+                self._make_plots()
+            self.session.watch("census", census.count, self._add, 0)
+            self._redraw.start()
+            self._glance.start()
+        else:  # a small world is still counted, so that its plot has no gap
+            self.session.watch("census", _count_if_small if self.plot else None, self._add, 0.25)
+            self._redraw.stop()
+            self._glance.stop()
 
     def finish(self) -> None:
         self._glance.stop()
         self._stop.set()
+
+    # The plots
+
+    def _make_plots(self) -> None:
+        from calab.gui.panels.plots import Plot
+
+        self.plot = Plot()
+        self.histogram = Plot()
+        self.histogram.hideAxis("left")
+        self.histogram.legend.setText("Cells in each state, log scale")
+        for plot, stretch in ((self.plot, 2), (self.histogram, 1)):
+            self._plots.addLayout(widgets.column((plot, 1), plot.legend, spacing=0), stretch)
 
     def _forget(self) -> None:
         self.counts.clear()
         self._stop.set()
         self._answered = False
         self.period.setText("")
-        self.set_shown(self.isVisible())
 
-    def _add(self, count: Count) -> None:
+    def _add(self, count: Count | None) -> None:
+        if count is None:
+            return
         while self.counts and self.counts[-1].generation >= count.generation:  # stepped back, or edited
             self.counts.pop()
         self.counts.append(count)
@@ -106,86 +116,83 @@ class CensusPanel(Panel):
         if not self.plot or not self.counts:
             return
         last = self.counts[-1]
-        views = [*VIEWS, *(name for name in last.metrics if name != "population" and not name.startswith("plane_"))]
-        widgets.offer(self.view, views)
-        self.plot.show_curves([count.generation for count in self.counts], self._series(last))
+        metrics = [name for name in last.metrics if name != "population" and not name.startswith("plane_")]
+        widgets.offer(self.view, [*VIEWS, *metrics])
+        self.plot.show_curves([float(count.generation) for count in self.counts], self._series(last))
         self._draw_histogram(last)
 
-    def _series(self, last: Count) -> dict[str, tuple[str, list[float]]]:
-        def metric(name: str) -> list[float]:
-            return [count.metrics.get(name, 0) for count in self.counts]
-
-        if (view := self.view.currentText()) == "Planes":
-            labels = self.session.facts.rule.plane_labels
-            return {
-                f"{plane} {labels[plane]}": (theme.legible(colour), values)
-                for plane, colour in enumerate(colouring.PLANE_COLOURS)
-                if any(values := metric(f"plane_{plane}"))
-            }
+    def _series(self, last: Count) -> Series:
+        view = self.view.currentText()
+        if view == "Planes":
+            return self._plane_series()
         if view == "States":
-            commonest = sorted(int(state) for state in np.argsort(-last.states[1:])[:6] + 1 if last.states[state])
-            return {
-                f"state {state}": (self._colour(state), [count.states[state] for count in self.counts])
-                for state in commonest
-            }
-        return {view: (theme.current.accent, metric("population" if view == "Population" else view))}
+            return self._state_series(last)
+        return {view: (theme.current.accent, self._metric("population" if view == "Population" else view))}
+
+    def _plane_series(self) -> Series:
+        series = {}
+        for plane, label in enumerate(self.session.facts.rule.plane_labels):
+            if any(values := self._metric(f"plane_{plane}")):
+                series[f"{plane} {label}"] = theme.legible(colouring.PLANE_COLOURS[plane]), values
+        return series
+
+    def _state_series(self, last: Count) -> Series:
+        present = [state for state in range(1, 256) if last.states[state]]
+        commonest = sorted(present, key=lambda state: -last.states[state])[:MOST_STATES]
+        return {
+            f"state {state}": (self._colour(state), [count.states[state] for count in self.counts])
+            for state in sorted(commonest)
+        }
+
+    def _metric(self, name: str) -> list[float]:
+        return [count.metrics.get(name, 0) for count in self.counts]
 
     def _draw_histogram(self, last: Count) -> None:
         from pyqtgraph import BarGraphItem
 
         states = np.flatnonzero(last.states)
-        brushes = [self._colour(state) for state in states]
         self.histogram.clear()
-        self.histogram.addItem(
-            BarGraphItem(
-                x=states, height=np.log10(last.states[states] + 1), width=0.9, brushes=brushes, pen=(0, 0, 0, 0)
-            )
-        )
+        if len(states):
+            heights = np.log10(last.states[states] + 1)
+            brushes = [self._colour(state) for state in states.tolist()]
+            self.histogram.addItem(BarGraphItem(x=states, height=heights, width=0.9, brushes=brushes, pen=(0, 0, 0, 0)))
 
-    def _colour(self, state: Any) -> str:
-        return theme.legible(
-            QColor(*self.session.facts.palette[self.session.facts.rule.byte_of[state]].tolist()).name()
-        )
+    def _colour(self, state: int) -> str:
+        facts = self.session.facts
+        return theme.legible(QColor(*facts.palette[facts.rule.byte_of[state]].tolist()).name())
+
+    # The period
+
+    def _take_a_glance(self) -> None:
+        if not (self._searching or self._answered):
+            self._search(GLANCE)
 
     def _search_or_stop(self) -> None:
         if self._searching == SEARCH:
             self._stop.set()
         else:
+            self.search_button.setText("Stop")
+            self.period.setText("Looking ahead…")
             self._search(SEARCH)
 
     def _search(self, most: int) -> None:
         """On a twin of the world and a thread of its own, so that the world runs on."""
-        facts = self.session.facts
-        if most == GLANCE and (self._searching or self._answered or facts.size[0] * facts.size[1] > MOST_COUNTED):
-            return
         self._stop.set()
         self._stop = stop = threading.Event()
         self._searching = most
-        if most == SEARCH:
-            self.search_button.setText("Stop")
-            self.period.setText("Looking ahead…")
 
-        def search(twin: World) -> str:
-            if not depends_on_state_alone(twin.rule):
-                return "No period: chance or time plays a part"
-            start = twin.generation
-            cycle = find_cycle(twin, most, stop.is_set)
-            return _verdict(cycle, start, twin.generation - start)
+        def search(twin: World | None) -> None:
+            if twin:
+                self.session.when_done(self._searches.submit(census.period_of, twin, most, stop.is_set), found, found)
+            else:
+                found("")
 
         def found(text: str | BaseException) -> None:
             if stop is self._stop:
-                self._searching, self._answered = 0, most == SEARCH
+                self._searching = 0
+                self._answered = most == SEARCH
                 self.search_button.setText("Find period")
                 self.period.setText(str(text))
 
-        self.session.read(
-            copy.copy, lambda twin: self.session.when_done(self._searches.submit(search, twin), found, found)
-        )
-
-
-def _verdict(cycle: Cycle | None, start: int, searched: int) -> str:
-    if not cycle:
-        return f"No repeat within {searched:,} generations"
-    return ("Still" if cycle.period == 1 else f"Period {cycle.period:,}") + f" by generation {cycle.by:,}" * (
-        cycle.by > start
-    )
+        make_twin = copy.copy if most == SEARCH else _twin_if_small
+        self.session.do(lambda timeline: make_twin(timeline.world), search, found)

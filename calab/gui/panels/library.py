@@ -16,7 +16,8 @@ from calab.rules import library
 THUMBNAIL = QSize(104, 65)
 THUMBNAIL_SECONDS = 20
 """A rule that takes longer goes without, for this time."""
-PATH, DESCRIPTION = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+PATH = Qt.ItemDataRole.UserRole
+DESCRIPTION = Qt.ItemDataRole.UserRole + 1
 
 
 class LibraryPanel(Panel):
@@ -49,10 +50,13 @@ class LibraryPanel(Panel):
         self.search.textChanged.connect(lambda text: self._filter())
         self.items.currentItemChanged.connect(lambda item, previous: self._describe(item))
         self.items.itemClicked.connect(self._open)
-        self.items.addAction(
-            enter := widgets.action(self, "Open", lambda: self._open(self.items.currentItem()), "Return")
-        )
+        enter = widgets.action(self, "Open", lambda: self._open(self.items.currentItem()), "Return")
+        self.items.addAction(enter)
         enter.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+
+    @property
+    def _kind(self) -> library.Kind:
+        return library.KINDS[self.kind.currentIndex()]
 
     def set_shown(self, shown: bool) -> None:
         if shown:
@@ -64,7 +68,8 @@ class LibraryPanel(Panel):
             self._worker.close()
 
     def _list(self) -> None:
-        kind, scroll = library.KINDS[self.kind.currentIndex()], self.items.verticalScrollBar().value()
+        kind = self._kind
+        scroll = self.items.verticalScrollBar().value()
         self._wanted = {}
         self.items.clear()
         contents = library.contents(kind)
@@ -95,7 +100,7 @@ class LibraryPanel(Panel):
 
     def _open(self, item: QListWidgetItem | None) -> None:
         if item:
-            runs = library.KINDS[self.kind.currentIndex()] is library.RULES
+            runs = self._kind is library.RULES
             self.desk.files.open(Path(item.data(PATH)), run=True if runs else None, remember=False)
 
     def _draw_next(self) -> None:
@@ -104,10 +109,9 @@ class LibraryPanel(Panel):
             return
         sight = self.items.viewport().rect()
         path = max(self._wanted, key=lambda path: self.items.visualItemRect(self._wanted[path]).intersects(sight))
-        self._worker, self._drawing = self._worker or Worker(background=True), True
-        job = self._worker.submit(
-            jobs.make_thumbnail, library.KINDS[self.kind.currentIndex()], path, seconds=THUMBNAIL_SECONDS
-        )
+        self._worker = self._worker or Worker(background=True)
+        self._drawing = True
+        job = self._worker.submit(jobs.make_thumbnail, self._kind, path, seconds=THUMBNAIL_SECONDS)
         self.session.when_done(job, partial(self._drawn, path), partial(self._drawn, path))
 
     def _drawn(self, path: Path, outcome: Path | BaseException) -> None:
@@ -118,7 +122,8 @@ class LibraryPanel(Panel):
         self._draw_next()
 
     def _icon(self, thumbnail: Path) -> QIcon:
-        ratio, picture = self.devicePixelRatioF(), QPixmap(thumbnail)
+        ratio = self.devicePixelRatioF()
+        picture = QPixmap(thumbnail)
         tile = QPixmap(THUMBNAIL * ratio)
         tile.fill(colouring.NIGHT)
         if not picture.isNull():

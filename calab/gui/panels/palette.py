@@ -43,17 +43,18 @@ class PalettePanel(Panel):
         return self.session.facts.palette.take(self.session.facts.rule.byte_of, axis=0)
 
     def edit_colour(self) -> None:
-        palette, chosen = self._by_state(), self.swatches.chosen
+        palette = self._by_state()
+        chosen = self.swatches.chosen
         colour = QColorDialog.getColor(QColor(*palette[chosen.start].tolist()), self, f"State {chosen.start}")
         if colour.isValid():
             palette[chosen] = colouring.rgb(colour)
             self.session.set_palette(palette[self.session.facts.rule.state_of])
 
     def blend(self) -> None:
-        palette, chosen = self._by_state(), self.swatches.chosen
-        palette[chosen] = np.linspace(
-            palette[chosen.start], palette[chosen.stop - 1], chosen.stop - chosen.start
-        ).round()
+        palette = self._by_state()
+        chosen = self.swatches.chosen
+        colours = palette[chosen]
+        palette[chosen] = np.linspace(colours[0], colours[-1], len(colours)).round()
         self.session.set_palette(palette[self.session.facts.rule.state_of])
 
     def save(self) -> None:
@@ -67,7 +68,9 @@ class PalettePanel(Panel):
 class _Swatches(QWidget):
     def __init__(self, desk: Desk, edit: Callable[[], None]) -> None:
         super().__init__(minimumHeight=4 * ROWS, mouseTracking=True)
-        self._desk, self._edit, self._ends = desk, edit, (1, 1)
+        self._desk = desk
+        self._edit = edit
+        self._ends = (1, 1)
         desk.session.changed.connect(self.update)
 
     @property
@@ -85,7 +88,7 @@ class _Swatches(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         state = self._state_at(event.position())
         self._ends = (self._ends[0] if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else state, state)
-        self._desk.drawing.choose(state=state)
+        self._desk.drawing.set_state(state)
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -100,10 +103,9 @@ class _Swatches(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         facts = self._desk.session.facts
+        colours = facts.palette[list(facts.rule.prologue.states)]
         with QPainter(self) as painter:
-            for state, colour in enumerate(
-                facts.palette[facts.rule.byte_of][: len(facts.rule.prologue.states)].tolist()
-            ):
+            for state, colour in enumerate(colours.tolist()):
                 painter.fillRect(self.box(state).toRect().adjusted(0, 0, -1, -1), QColor(*colour))
             for colour, inset in ((theme.current.text, 0), (theme.current.base, 1)):
                 painter.setPen(QPen(QColor(colour), 1))

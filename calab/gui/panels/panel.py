@@ -10,7 +10,8 @@ from calab.gui.document import Document
 from calab.gui.drawing import Drawing
 from calab.gui.files import Files
 from calab.gui.map_view import MapView
-from calab.gui.session import Facts, Session
+from calab.gui.session import Session
+from calab.lab.facts import Facts
 
 
 class Desk(NamedTuple):
@@ -27,7 +28,8 @@ class Panel(QWidget):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.desk, self.session = desk, desk.session
+        self.desk = desk
+        self.session = desk.session
 
     def suits(self, facts: Facts) -> bool:
         """Whether it has anything to show for this world."""

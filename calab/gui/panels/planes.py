@@ -1,6 +1,7 @@
 """The eight planes side by side, live, each with a menu of operations."""
 
 import random
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,17 +11,15 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
-from calab.lab import editing
-from calab.lab.views import Overview, overview
-from calab.space import Window
+from calab.lab import planes
+from calab.lab.views import Overview, whole
 from calab.world import World
 
 THUMBNAIL_CELLS = 160
 
 
 def _look(world: World) -> Overview:
-    shrink = -(-max(world.size) // THUMBNAIL_CELLS) | 1  # odd, or a chequered texture would look blank
-    return overview(world, Window(0, 0, *world.size), shrink, noise=True)
+    return whole(world, THUMBNAIL_CELLS, noise=True, odd=True)
 
 
 class PlanesPanel(Panel):
@@ -42,7 +41,8 @@ class PlanesPanel(Panel):
 class PlaneCard(QWidget):
     def __init__(self, desk: Desk, plane: int) -> None:
         super().__init__()
-        self._desk, self._plane = desk, plane
+        self._desk = desk
+        self._plane = plane
         self.thumbnail = _Thumbnail(desk, plane)
         self.name = widgets.label(squeezable=True)
         self.eye = widgets.icon_button("eye-outline", f"Show or hide plane {plane} in the map", self._toggle)
@@ -58,32 +58,28 @@ class PlaneCard(QWidget):
         desk.colouring.changed.connect(self._follow)
 
     def _make_menu(self) -> QMenu:
-        menu, plane, edit = QMenu(self), self._plane, self._desk.session.edit
-        menu.addActions(
-            [
-                widgets.action(menu, "Clear", lambda: edit(lambda world: editing.fill_plane(world, plane, 0))),
-                widgets.action(menu, "Fill", lambda: edit(lambda world: editing.fill_plane(world, plane, 1))),
-                widgets.action(menu, "Invert", lambda: edit(lambda world: editing.invert_plane(world, plane))),
-                widgets.action(menu, "Randomise…", self._randomise),
-            ]
-        )
-        for title, operation in (("Copy to", editing.copy_plane), ("Swap with", editing.swap_planes)):
+        menu = QMenu(self)
+        for title, simple in {"Clear": planes.clear, "Fill": planes.fill, "Invert": planes.invert}.items():
+            menu.addAction(widgets.action(menu, title, partial(self._change, simple)))
+        menu.addAction(widgets.action(menu, "Randomise…", self._randomise))
+        others = [other for other in range(8) if other != self._plane]
+        for title, operation in {"Copy to": planes.copy, "Swap with": planes.swap}.items():
             targets = menu.addMenu(title)
-            for other in sorted(set(range(8)) - {plane}):
-                change = partial(lambda operation, other, world: operation(world, plane, other), operation, other)
-                targets.addAction(widgets.action(targets, f"Plane {other}", partial(edit, change)))
+            for other in others:
+                targets.addAction(widgets.action(targets, f"Plane {other}", partial(self._change, operation, other)))
         return menu
+
+    def _change(self, operation: Callable[..., None], *more: float) -> None:
+        self._desk.session.edit(lambda world: operation(world, self._plane, *more))
 
     def _pop_up(self) -> None:
         self.menu.popup(self.more.mapToGlobal(QPoint(0, self.more.height())))
 
     def _randomise(self) -> None:
-        percent, chosen = QInputDialog.getDouble(
-            self, f"Randomise plane {self._plane}", "Density, in percent", 50, 0, 100, 1
-        )
+        title = f"Randomise plane {self._plane}"
+        percent, chosen = QInputDialog.getDouble(self, title, "Density, in percent", 50, 0, 100, 1)
         if chosen:
-            seed = random.SystemRandom().getrandbits(63)
-            self._desk.session.edit(lambda world: editing.randomise_plane(world, self._plane, percent / 100, seed))
+            self._change(planes.randomise, percent / 100, random.SystemRandom().getrandbits(63))
 
     def _toggle(self) -> None:
         self._desk.colouring.set_visible(self._desk.colouring.visible ^ 1 << self._plane)
@@ -96,7 +92,8 @@ class PlaneCard(QWidget):
         self.name.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width()))
 
     def _follow(self) -> None:
-        visible, role = self._desk.colouring.visible, self._desk.session.facts.rule.plane_labels[self._plane]
+        visible = self._desk.colouring.visible
+        role = self._desk.session.facts.rule.plane_labels[self._plane]
         self._name_it()
         self.name.setToolTip(widgets.tip(f"Plane {self._plane} {role}"))
         theme.set_icon(self.eye, "eye-outline" if visible >> self._plane & 1 else "eye-off-outline")
@@ -108,10 +105,11 @@ class _Thumbnail(QWidget):
     def __init__(self, desk: Desk, plane: int) -> None:
         super().__init__(toolTip="Click to see this plane alone")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._colouring, self._plane = desk.colouring, plane
+        self._colouring = desk.colouring
+        self._plane = plane
         self._colours = colouring.plane_palette()[np.arange(256) & 1 << plane]
         self.picture = QImage()
-        self._seen = b""
+        self._seen: tuple[tuple[int, ...], bytes] | None = None
         self.setMinimumWidth(48)
 
     def solo(self) -> None:
@@ -119,9 +117,11 @@ class _Thumbnail(QWidget):
         self._colouring.set_visible(255 if self._colouring.visible == alone else alone)
 
     def show_plane(self, seen: Overview) -> None:
-        bits = b"".join((part & 1 << self._plane).tobytes() for part in seen[2:] if isinstance(part, np.ndarray))
+        parts = [seen.sample] if seen.union is None else [seen.sample, seen.union]
+        bits = seen.sample.shape, b"".join((part & 1 << self._plane).tobytes() for part in parts)
         if bits != self._seen:  # most planes of most rules never change
-            self._seen, self.picture = bits, colouring.shrunk_image(seen.sample, seen.union, self._colours)
+            self._seen = bits
+            self.picture = colouring.shrunk_image(seen.sample, seen.union, self._colours)
             self.update()
 
     def resizeEvent(self, event: object) -> None:

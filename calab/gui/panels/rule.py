@@ -9,6 +9,7 @@ from calab.errors import CalabError
 from calab.gui import theme, widgets
 from calab.gui.editor import Editor
 from calab.gui.panels.panel import Desk, Panel
+from calab.rules.headers import Named
 
 
 class RulePanel(Panel):
@@ -37,18 +38,25 @@ class RulePanel(Panel):
         self._show_busy(False)
         desk.document.changed.connect(self._show_name)
         desk.document.reloaded.connect(self.generate)
-        self.session.generating_changed.connect(lambda busy: self._slow.start() if busy else self._show_busy(False))
+        self.session.generating_changed.connect(self._follow_generating)
         self.session.rule_failed.connect(self._show_error)
 
     def generate(self) -> None:
         document = self.desk.document
         if (document.source is not None or document.on_disk) and self.desk.files.may_generate():
             self.session.noticed.emit("")
-            self.session.generate(document.source, document.path)
+            self.session.generate(Named(document.source, document.path))
 
     def _show_name(self) -> None:
         document = self.desk.document
-        self.name.setText(f"  {document.path.name}{'  •  unsaved' * document.modified}")
+        mark = "  •  unsaved" if document.modified else ""
+        self.name.setText(f"  {document.path.name}{mark}")
+
+    def _follow_generating(self, busy: bool) -> None:
+        if busy:
+            self._slow.start()
+        else:
+            self._show_busy(False)
 
     def _show_busy(self, busy: bool) -> None:
         self._slow.stop()
@@ -56,9 +64,13 @@ class RulePanel(Panel):
         self.cancel_button.setVisible(busy)
 
     def _show_error(self, error: CalabError | None) -> None:
-        here = error and error.file and Path(error.file) == self.desk.document.path
-        text = "" if not error else f"Line {error.line}: {error.cause}" if here and error.line else str(error)
-        self.alert.say(text)
-        self._editor.mark_error(error.line if error and here else None)
-        if error and not self.isVisible():
+        if error is None:
+            self.alert.say("")
+            self._editor.mark_error(None)
+            return
+        here = error.file and Path(error.file) == self.desk.document.path
+        line = error.line if here else None
+        self.alert.say(f"Line {line}: {error.cause}" if line else str(error))
+        self._editor.mark_error(line)
+        if not self.isVisible():
             self.session.noticed.emit(str(error))

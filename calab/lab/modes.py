@@ -1,0 +1,47 @@
+"""A world's modes, in words."""
+
+from calab.engine.automaton import planes_in
+from calab.lab.facts import Facts
+from calab.rules.prologue import Prologue
+from calab.space import Space
+
+TEXTURES = {"texth": "columns", "textv": "rows", "temp": "phase"}
+
+
+def describe_modes(facts: Facts) -> dict[str, str]:
+    prologue = facts.rule.prologue
+    noise = _planes(prologue, "rand")
+    textures = [f"{name} in {planes}" for stem, name in TEXTURES.items() if (planes := _planes(prologue, stem))]
+    return {
+        "World": f"type {prologue.worldtype}: {prologue.world_type.summary}; {_edges(facts.space)}",
+        "Noise": f"fresh in {noise} every generation" if noise else "none",
+        "Textures": ", ".join(textures) or "none",
+        "Own start": f"{_start(prologue)}; seed {facts.seed}",
+    }
+
+
+def _edges(space: Space) -> str:
+    if space.is_plane:
+        return "no edges"
+    edges = f"{space.edges.description} edges"
+    return f"endless one way, and {edges} the other" if space.endless else edges
+
+
+def _start(prologue: Prologue) -> str:
+    if prologue.patreq:
+        start = f"pattern {prologue.patreq}"
+    elif prologue.world_type.layered:
+        start = "its evaluator's"
+    else:
+        start = "a soup in plane 0"
+    if seeded := _planes(prologue, "rseed"):
+        start += f"; {seeded} random at {prologue.rseedp / 510:.0%}"
+    return start
+
+
+def _planes(prologue: Prologue, stem: str) -> str:
+    """Those that have a role, or nothing."""
+    numbers = planes_in(prologue.planes(stem))
+    if len(numbers) > 1:
+        return f"planes {numbers[0]}–{numbers[-1]}"
+    return f"plane {numbers[0]}" if numbers else ""

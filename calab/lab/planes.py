@@ -1,0 +1,46 @@
+"""Operations on whole planes. In endless space they reach as far as the pattern does."""
+
+import numpy as np
+
+from calab.engine.automaton import Cells
+from calab.engine.noise import START_STREAMS, random_bits
+from calab.lab import editing
+from calab.world import World
+
+
+def clear(world: World, plane: int) -> None:
+    editing.clear(world, world.window, 1 << plane)
+
+
+def fill(world: World, plane: int) -> None:
+    _change(world, 1 << plane, lambda cells: np.full_like(cells, 255))
+
+
+def invert(world: World, plane: int) -> None:
+    _change(world, 1 << plane, np.invert)
+
+
+def randomise(world: World, plane: int, density: float = 0.5, seed: int = 0) -> None:
+    def noise(cells: Cells) -> Cells:
+        height, width = cells.shape
+        return random_bits(seed, world.generation, START_STREAMS + plane, range(height), width, density) << plane
+
+    _change(world, 1 << plane, noise)
+
+
+def copy(world: World, source: int, target: int) -> None:
+    _change(world, 1 << target, lambda cells: _moved(cells, source, target))
+
+
+def swap(world: World, one: int, other: int) -> None:
+    _change(world, 1 << one | 1 << other, lambda cells: _moved(cells, one, other) | _moved(cells, other, one))
+
+
+def _moved(cells: Cells, source: int, target: int) -> Cells:
+    return (cells >> source & 1) << target
+
+
+def _change(world: World, planes: int, new_cells: editing.Change) -> None:
+    window = world.window
+    editing.check_size(world, window.size, "change", "The drawing tools work on any part.")
+    editing.change(world, window, planes, new_cells)

@@ -9,19 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine.automaton import Automaton
+from calab.engine.automaton import Automaton, live_planes
 from calab.engine.neighbourhood import Sum, Tap
 from calab.formats.records import Palette
 from calab.rules.golly.notation import BIT, ORDER
 from calab.rules.golly.rulefile import TREE_ORDERS
-from calab.rules.golly.trees import Tree, merged
+from calab.rules.golly.trees import PLACES, Tree, merged
 from calab.rules.record import Rule
-from calab.worldtypes.neighbourhoods import COMPASS
 
 MOST_ENTRIES = 300_000
 """Of a tree that goes into a pattern's file: about a megabyte."""
 _MOST_UNMERGED_ENTRIES = 4_000_000
-_PLACES = COMPASS | {"self": (0, 0)}
 
 
 class Translation(NamedTuple):
@@ -42,9 +40,7 @@ def translated(rule: Rule, planes: int, palette: Palette, relative: bool) -> Tra
             return Translation(_rulestring(fires))
     if automaton.table[0]:  # Golly's trees must leave empty space alone
         return None
-    present = [byte for byte in rule.prologue.states if not byte & ~planes]
-    count = max(2, int(rule.state_of[[*present, *np.unique(automaton.entries)]].max()) + 1)
-    states = tuple(rule.byte_of[:count].tolist())
+    states = _states(rule, planes)
     if not (tree := _tree_section(automaton, states)):
         return None
     name = "calab-" + re.sub(r"[^A-Za-z0-9_-]", "_", rule.name)
@@ -59,12 +55,22 @@ def _sees_only_neighbours(automaton: Automaton) -> bool:
     return plain and max(neighbourhood.reach) <= 1
 
 
+def _states(rule: Rule, planes: int) -> tuple[int, ...]:
+    """The byte of each state number, up to the highest that cells in these planes can ever reach."""
+    automaton = rule.automaton
+    reachable = live_planes(automaton, planes)
+    indices = np.arange(len(automaton.table)) & automaton.neighbourhood.possible_bits(reachable)
+    present = [byte for byte in rule.prologue.states if not byte & ~planes]
+    highest = rule.state_of[[*present, *np.unique(automaton.entries[indices])]].max()
+    return tuple(rule.byte_of[: max(2, int(highest) + 1)].tolist())
+
+
 def _weights(automaton: Automaton, cell: str, states: Sequence[int]) -> NDArray[np.int64]:
     """What that cell adds to the index, in each of the states."""
     weights = np.zeros(len(states), np.int64)
     for field, shift in automaton.neighbourhood.layout:
         for tap in field.source.taps if isinstance(field.source, Sum) else [field.source]:
-            if isinstance(tap, Tap) and (tap.dx, tap.dy) == _PLACES[cell]:
+            if isinstance(tap, Tap) and (tap.dx, tap.dy) == PLACES[cell]:
                 weights += (np.array(states) >> tap.plane & tap.mask) << shift
     return weights
 

@@ -132,8 +132,8 @@ def chores(folder):
         "counts of states": lambda world: world.state_counts,
         "digest": lambda world: world.digest,
         "copy": copy.copy,
-        "draw a line": lambda world: editing.paint(world, editing.stencil("line", (5, 5), (150, 90), 3), 1),
-        "find a region to fill": lambda world: editing.region(world, (0, 0)),
+        "draw a line": lambda world: editing.draw(world, editing.Pen(1, width=3), "line", (5, 5), (150, 90)),
+        "fill a region": lambda world: editing.flood(world, editing.Pen(2, planes=2), (0, 0)),
     }
     for name, job in jobs.items():
         row(name, *(f"{best(partial(job, world)) * 1e3:.3g} ms" for world in worlds))

@@ -51,7 +51,7 @@ def run(window, name, size):
     window.files.open(library.find(library.RULES, name))
     until(lambda: window.session.facts.rule.name == name and not window.session.generating)
     window.session.resize(size, keep_cells=False)
-    until(lambda: window.map.frame and window.session.facts.size == size)
+    until(lambda: window.map.frame and window.session.facts.space.sides == size)
 
 
 def frames(window):

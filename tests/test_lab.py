@@ -8,7 +8,7 @@ from support import picture, soup
 
 import calab
 from calab import CalabError, World
-from calab.lab import editing, timeline
+from calab.lab import editing, planes, timeline
 from calab.lab.period import find_cycle
 from calab.lab.timeline import Timeline
 from calab.lab.views import inspect, overview
@@ -35,7 +35,7 @@ def test_stepping_back_always_shows_what_was_really_there(moves):
             except CalabError:
                 assert len(past) == 1 or {"undo", "redo"} & set(moves[:number])
         elif move == "edit":
-            editing.randomise_plane(line.change(), 1, seed=number)
+            planes.randomise(line.change(), 1, seed=number)
             undos, redos, past = [*undos, past], [], [*past[:-1], line.world.digest]
         elif source := (undos if move == "undo" else redos):
             getattr(line, move)()

@@ -36,7 +36,8 @@ class DrawBar(QToolBar):
         group = QActionGroup(self)
         self.tools: dict[str, QAction] = {}
         for tool, (icon, key) in TOOLS.items():
-            self.tools[tool] = group.addAction(action(tool.capitalize(), partial(drawing.set_tool, tool), key, icon=icon))
+            self.tools[tool] = action(tool.capitalize(), partial(drawing.set_tool, tool), key, icon=icon)
+            group.addAction(self.tools[tool])
             self.tools[tool].setCheckable(True)
         self.filled = action("Filled shapes", self._toggle_filled, icon="square-rounded")
         self.filled.setCheckable(True)

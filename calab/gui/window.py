@@ -8,7 +8,15 @@ from typing import cast
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QUrl
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeySequence,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QLineEdit,
@@ -24,8 +32,10 @@ from calab.errors import CalabWarning
 from calab.gui import theme, widgets
 from calab.gui.colouring import Colouring
 from calab.gui.document import Document
+from calab.gui.draw_bar import DrawBar
 from calab.gui.drawing import Drawing
 from calab.gui.editor import Editor
+from calab.gui.exports import Exports
 from calab.gui.files import Files
 from calab.gui.map_view import MapView
 from calab.gui.panels import TABS
@@ -33,13 +43,11 @@ from calab.gui.panels.library import LibraryPanel
 from calab.gui.panels.panel import Desk, Panel
 from calab.gui.panels.planes import PlanesPanel
 from calab.gui.panels.rule import RulePanel
+from calab.gui.read_outs import ReadOuts
+from calab.gui.recent import Recent
+from calab.gui.run_bar import RunBar
 from calab.gui.session import Session
 from calab.gui.templates import TEMPLATES
-from calab.gui.draw_bar import DrawBar
-from calab.gui.read_outs import ReadOuts
-from calab.gui.run_bar import RunBar
-from calab.gui.recent import Recent
-from calab.gui.exports import Exports
 from calab.lab.timeline import Timeline
 from calab.lab.worker import Worker
 from calab.rules import library
@@ -118,7 +126,7 @@ class MainWindow(QMainWindow):
     # The menus
 
     def _make_menus(self) -> None:
-        menus = {
+        menus: dict[str, list[MenuItem]] = {
             "&File": self._file_menu(),
             "&Edit": self._edit_menu(),
             "&World": self._world_menu(),

@@ -53,4 +53,4 @@ def _byte_counts(world: World) -> NDArray[np.float64]:
     area = window.width * window.height
     shrink = math.isqrt((area - 1) // MOST_COUNTED) + 1 | 1  # odd, or it would see one phase of a texture
     sample = world.read(window, shrink)
-    return np.bincount(sample.ravel(), minlength=256) * (area / sample.size)
+    return np.asarray(np.bincount(sample.ravel(), minlength=256) * (area / sample.size), np.float64)

@@ -23,7 +23,8 @@ def invert(world: World, plane: int) -> None:
 def randomise(world: World, plane: int, density: float = 0.5, seed: int = 0) -> None:
     def noise(cells: Cells) -> Cells:
         height, width = cells.shape
-        return random_bits(seed, world.generation, START_STREAMS + plane, range(height), width, density) << plane
+        bits = random_bits(seed, world.generation, START_STREAMS + plane, range(height), width, density)
+        return _moved(bits, 0, plane)
 
     _change(world, 1 << plane, noise)
 
@@ -37,7 +38,7 @@ def swap(world: World, one: int, other: int) -> None:
 
 
 def _moved(cells: Cells, source: int, target: int) -> Cells:
-    return (cells >> source & 1) << target
+    return np.asarray((cells >> source & 1) << target, np.uint8)
 
 
 def _change(world: World, planes: int, new_cells: editing.Change) -> None:

@@ -14,7 +14,8 @@ class User:
     """Works the real window through clicks and keys, and waits for it as a person would."""
 
     def __init__(self, qtbot):
-        self.bot, self.window = qtbot, MainWindow(Worker())
+        self.bot = qtbot
+        self.window = MainWindow(Worker())
         self.session = self.window.session
         self.window.resize(1280, 800)
         with qtbot.waitActive(self.window):
@@ -56,7 +57,7 @@ class User:
         self.bot.mouseClick(widget, LEFT, **where)
 
     def at(self, x, y):
-        point = self.window.map.to_screen(x + 0.5, y + 0.5)
+        point = self.window.map.middle_of(x, y)
         return QPoint(int(point.x()), int(point.y()))
 
     def drag(self, *cells, button=LEFT):

@@ -93,7 +93,7 @@ def test_select_copy_rotate_and_paste(user):
     user.press("S")
     user.drag((0, 0), (2, 1))
     user.press("Ctrl+C")
-    assert QApplication.clipboard().text() == "x = 3, y = 2, rule = mylife\n3o$2bo!\n"
+    assert QApplication.clipboard().text().endswith("x = 3, y = 2, rule = B3/S23\n3o$2bo!\n")
     user.press("X", "Ctrl+V", ">")
     user.drag((7, 3))
     assert (user.look() == picture("111..... 1......1 .......1 ......11")).all()
@@ -205,16 +205,16 @@ def test_a_pattern_pasted_from_a_forum_opens_under_its_rule_on_the_open_plane(us
     user.open("brain")
     QApplication.clipboard().setText("Look at this!\n[code]x = 3, y = 3, rule = B3/S23\nbo$2bo$3o![/code]\nNice?")
     user.press("Ctrl+V", "+")
-    assert user.window.editor.source() == "B3/S23" and user.session.facts.grows
-    zero = user.window.map.to_screen(*np.negative(user.session.facts.origin).tolist())
-    user.session.do(lambda timeline: timeline.step(2000))
-    user.settle()
-    assert user.session.facts.size[0] > 660 and user.look().sum() == 5
-    assert user.window.map.to_screen(*np.negative(user.session.facts.origin).tolist()) == zero
+    assert user.window.editor.source() == "B3/S23" and user.session.facts.space.is_plane
+    clicked = user.at(-7, -9)
+    user.session.do(lambda timeline: timeline.step(2000))  # far beyond any box that it began in
+    user.click(user.window.map, pos=clicked)
+    assert user.look(lambda world: (world.bounds, world.population)) == ((-7, -9, 510, 512), 6)
+    assert user.colour_at(-7, -9) == user.session.facts.palette[1].tolist()
     user.press(",")
     assert user.look(lambda world: (world.generation, world.population)) == (1999, 5)
     user.press("Ctrl+R")
-    assert user.session.facts.size == (320, 200) and user.session.facts.grows
+    assert user.look(lambda world: (world.space.is_plane, world.bounds)) == (True, (0, 0, 3, 3))
     user.open("life")
     user.press("Ctrl+V")
     assert user.window.drawing.floating.shape == (3, 3)

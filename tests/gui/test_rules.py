@@ -108,7 +108,8 @@ def test_every_template_does_something(title):
 def test_settings_change_the_rule_live_and_outlast_generate(user):
     source = "from typing import Literal\ndef f(*seen, n=1, on=False, way: Literal['a', 'b'] = 'a'):\n"
     user.open(write("mine.py", source + "    return n + 10 * on + 100 * (way == 'b')"))
-    inputs, before = user.window.panels["Settings"].inputs, user.look()
+    inputs = {name: control.input for name, control in user.window.panels["Settings"].controls.items()}
+    before = user.look()
     for name, key in [("n", Qt.Key.Key_Right), ("n", Qt.Key.Key_Right), ("way", Qt.Key.Key_Down)]:
         user.bot.keyClick(inputs[name], key)
     user.click(inputs["on"], pos=QPoint(6, inputs["on"].height() // 2))
@@ -173,7 +174,7 @@ def test_a_saved_world_resumes_here_and_headless(user):
     user.press(".")
     saved.step()
     assert user.look(lambda world: world.digest) == saved.digest and "def sublime" in user.window.editor.source()
-    assert user.window.files.recent[0].name == "w.calab"
+    assert user.window.recent.files[0].name == "w.calab"
 
 
 @pytest.mark.parametrize("name", ["bad.rle", "bad.calab", "bad.jcc", "bad.jc", "bad.py"])
@@ -195,7 +196,7 @@ def test_code_in_a_saved_world_runs_only_after_a_yes(user):
     user.open("table.calab")
     for act in (
         lambda: user.press("F5"),
-        user.window.panels["Settings"].inputs["k"].toggle,
+        user.window.panels["Settings"].controls["k"].input.toggle,
         lambda: user.open("code.calab"),
     ):
         asked = user.answer("Don't run")
@@ -272,11 +273,28 @@ def test_a_film_is_recorded_while_it_runs(user):
     assert (np.array(film.convert("RGB"))[::3, ::3] == user.session.facts.palette[user.look()]).all()
 
 
-def test_a_pattern_opens_with_its_settings(user):
-    calab.World(calab.generate("brain", threshold=3), (40, 30)).save("three.rle")
+def test_a_pattern_opens_as_it_does_in_a_script_whatever_was_open(user):
+    saved = calab.World(calab.generate("brain", threshold=3), (40, 30), seed=5)
+    saved.step(3)
+    saved.save("three.rle")
+    user.open("brain", (64, 64))
+    user.choose("Reseed")
     user.window.files.open(Path("three.rle"))
-    user.until(lambda: user.session.facts.size == (40, 30))
-    assert user.session.facts.rule.settings["threshold"] == 3
+
+    def identity(world):
+        return world.rule.settings, world.space.grid, world.seed, world.generation, world.digest
+
+    assert user.look(identity) == identity(calab.open("three.rle")) == identity(saved)
+
+
+def test_undo_brings_back_the_rule_its_text_and_its_start(user):
+    user.open("brain")
+    user.press(".")
+    user.window.files.begin("acorn", run=False)
+    assert user.look(lambda world: world.population) == 7 and "def brain" not in user.window.editor.source()
+    user.press("Ctrl+Z", "Ctrl+R")
+    assert user.look(lambda world: world.digest) == calab.World("brain").digest
+    assert "def brain" in user.window.editor.source() and user.window.document.on_disk
 
 
 def test_a_metric_that_raises_is_one_message_and_the_world_goes_on(user):

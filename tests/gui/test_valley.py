@@ -14,7 +14,7 @@ def test_the_valley_is_watched_followed_and_meddled_with(user):
     assert blue > red + 50 and "summer" in panel.date.text()
 
     them = user.look(lambda world: Hollow(world).roster())
-    user.drag((them.x[0] - 0.5, them.y[0] - 0.5))
+    user.click(user.window.map, pos=user.window.map.to_screen(them.x[0], them.y[0]).toPoint())
     user.until(lambda: panel.creature)
     assert abs(panel.creature.x - them.x[0]) < 0.2 and "store" in panel.summary.text()
     pictures = []

@@ -8,8 +8,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QListView, QListWidget, QListWidgetItem
 
-from calab.gui import colouring, jobs, widgets
+from calab.gui import colouring, widgets
 from calab.gui.panels.panel import Desk, Panel
+from calab.lab import thumbnails
 from calab.lab.worker import Worker
 from calab.rules import library
 
@@ -79,7 +80,7 @@ class LibraryPanel(Panel):
             item.setData(DESCRIPTION, text := library.description(kind, path))
             item.setToolTip(widgets.tip(text.partition("\n")[0]))
             with suppress(OSError):
-                item.setIcon(self._icon(thumbnail := jobs.thumbnail_path(path)))
+                item.setIcon(self._icon(thumbnail := thumbnails.thumbnail_path(path)))
                 if not thumbnail.exists():
                     self._wanted[path] = item
         self._filter()
@@ -111,7 +112,7 @@ class LibraryPanel(Panel):
         path = max(self._wanted, key=lambda path: self.items.visualItemRect(self._wanted[path]).intersects(sight))
         self._worker = self._worker or Worker(background=True)
         self._drawing = True
-        job = self._worker.submit(jobs.make_thumbnail, self._kind, path, seconds=THUMBNAIL_SECONDS)
+        job = self._worker.submit(thumbnails.make_thumbnail, self._kind, path, seconds=THUMBNAIL_SECONDS)
         self.session.when_done(job, partial(self._drawn, path), partial(self._drawn, path))
 
     def _drawn(self, path: Path, outcome: Path | BaseException) -> None:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QComboBox, QStackedLayout
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.gui.panels.valley import landscape, portrait
-from calab.gui.session import Facts
+from calab.lab.facts import Facts
 from calab.rules.languages import evaluator_of
 from calab.space import Window
 from calab.world import World
@@ -119,10 +119,10 @@ class ValleyPanel(Panel):
             self.follow(None)
             self._take_up_tool()
         elif self.desk.drawing.tool == "own":
-            self.desk.drawing.choose(tool="brush")
+            self.desk.drawing.set_tool("brush")
 
     def _take_up_tool(self) -> None:
-        self.desk.drawing.choose(tool="own", click=self._click)
+        self.desk.drawing.set_tool("own", self._click)
 
     def _click(self, place: QPointF) -> None:
         x, y = place.x(), place.y()

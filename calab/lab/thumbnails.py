@@ -1,7 +1,6 @@
-"""What the app has its worker processes do: everything that runs a user's code for the first time."""
+"""The library's thumbnails. Making one runs a user's code, so that is a job for a `Worker`."""
 
 import hashlib
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,28 +12,12 @@ from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.lab.views import thumbnail
 from calab.rules import library
-from calab.rules.generation import from_source, generate
+from calab.rules.generation import generate
 from calab.rules.headers import named_by
 from calab.rules.record import Rule
-from calab.rules.settings import Setting, Value
 from calab.world import World
 
 THUMBNAIL_GENERATION = 200
-
-
-def make_rule(source: str | None, path: Path, chosen: Mapping[Setting, Value], same_source: bool = False) -> Rule:
-    """The rule for a text, or for a file that has none. A chosen value stays while its setting is declared alike."""
-
-    def make(settings: Mapping[str, Value]) -> Rule:
-        return generate(path, **settings) if source is None else from_source(source, path, settings)
-
-    rule = make({each.name: value for each, value in chosen.items()} if same_source else {})
-    kept = {each.name: chosen[each] for each in rule.controls if each in chosen}
-    if rule.settings | kept != rule.settings:
-        rule = make(kept)
-    if rule.code and not same_source:  # compiled here, where it can be cancelled; the app then finds it cached
-        World(rule).step()
-    return rule
 
 
 def thumbnail_path(path: Path) -> Path:
@@ -66,8 +49,7 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
 def _rule_for_colours(pattern: Pattern) -> Rule:
     with suppress(CalabError):
         if pattern.numbered:
-            named = named_by(pattern)
-            rule = make_rule(named.source, named.path, {})
+            rule = named_by(pattern).generate({})
             if len(rule.prologue.states) < 256:
                 return rule
     return generate(_still)

@@ -77,6 +77,7 @@ def sleeper(oldstate, *others):
         ("brain", [1], 1),
         ("wator", [0], 1),
         (per_cell(lambda n, chance: n * (chance < 1e-9)), [1], 1),
+        (per_cell(lambda chance, chance2: chance < 1e-5 and chance2 > 0.999), [1], None),
     ],
 )
 def test_dead_means_that_nothing_can_come_back(source, start, ends):

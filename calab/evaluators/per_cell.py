@@ -1,7 +1,9 @@
 """Evaluators written for one cell. The loop around the user's function is generated, and both are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -38,6 +40,8 @@ CELL_ARGUMENTS = {
     "table": CellArgument("table"),
     "lutaux": CellArgument("lutaux"),
 }
+
+_EXTREME_LUCK = (2.0**-53, 1 - 2.0**-53)
 
 # Generations go back and forth between two `frames`. `where` gets the step and the row, in case of a failure.
 _LOOP = """
@@ -136,20 +140,43 @@ class PerCell(WrittenEvaluator):
         known = {**wishes_of(self._step).settings, **work.settings, **work.layers}
         return {_in_loop(name): known[name] for name in self._extras}
 
+    def stays_dead(self, work: Workspace) -> bool | None:
+        """Looking ahead would miss what happens very rarely, so each state is also tried with the most extreme luck."""
+        said = super().stays_dead(work)
+        if said is None and Need.CHANCE in self.needs and self._may_change_by_luck(work):
+            return False
+        return said
+
+    def _may_change_by_luck(self, work: Workspace) -> bool:
+        padded = work.space.padded(work.cells, 1, 1)
+        for place in np.unique(work.cells, return_index=True)[1].tolist():
+            y, x = divmod(place, work.cells.shape[1])
+            values = self._arguments_at(x, y, work, padded, work.generation)
+            values |= {name: layer.copy() for name, layer in work.layers.items() if name in values}
+            chances = [name for name in values if name in CELL_ARGUMENTS and CELL_ARGUMENTS[name].need is Need.CHANCE]
+            outcomes = set()
+            for luck in product(_EXTREME_LUCK, repeat=len(chances)):
+                with suppress(Exception):  # the run itself will say so, if it ever comes to that
+                    outcomes.add(int(self._step(**values | dict(zip(chances, luck, strict=True)))))
+            if len(outcomes) > 1:
+                return True
+        return False
+
     def _replay(self, work: Workspace, step: int, y: int) -> CalabError | None:
         """Machine code knows no lines, so the row that failed is run again as plain Python."""
-        generation = work.generation + step
-        with np.errstate(over="ignore"):
-            keys = _chance_keys(np.uint64(work.seed), generation)
-        namespace = _HELPERS | self._extras_from(work)
-        namespace.update(old=_frames(work)[step % 2], y=y, generation=generation, keys=keys)
-        namespace.update(table=work.table, lutaux=work.lutaux)
         for x in range(work.cells.shape[1]):
-            with np.errstate(over="ignore"):
-                values = {name: eval(text, namespace | {"x": x}) for name, text in self._expressions.items()}
+            values = self._arguments_at(x, y, work, _frames(work)[step % 2], work.generation + step)
             if fault := self._fault_at(x, y, values):
                 return fault
         return None
+
+    def _arguments_at(self, x: int, y: int, work: Workspace, padded: Cells, generation: int) -> dict[str, Any]:
+        """What the loop would hand the function."""
+        namespace = _HELPERS | self._extras_from(work)
+        namespace.update(old=padded, x=x, y=y, generation=generation, table=work.table, lutaux=work.lutaux)
+        with np.errstate(over="ignore"):
+            namespace["keys"] = _chance_keys(np.uint64(work.seed), generation)
+            return {name: eval(text, namespace) for name, text in self._expressions.items()}
 
     def _fault_at(self, x: int, y: int, values: dict[str, Any]) -> CalabError | None:
         file, first_line = blame.place_of(self._step)

@@ -4,6 +4,7 @@ It is the sum of state · aˣ · bʸ over all cells, modulo each of three primes
 the whole, and moving a part multiplies its sum by a power: a square's sum follows from those of its quarters.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +26,16 @@ class _Field(NamedTuple):
         return pow(self.across, x, self.prime) * pow(self.down, y, self.prime) % self.prime
 
     def powers(self, base: int, count: int) -> NDArray[np.int64]:
-        powers = np.ones(1, np.int64)
-        while len(powers) < count:
-            powers = np.append(powers, powers * pow(base, len(powers), self.prime) % self.prime)
-        return powers[:count]
+        return _powers(base, self.prime, max(0, count - 1).bit_length())[:count]
+
+
+@lru_cache(maxsize=64)
+def _powers(base: int, prime: int, doublings: int) -> NDArray[np.int64]:
+    """The first 2^`doublings` of them."""
+    powers = np.ones(1, np.int64)
+    for _ in range(doublings):
+        powers = np.append(powers, powers * pow(base, len(powers), prime) % prime)
+    return powers
 
 
 _FIELDS = (

@@ -6,7 +6,7 @@ as it depends on how much repeats, and it falls as the quadtree learns. So the q
              the stake covers moving the cells
     dense ───────────────────────────────────────▶ quadtree
           ◀───────────────────────────────────────
-             it has fallen behind what the dense engine would have done, by more than the stake
+             it has fallen behind what the dense engine would have done, by half of the stake
 
 A stake is a small share of the dense engine's time, spent or foreseen. So a busy world loses little to the trials, and
 a short run never pays for compiling the quadtree.
@@ -43,7 +43,7 @@ LATE_SHARE = 1 / 24
 """Of the time spent, for any bigger stake."""
 SHORT_SECONDS = 0.5
 """A run of less would not repay compiling the quadtree, which takes a tenth of a second or two."""
-MOVING_SECONDS, MOVING_SECONDS_PER_CELL = 0.001, 1.5e-9
+MOVING_SECONDS, MOVING_SECONDS_PER_CELL = 0.001, 1.2e-9
 """About what it takes to move the cells to the other engine."""
 MOVES_IN_A_TRIAL = 3
 """The least that one costs: there, back, and about as much again to find out."""
@@ -130,8 +130,8 @@ class _TreeStay:
 
     engine: TreeStepper
     stake: float
-    rival_pace: float
-    """The seconds that the dense engine would take for a generation, as of the last reckoning."""
+    bounds: Window | None
+    """At the last reckoning."""
     seconds: float = 0.0
     debt: float = 0.0
     """Seconds by which it is behind the dense engine. A lead counts for nothing, as the pattern may change."""
@@ -162,7 +162,8 @@ class PlaneStepper:
         try:
             self._stay_dense(make_dense(cells, generation))
         except OutOfRoom:
-            self._tree.fill(cells, generation)
+            read = partial(cells.read, background=space.background.at(generation))
+            self._tree.fill(read, cells.window, cells.planes, generation)
             self._stay_in_tree(cells.window)
 
     @property
@@ -220,6 +221,8 @@ class PlaneStepper:
         except OutOfRoom:
             self.move_to_tree()
             self._tree.write(x, y, cells)
+        if isinstance(self._stay, _TreeStay):
+            self._stay.bounds = self.bounds()
 
     def bounds(self) -> Window | None:
         return self._stay.engine.bounds()
@@ -261,7 +264,7 @@ class PlaneStepper:
         """It is done unasked whenever it seems to pay, as is `move_to_dense`."""
         if isinstance(self._stay, _DenseStay):
             cells = self._cells()
-            self._tree.fill(cells, self.generation)
+            self._tree.fill(self.read, cells.window, cells.planes, self.generation)
             self._stay_in_tree(cells.window, stake)
 
     def move_to_dense(self) -> None:
@@ -287,7 +290,7 @@ class PlaneStepper:
         self._stay = _DenseStay(engine, engine.generation, engine.box)
 
     def _stay_in_tree(self, bounds: Window | None, stake: float = 0.0) -> None:
-        self._stay = _TreeStay(self._tree, stake, self._dense_pace(bounds))
+        self._stay = _TreeStay(self._tree, stake, bounds)
 
     def _dense_pace(self, bounds: Window | None) -> float:
         box = self._space.window_for(bounds).grown(2 * LEAST_MARGIN, 2 * LEAST_MARGIN)
@@ -339,18 +342,20 @@ class PlaneStepper:
 
     def _run_tree(self, stay: _TreeStay, left: int) -> None:
         generation, began = self.generation, working_clock()
-        stay.engine.advance(left, seconds=max(RECKONING_SECONDS, stay.stake, stay.seconds, 4 * stay.rival_pace))
+        # It cannot be found to have lost in less time than a move takes, or than a few dense generations would.
+        soonest = max(RECKONING_SECONDS, _moving_seconds(stay.bounds), 4 * self._dense_pace(stay.bounds))
+        stay.engine.advance(left, seconds=max(soonest, stay.stake, stay.seconds))
         stay.record(self.generation - generation, working_clock() - began)
 
     def _has_lost(self, stay: _TreeStay) -> bool:
         """Reckons up the recent generations."""
-        bounds = self.bounds()
-        earlier_pace, stay.rival_pace = stay.rival_pace, self._dense_pace(bounds)
-        rival_seconds = stay.recent_generations * (earlier_pace + stay.rival_pace) / 2
+        earlier_bounds, stay.bounds = stay.bounds, self.bounds()
+        rival_pace = (self._dense_pace(earlier_bounds) + self._dense_pace(stay.bounds)) / 2
+        rival_seconds = stay.recent_generations * rival_pace
         stay.debt = max(0.0, stay.debt + stay.recent_seconds - rival_seconds)
         self._tree_pace = stay.recent_seconds / stay.recent_generations if stay.recent_generations else inf
         stay.recent_seconds, stay.recent_generations = 0.0, 0
-        return stay.debt > max(stay.stake / 2, _moving_seconds(bounds))
+        return stay.debt > max(stay.stake / 2, _moving_seconds(stay.bounds))
 
 
 def _area(window: Window | None) -> int:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine.automaton import planes_in
+from calab.engine.automaton import Cells, planes_in
 from calab.engine.jit import Address, Function, Value
 
 Squares = NDArray[np.uint8]
@@ -28,7 +28,8 @@ class Leaves(ABC):
         """Of one leaf. A multiple of 8."""
 
     @abstractmethod
-    def encode(self, squares: Squares) -> Contents: ...
+    def encode(self, cells: Cells) -> Contents:
+        """The leaves of an array that is a whole number of them wide and high, in reading order."""
 
     @abstractmethod
     def decode(self, contents: Contents) -> Squares: ...
@@ -54,9 +55,10 @@ class BitLeaves(Leaves):
         """Where each plane begins."""
         return {plane: place * self.plane_bytes for place, plane in enumerate(planes_in(self.planes))}
 
-    def encode(self, squares: Squares) -> Contents:
-        cells = squares.reshape(len(squares), self.side * self.side)
-        return np.hstack([np.packbits(cells & (1 << plane), axis=1, bitorder="little") for plane in self.offsets])
+    def encode(self, cells: Cells) -> Contents:
+        planes = [cells] if self.planes == 1 else (cells & 1 << plane for plane in self.offsets)
+        packed = (np.packbits(plane, axis=1, bitorder="little") for plane in planes)
+        return np.hstack([_cut_up(bits, self.side, self.side // 8) for bits in packed])
 
     def decode(self, contents: Contents) -> Squares:
         cells = np.zeros((len(contents), self.side * self.side), np.uint8)
@@ -81,14 +83,21 @@ class ByteLeaves(Leaves):
     def nbytes(self) -> int:
         return self.side * self.side
 
-    def encode(self, squares: Squares) -> Contents:
-        return squares.reshape(len(squares), self.nbytes)
+    def encode(self, cells: Cells) -> Contents:
+        return _cut_up(cells, self.side, self.side)
 
     def decode(self, contents: Contents) -> Squares:
         return contents.reshape(-1, self.side, self.side)
 
     def emit_row(self, code: Function, leaf: Address, y: Value) -> Value:
         return (leaf + y * self.side).load(8, self.side)
+
+
+def _cut_up(array: NDArray[np.uint8], rows: int, row_bytes: int) -> Contents:
+    """Its rectangles of that size. Each row of one is moved as a single item, which is far quicker than by bytes."""
+    items = np.ascontiguousarray(array).view(f"V{row_bytes}")
+    rectangles = items.reshape(-1, rows, items.shape[1]).swapaxes(1, 2)
+    return np.ascontiguousarray(rectangles).view(np.uint8).reshape(-1, rows * row_bytes)
 
 
 @contextmanager

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from calab import memory
 from calab.engine.automaton import Automaton, Cells, planes_in, planes_used
 from calab.engine.neighbourhood import Parity
-from calab.engine.patch import Patch
 from calab.engine.quadtree import outlines
 from calab.engine.quadtree.bases import Base, Phase
 from calab.engine.quadtree.choosing import Law, base_for
@@ -176,17 +175,15 @@ class TreeStepper:
         """Replaces all the cells and, if one is given, the generation."""
         self._load(mosaic, planes_used(mosaic.tiles), self.generation if generation is None else generation)
 
-    def fill(self, cells: Patch, generation: int) -> None:
-        """Replaces all the cells, and the generation. Beyond the patch lies background."""
-        background = np.uint8(self._background.at(generation))
+    def fill(self, read: Callable[[Window], Cells], bounds: Window, planes: int, generation: int) -> None:
+        """Replaces all the cells, and the generation. `read` gives any window, and background beyond `bounds`."""
+        background = self._background.at(generation)
 
-        def tree_in(store: Store) -> Quadtree:
-            tree = Quadtree(store)
-            for strip, part in cells.strips():
-                tree = tree.with_cells(strip.x, strip.y, part ^ background, self._alive)
-            return tree
+        def differences(window: Window) -> Cells:
+            return read(window) ^ np.uint8(background) if background else read(window)
 
-        self._plant(base_for(self._law, cells.planes, self._choice), tree_in, generation)
+        base = base_for(self._law, planes, self._choice)
+        self._plant(base, lambda store: Quadtree(store).filled(differences, bounds), generation)
 
     def collect(self) -> None:
         """Forgets all but the present cells."""

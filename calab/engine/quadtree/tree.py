@@ -6,7 +6,7 @@ what is known of it from earlier steps stays of use.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from calab.engine.quadtree.painting import paint
 from calab.engine.quadtree.store import Numbers, Store
 from calab.engine.quadtree.summaries import MOST_SIDE, Summary, summariser
 from calab.mosaic.squares import Number
-from calab.space import Window
+from calab.space import STRIP_CELLS, Window
 
 _CENSUS_NUMBERS: dict[bytes, int] = {}
 _census_count = count()
@@ -66,27 +66,40 @@ class Quadtree(NamedTuple):
         return picture
 
     def with_cells(self, x: int, y: int, cells: Cells, alive: bytes) -> Quadtree:
-        side = self.store.leaves.side
         window = Window.of(x, y, cells)
-        whole_leaves = in_squares(window, side)
-        around = Window(*(number * side for number in whole_leaves))
-        mixed = self.picture(around, 1, False, alive)
-        mixed[window.relative_to(around).slices] = cells
-        return self.grafted(whole_leaves.x, whole_leaves.y, leaves_of(self.store, mixed), height=0)
 
-    def grafted(self, column: int, row: int, squares: Numbers, height: int) -> Quadtree:
-        """With a grid of squares of that height put in. Its place is counted in such squares."""
+        def mixed(strip: Window) -> Cells:
+            picture = self.picture(strip, 1, False, alive)
+            if shared := strip.overlap(window):
+                picture[shared.relative_to(strip).slices] = cells[shared.relative_to(window).slices]
+            return picture
+
+        return self.filled(mixed, window)
+
+    def filled(self, read: Callable[[Window], Cells], window: Window) -> Quadtree:
+        """With all the leaves that a window touches replaced, by what is read a few rows of them at a time."""
         side = self.store.leaves.side
-        window = Window(*(number * (side << height) for number in (column, row, *squares.shape[::-1])))
+        whole_leaves = in_squares(window, side)
+        rows = max(1, STRIP_CELLS // (whole_leaves.width * side * side))
+        grid = []
+        for top in range(whole_leaves.y, whole_leaves.bottom, rows):
+            strip = whole_leaves._replace(y=top, height=min(rows, whole_leaves.bottom - top))
+            grid.append(leaves_of(self.store, read(Window(*(number * side for number in strip)))))
+        return self._grafted(whole_leaves.x, whole_leaves.y, np.vstack(grid))
+
+    def _grafted(self, column: int, row: int, squares: Numbers) -> Quadtree:
+        """With a grid of leaves put in. Its place is counted in leaves."""
+        side = self.store.leaves.side
+        window = Window(*(number * side for number in (column, row, *squares.shape[::-1])))
         tree = self
-        while tree.height <= height or not tree.window.holds(window):
+        while not tree.window.holds(window):
             tree = tree.padded()
         window = window.relative_to(tree.window)
 
         # On the way down, at each height, the squares that the window touches and their siblings.
         path = []
         touched = np.array([[tree.root]], np.uint32)
-        for below in range(tree.height - 1, height - 1, -1):
+        for below in reversed(range(tree.height)):
             siblings = spread_out(self.store.children_of(touched))
             wanted = in_squares(window, side << below)
             slices = Window(wanted.x % 2, wanted.y % 2, *wanted.size).slices
@@ -138,5 +151,5 @@ def leaves_of(store: Store, cells: Cells) -> Numbers:
     """The grid of leaves for an array of cells, or for several."""
     *others, rows, columns = cells.shape
     side = store.leaves.side
-    squares = cells.reshape(-1, side, columns // side, side).swapaxes(1, 2).reshape(-1, side, side)
-    return store.leaves_with(store.leaves.encode(squares)).reshape(*others, rows // side, columns // side)
+    contents = store.leaves.encode(cells.reshape(-1, columns))
+    return store.leaves_with(contents).reshape(*others, rows // side, columns // side)

@@ -74,9 +74,9 @@ OTHERS = [
     Case("Generations/g3b3s23-breeder.rle", 16, ("Generations",)),
     Case("Generations/nova.rle", 11, ("Generations",)),
 ]
-# These were drawn by lot from Golly's folders once the engine was finished, each with the first power of two that took
-# Golly's hashing algorithm a fifth of a second. Do not tune the engine to them.
-FRESH_LIFE = [
+# The rest were drawn by lot from Golly's folders, each with the first power of two that took Golly's hashing algorithm
+# a fifth of a second. The first draw has since been used in profiling.
+DRAWN_LIFE = [
     Case("Life/Methuselahs/temp-pulsars-big-s.rle", 14),
     Case("Life/Puffers/c4-diagonal-puffer.rle", 15),
     Case("Life/Breeders/slide-breeder.rle", 24),
@@ -87,7 +87,7 @@ FRESH_LIFE = [
     Case("HashLife/Metacell/hexadecimal.mc.gz", 10),
     Case("HashLife/Constructions/triple-Snark-wick-extruder.rle.gz", 10),
 ]
-FRESH_OTHERS = [
+DRAWN_OTHERS = [
     Case("Loops/Tempesti-Loop.rle", 13, ("RuleLoader",)),
     Case("Generations/p8009-gun.rle", 13, ("Generations",)),
     Case("Generations/what-a-mess.rle", 10, ("Generations",)),
@@ -95,6 +95,27 @@ FRESH_OTHERS = [
     Case("Non-Totalistic/Replicators/flying-sierpinski-triangles.rle", 14),
     Case("Non-Totalistic/elastic-growth.rle", 13),
     Case("Non-Totalistic/Replicators/double-sierpinski-builder.rle", 13),
+]
+# This draw was made once the engine was finished. Do not tune the engine to it.
+FRESH_LIFE = [
+    Case("Life/Methuselahs/rabbits-relation-17465.rle", 14),
+    Case("Life/Puffers/puffer-2c5.rle", 17),
+    Case("Life/Breeders/one-cell-thick-quadratic-growth-2596x1.rle", 12),
+    Case("Life/Guns/7-in-a-row-Cordership-V-gun.rle", 10),
+    Case("Life/Signal-Circuitry/single-channel-spiral-growth.rle.gz", 10),
+    Case("Life/Miscellaneous/infinity-hotel3.rle", 17),
+    Case("HashLife/Eventful/puzzle.mc", 12),
+    Case("HashLife/Metacell/metapixel-parity64.mc.gz", 13),
+    Case("HashLife/Constructions/linear-propagator-p237228340.mc.gz", 19),
+]
+FRESH_OTHERS = [
+    Case("Loops/SDSR-Loop.rle", 12, ("RuleLoader",)),
+    Case("Generations/delta.rle", 11, ("Generations",)),
+    Case("Generations/bloomerang.rle", 9, ("Generations",)),
+    Case("WireWorld/gate-OR.mcl", 18, ("RuleLoader",)),
+    Case("Non-Totalistic/Spaceships/whiteboard-17c2415-spaceship.rle", 20),
+    Case("Non-Totalistic/slow-expanding-box.rle", 13),
+    Case("Non-Totalistic/Replicators/irregular-triangular-replicator.rle", 12),
 ]
 
 
@@ -229,8 +250,10 @@ if __name__ == "__main__":
         if lifelib := build_lifelib(Path(name)):
             both["lifelib"] = partial(time_lifelib, program=lifelib)
         compare("Life", LIFE, both)
+        compare("Life, first draw", DRAWN_LIFE, both)
         compare("Life, not tuned to", FRESH_LIFE, both)
         compare("other rules", OTHERS, golly)
+        compare("other rules, first draw", DRAWN_OTHERS, golly)
         compare("other rules, not tuned to", FRESH_OTHERS, golly)
     busy_world()
     from_afar()

@@ -10,7 +10,7 @@ from calab import CalabError, World
 from calab.lab import clipboard, editing, planes
 from calab.lab.camera import Camera
 from calab.lab.editing import Pen
-from calab.lab.frames import Shot
+from calab.lab.shots import Shot
 from calab.lab.timeline import Timeline
 from calab.lab.views import inspect
 from calab.opening import Opening

@@ -7,13 +7,15 @@ from typing import cast, get_args
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
 
-from calab.engine.automaton import Cells
+from calab.formats.bodies import Body, size_of
+from calab.lab.turning import Turn, turned
+from calab.lab.views import from_afar
 from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
 from calab.gui.map_view import MapView
 from calab.gui.session import Session
 from calab.lab import clipboard, editing, starting
-from calab.lab.editing import Pen, Turn
+from calab.lab.editing import Pen
 from calab.lab.shapes import Point, Shape, spanned
 from calab.space import Window
 from calab.world import World
@@ -36,7 +38,7 @@ class Drawing(QObject):
         self.tool = "brush"
         self.pen = Pen(1)
         self.selection: Window | None = None
-        self.floating: Cells | None = None
+        self.floating: Body | None = None
         """Pasted cells that follow the mouse until a click puts them down."""
         self._click: Callable[[QPointF], None] | None = None
         self._anchor: Point | None = None
@@ -111,9 +113,9 @@ class Drawing(QObject):
         if self.selection:
             self._session.edit(partial(editing.clear, window=self.selection, planes=self.pen.planes))
 
-    def hold(self, cells: Cells) -> None:
+    def hold(self, cells: Body) -> None:
         """Lets cells that fit in the world follow the mouse."""
-        if cells.size:
+        if all(size_of(cells)):
             self.floating = cells
             self._view.setFocus()
             self._view.update()
@@ -121,8 +123,8 @@ class Drawing(QObject):
     def turn(self, turn: Turn) -> None:
         """Flips or rotates what is being pasted, or else the selection, or else the whole world."""
         if self.floating is not None:
-            cells = editing.turned(self.floating, turn)
-            height, width = cells.shape
+            cells = turned(self.floating, turn)
+            width, height = size_of(cells)
             self.floating = None
             self._session.do(partial(starting.make_room, width=width, height=height), lambda _: self.hold(cells))
             return
@@ -194,15 +196,15 @@ class Drawing(QObject):
         pen = self._pen_in_hand()
         self._session.edit(lambda world: editing.draw(world, pen, shape, start, end), undoable=undoable)
 
-    def _put_down(self, cells: Cells) -> None:
+    def _put_down(self, cells: Body) -> None:
         x, y, _, _ = self._floating_place(cells)
         self.floating = None
-        self._session.edit(partial(editing.paste, at=(x, y), cells=cells, planes=self.pen.planes), self._select)
+        self._session.edit(partial(editing.paste, at=(x, y), body=cells, planes=self.pen.planes), self._select)
 
-    def _floating_place(self, cells: Cells) -> Window:
-        height, width = cells.shape
+    def _floating_place(self, cells: Body) -> Window:
+        width, height = size_of(cells)
         x, y = self._cursor
-        return editing.placed(self._session.facts.space, (x - width // 2, y - height // 2), cells)
+        return editing.placed(self._session.facts.space, (x - width // 2, y - height // 2), (width, height))
 
     # On the map
 
@@ -226,10 +228,9 @@ class Drawing(QObject):
         camera = self._view.camera
         return camera.sight.grown(4 * camera.shrink, 4 * camera.shrink)
 
-    def _paint_floating(self, painter: QPainter, cells: Cells, place: Window) -> None:
+    def _paint_floating(self, painter: QPainter, cells: Body, place: Window) -> None:
         if shown := place.overlap(self._nearly_in_sight()):
-            every = min(self._view.camera.shrink, max(shown.size))
-            part = cells[shown.relative_to(place).slices][::every, ::every]
+            part = from_afar(cells, shown.relative_to(place), self._view.camera.shrink)
             painter.setOpacity(0.85)
             painter.drawImage(self._view.rectangle(shown), colouring.image(part, self._colouring.colours))
 

@@ -11,11 +11,11 @@ from calab.formats.records import Palette
 from calab.gui import widgets
 from calab.gui.recent import Recent
 from calab.gui.session import Session
-from calab.lab.recording import framed
+from calab.lab.recording import first_frame
+from calab.framing import Frame
 from calab.rules import library
 from calab.rules.generation import save_table
 from calab.rules.languages import COMPILED
-from calab.space import Window
 from calab.world import World
 
 FILM_PIXELS = 720
@@ -32,7 +32,7 @@ class Exports:
         self._save("Save the world", (saved_world.SUFFIX,))
 
     def pattern(self) -> None:
-        self._save("Export the pattern", (".rle", ".cells", ".npy", ".jcp"))
+        self._save("Export the pattern", (".rle", ".mc", ".cells", ".npy", ".jcp"))
 
     def palette(self) -> None:
         self._save("Export the palette", library.PALETTES.suffixes)
@@ -51,14 +51,15 @@ class Exports:
 
     def film(self) -> None:
         """Asks how, then films the world until `Timeline.stop_recording`."""
-        self._session.read(framed, self._record)
+        self._session.read(lambda world: first_frame(world, may_shrink=world.space.is_plane), self._record)
 
-    def _record(self, frame: Window) -> None:
+    def _record(self, frame: Frame) -> None:
         fields = {
-            "Pixels to a cell": widgets.Number(1, max(1, FILM_PIXELS // max(frame.size))),
+            "Pixels to a cell" if frame.shrink == 1 else "Pixels to a block": widgets.Number(1, max(1, FILM_PIXELS // max(frame.size))),
             "Generations to a frame": widgets.Number(1, 1),
         }
-        how = widgets.ask_numbers(self._window, f"Record {frame.width:,} × {frame.height:,} cells", fields)
+        width, height = map(widgets.readable, frame.window.size)
+        how = widgets.ask_numbers(self._window, f"Record {width} × {height} cells", fields)
         if how and (path := self._choose("Record to", (".gif", ".mp4", ".png", ".npy"))):
             if path.suffix.lower() == ".png" and not films.is_film(path):
                 path = path.with_stem(path.stem + "-{}")

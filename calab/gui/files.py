@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from calab import formats
-from calab.engine.automaton import Cells
+from calab.formats.bodies import Body
 from calab.errors import CalabError, in_file
 from calab.formats import saved_world
 from calab.gui import widgets
@@ -85,10 +85,10 @@ class Files:
         path = UNNAMED if language_of_text(source) is GOLLY else UNTITLED
         self._start(Opening(Named(source, path)), lambda: None)
 
-    def paste(self, hold: Callable[[Cells], None]) -> None:
+    def paste(self, hold: Callable[[Body], None]) -> None:
         """A pattern for another rule opens as a new world. Any other is handed to `hold`, to be put down."""
 
-        def take(pasted: Opening | Cells) -> None:
+        def take(pasted: Opening | Body) -> None:
             if isinstance(pasted, Opening):
                 self._start(pasted, lambda: None)
             else:

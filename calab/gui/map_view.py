@@ -12,7 +12,7 @@ from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
 from calab.gui.session import Session
 from calab.lab.camera import Camera
-from calab.lab.frames import Frame, Shot
+from calab.lab.shots import MapFrame, Shot
 from calab.lab.shapes import Point
 from calab.space import Window
 
@@ -45,7 +45,7 @@ class MapView(QWidget):
         """Whether the left button pans too."""
         self.following = False
         self.overlays: list[Callable[[QPainter], None]] = []
-        self.frame: Frame | None = None
+        self.frame: MapFrame | None = None
         self.frames_painted = 0
         self._fitted = True
         """Whether the user has left the camera alone since the last Fit."""
@@ -145,7 +145,7 @@ class MapView(QWidget):
             self.frame = None
             self.fit()
 
-    def _show(self, frame: Frame | None) -> None:
+    def _show(self, frame: MapFrame | None) -> None:
         if frame and frame.camera.space.sides != self.camera.space.sides:  # it was taken of the world before
             return
         self.frame = frame
@@ -174,7 +174,7 @@ class MapView(QWidget):
             return QColor(*self._colouring.colours[0].tolist())
         return QColor(theme.current.surround)
 
-    def _paint_cells(self, painter: QPainter, frame: Frame) -> None:
+    def _paint_cells(self, painter: QPainter, frame: MapFrame) -> None:
         window, shrink, sample, union = frame.overview
         area = self.rectangle(window)
         if max(area.width(), area.height()) > MOST_PAINTED or not area.intersects(QRectF(self.rect())):

@@ -66,12 +66,12 @@ class Camera:
     def shrink(self) -> int:
         """How many cells, each way, make one block of the picture. No block is smaller than a pixel."""
         cells = max(1, math.ceil(1 / self.zoom - 1e-6))
-        return next_power_of_two(cells) if self.space.endless else cells
+        return _next_power_of_two(cells) if self.space.endless else cells
 
     @property
     def sight(self) -> Window:
         """The cells on the screen, in whole blocks. Some may lie beyond a bounded world."""
-        return aligned(Window.between(*self.cell_at(0, 0), *self._beyond_the_corner()), self.shrink)
+        return _aligned(Window.between(*self.cell_at(0, 0), *self._beyond_the_corner()), self.shrink)
 
     def _beyond_the_corner(self) -> Point:
         right, bottom = self.place_at(self.width, self.height)
@@ -146,11 +146,11 @@ class Camera:
         return replace(self, zoom=zoom, left=left, top=top)
 
 
-def next_power_of_two(number: int) -> int:
+def _next_power_of_two(number: int) -> int:
     return 1 << (number - 1).bit_length()
 
 
-def aligned(window: Window, unit: int) -> Window:
+def _aligned(window: Window, unit: int) -> Window:
     """The smallest window around this one whose sides all lie at multiples of `unit`."""
     left, top = window.x // unit * unit, window.y // unit * unit
     right, bottom = -(-window.right // unit) * unit, -(-window.bottom // unit) * unit

@@ -1,4 +1,4 @@
-"""Copy, Cut and Paste, as RLE text that Golly and the forums read too."""
+"""Copy, Cut and Paste, as text that Golly reads too: RLE, or a macrocell for what is too vast for that."""
 
 from dataclasses import replace
 from io import BytesIO
@@ -6,10 +6,10 @@ from io import BytesIO
 import numpy as np
 
 from calab import formats
-from calab.engine.automaton import Cells
+from calab.formats.bodies import Body, Sparse, flattened
 from calab.errors import CalabError, in_file
 from calab.exporting import as_pattern
-from calab.formats import rle
+from calab.formats import macrocell, rle
 from calab.formats.records import Pattern
 from calab.lab import editing, starting
 from calab.lab.timeline import Timeline
@@ -21,9 +21,11 @@ from calab.rules.headers import named_by
 from calab.rules.record import Rule
 from calab.space import Window
 from calab.starts.provenance import holds_true_states, is_for
-from calab.starts.states import cell_bytes
+from calab.starts.states import in_bytes
 from calab.world import World
 
+MOST_IN_RLE = 1 << 20
+"""Scattered cells. RLE lists each, and more would take seconds."""
 _LIFE_LIKE_ENTRIES = 512
 """In world types 0 and 1, those that depend on plane 0 alone."""
 
@@ -33,7 +35,8 @@ def copy(world: World, window: Window | None = None, planes: int = 255) -> str:
     contents = replace(world.contents, comments=())
     pattern = as_pattern(contents, window, planes=planes, numbered=True, for_golly=True)
     text = BytesIO()
-    rle.write(replace(pattern, rule=pattern.rule_name, position=None), text)
+    write = macrocell.write if _is_too_vast_for_rle(pattern) else rle.write
+    write(replace(pattern, rule=pattern.rule_name, position=None), text)
     return text.getvalue().decode()
 
 
@@ -44,30 +47,39 @@ def cut(timeline: Timeline, window: Window, planes: int = 255) -> str:
     return text
 
 
-def paste(timeline: Timeline, text: str) -> Opening | Cells:
+def paste(timeline: Timeline, text: str) -> Opening | Body:
     """A pattern for another rule is a world to open. Any other is cells for `editing.paste`, with room made."""
     world = timeline.world
     with in_file("the clipboard"):
         pattern = formats.parse_pattern(text.encode(errors="replace"))
         if world.rule is starting.BLANK or not _runs_alike(pattern, world.rule):
             return starting.opening_of(pattern, world.rule)
-        editing.check_size(world, pattern.size, "paste", "Save it as a file, and open that.")
-        cells = _against_background(pattern, world)
+        body = _against_background(pattern, world)
     starting.make_room(timeline, *pattern.size)
-    return cells
+    return body
 
 
-def _against_background(pattern: Pattern, world: World) -> Cells:
-    """Under B0 a file holds how its cells differ from space, which it takes to be alive unless that flashes."""
-    cells = cell_bytes(world.rule, pattern)
+def _is_too_vast_for_rle(pattern: Pattern) -> bool:
+    if not pattern.sparse:
+        return False
+    return max(pattern.size) > min(rle.LARGEST) or sum(pattern.mosaic.state_counts) > MOST_IN_RLE
+
+
+def _against_background(pattern: Pattern, world: World) -> Body:
+    body = in_bytes(world.rule, pattern).body
+    inverted = _background_of(pattern, world) != world.background
+    if isinstance(body, Sparse) and world.space.is_plane and not inverted:
+        return body
+    editing.check_size(world, pattern.size, "paste", "Save them as a file, and open that.")
+    return flattened(body) ^ np.uint8(inverted)
+
+
+def _background_of(pattern: Pattern, world: World) -> int:
+    """The state that its zeros stand for. Under B0 that is empty space, taken to be alive unless it flashes."""
     background = world.space.background
-    if not background.changes:
-        return cells
-    if holds_true_states(pattern, world.rule):
-        return cells ^ np.uint8(world.background)
-    if background.flashes:
-        return cells
-    return cells ^ np.uint8(1 ^ world.background)
+    if not background.changes or holds_true_states(pattern, world.rule):
+        return 0
+    return world.background if background.flashes else 1
 
 
 def _runs_alike(pattern: Pattern, rule: Rule) -> bool:

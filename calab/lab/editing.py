@@ -1,13 +1,16 @@
 """Drawing on a world, in its own coordinates. `planes` is the mask of planes that an edit may change."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
 from calab.errors import CalabError
+from calab.formats.bodies import Body, Sparse, flattened, size_of
+from calab.lab.turning import Turn, turned
+from calab.mosaic import Mosaic
 from calab.lab.shapes import Point, Shape, Stencil, spanned, stencil
 from calab.rules.record import Rule
 from calab.space import Space, Window
@@ -15,10 +18,13 @@ from calab.world import World
 
 MOST_EDITED = 1 << 26
 """Cells that one edit may lay out in an array, unless a bounded world has as many already."""
+VAST = 1 << 24
+"""A part of the plane with more cells than this is edited as a mosaic, wherever empty space stays empty."""
 FIRST_REACH = 128
 """How far from the click a fill first looks, in endless space."""
 
-Turn = Literal["left-right", "top-bottom", "clockwise", "anticlockwise"]
+BYTES = np.arange(256, dtype=np.uint8)
+
 Change = Callable[[Cells], NDArray[np.integer]]
 
 
@@ -96,25 +102,34 @@ def flood(world: World, pen: Pen, at: Point, classes: NDArray[np.integer] | None
 
 def clear(world: World, window: Window, planes: int = 255) -> None:
     """To the background."""
-    if occupied := window.overlap(world.window):
-        check_size(world, occupied.size, "clear", "Select a part.")
+    occupied = window.overlap(world.window)
+    if not occupied:
+        return
+    if is_vast(world, occupied.size):
+        world.write_mosaic(_without(world.mosaic(), occupied, planes))
+    else:
         background = world.background
         change(world, occupied, planes, lambda cells: np.full_like(cells, background))
 
 
-def paste(world: World, at: Point, cells: Cells, planes: int = 255) -> Window:
+def paste(world: World, at: Point, body: Body, planes: int = 255) -> Window:
     """Puts cells in, empty ones too, as near to `at` as they fit. Returns where they went.
 
     They are given by how they differ from the background, which may flash between the Paste and the click.
     """
-    window = placed(world.space, at, cells)
-    background = np.uint8(world.background)
-    change(world, window, planes, lambda old: cells ^ background)
+    window = placed(world.space, at, size_of(body))
+    if isinstance(body, Sparse) and world.space.is_plane:
+        pasted = _only(body.mosaic.moved(window.x, window.y), planes)
+        world.write_mosaic(_without(world.mosaic(), window, planes) ^ pasted)
+    else:
+        cells = flattened(body) ^ np.uint8(world.background)
+        change(world, window, planes, lambda old: cells)
     return window
 
 
-def placed(space: Space, at: Point, cells: Cells) -> Window:
-    x, y, width, height = Window.of(*at, cells)
+def placed(space: Space, at: Point, size: tuple[int, int]) -> Window:
+    x, y = at
+    width, height = size
     if width > (space.width or width) or height > (space.height or height):
         raise CalabError(f"{width}x{height} cells do not fit in a world of {space}")
     if space.width:
@@ -124,25 +139,18 @@ def placed(space: Space, at: Point, cells: Cells) -> Window:
     return Window(x, y, width, height)
 
 
-def turned(cells: Cells, turn: Turn) -> Cells:
-    return {
-        "left-right": cells[:, ::-1],
-        "top-bottom": cells[::-1],
-        "clockwise": cells.T[:, ::-1],
-        "anticlockwise": cells.T[::-1],
-    }[turn]
-
-
 def turn_in_place(world: World, window: Window, turn: Turn, planes: int = 255) -> Window:
     """Flips or rotates some cells about their middle. Returns where they are now."""
-    check_size(world, window.size, "turn", "Select a part.")
-    cells = turned(world.read(window), turn) ^ np.uint8(world.background)
-    height, width = cells.shape
-    # Rounded towards zero, so that turning back returns to the same place.
-    corner = window.x + int((window.width - width) / 2), window.y + int((window.height - height) / 2)
-    placed(world.space, corner, cells)  # refused before anything is cleared
+    body = turned(_lifted(world, window), turn)
+    width, height = size_of(body)
+    corner = window.x + _half(window.width - width), window.y + _half(window.height - height)
+    placed(world.space, corner, (width, height))  # refused before anything is cleared
     clear(world, window, planes)
-    return paste(world, corner, cells, planes)
+    return paste(world, corner, body, planes)
+
+
+def is_vast(world: World, size: tuple[int, int]) -> bool:
+    return world.space.is_plane and size[0] * size[1] > VAST
 
 
 def change(world: World, window: Window, planes: int, new_cells: Change) -> None:
@@ -150,6 +158,27 @@ def change(world: World, window: Window, planes: int, new_cells: Change) -> None
     cells = world.read(window)
     kept = cells & np.uint8(255 ^ planes)
     world.write(window.x, window.y, kept | new_cells(cells) & np.uint8(planes))
+
+
+def _lifted(world: World, window: Window) -> Body:
+    """As `paste` takes them."""
+    if is_vast(world, window.size):
+        return Sparse(world.mosaic().within(window).moved(-window.x, -window.y), window.size)
+    check_size(world, window.size, "turn", "Select a part.")
+    return world.read(window) ^ np.uint8(world.background)
+
+
+def _only(mosaic: Mosaic, planes: int) -> Mosaic:
+    return mosaic.mapped(BYTES & np.uint8(planes))
+
+
+def _without(mosaic: Mosaic, window: Window, planes: int) -> Mosaic:
+    return mosaic ^ _only(mosaic.within(window), planes)
+
+
+def _half(number: int) -> int:
+    """Rounded towards zero, so that turning back returns to the same place."""
+    return number // 2 if number > 0 else -(-number // 2)
 
 
 def _region(world: World, window: Window, at: Point, classes: NDArray[np.integer]) -> Stencil:

@@ -1,5 +1,7 @@
 """Operations on whole planes. In endless space they reach as far as the pattern does."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from calab.engine.automaton import Cells
@@ -30,15 +32,24 @@ def randomise(world: World, plane: int, density: float = 0.5, seed: int = 0) -> 
 
 
 def copy(world: World, source: int, target: int) -> None:
-    _change(world, 1 << target, lambda cells: _moved(cells, source, target))
+    _rearrange(world, 1 << target, lambda cells: _moved(cells, source, target))
 
 
 def swap(world: World, one: int, other: int) -> None:
-    _change(world, 1 << one | 1 << other, lambda cells: _moved(cells, one, other) | _moved(cells, other, one))
+    _rearrange(world, 1 << one | 1 << other, lambda cells: _moved(cells, one, other) | _moved(cells, other, one))
 
 
 def _moved(cells: Cells, source: int, target: int) -> Cells:
     return np.asarray((cells >> source & 1) << target, np.uint8)
+
+
+def _rearrange(world: World, planes: int, new_cells: Callable[[Cells], Cells]) -> None:
+    """For a change that depends on a cell's own state alone and leaves 0 as it is, which any mosaic can take."""
+    if editing.is_vast(world, world.size) and not world.background:
+        table = editing.BYTES & np.uint8(255 ^ planes) | new_cells(editing.BYTES)
+        world.write_mosaic(world.mosaic().mapped(table))
+    else:
+        _change(world, planes, new_cells)
 
 
 def _change(world: World, planes: int, new_cells: editing.Change) -> None:

@@ -12,8 +12,12 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
+from calab.checks import MOST_GENERATIONS
+from calab.errors import CalabError
+from calab.lab.leaping import LONGEST_SECONDS, Leaps, power_of_two_within
 from calab.lab.timeline import Timeline
 from calab.pacing import Pace
+from calab.preparation import working_clock
 from calab.rules.record import Rule
 from calab.world import World
 
@@ -30,6 +34,11 @@ LONGEST_NAP = 0.05
 """Seconds that a slow world sleeps at a time."""
 MOST_ARREARS = 0.1
 """Seconds by which a world may fall behind its speed. Time lost beyond that is not made up."""
+LEAPS_A_SECOND = 60
+"""On the open plane. Finer steps would not be seen, and cost a quadtree more."""
+UNLIMITED_AT_FIRST = 1e8
+"""Generations a second. From there an unlimited speed on the plane only doubles the generation each second, or a
+regular pattern would be at the end of time before anyone had seen it."""
 
 Result = TypeVar("Result")
 
@@ -67,6 +76,7 @@ class Runner:
         self._wake = threading.Event()
         self._speed = 0.0
         self._pace = Pace(SHORTEST_SLICE, growth=2)
+        self._leaps = Leaps()
         self._next_step = 0.0
         self._closed = False
         self._thread = threading.Thread(target=self._loop, name="calab runner", daemon=True)
@@ -127,8 +137,8 @@ class Runner:
             except Exception as error:
                 self._speed = 0
                 self._on_failure(error)
-            if not self._closed and self._speed < UNLIMITED:
-                self._wake.wait(self._nap())
+            if not self._closed and (nap := self._nap()) != 0:
+                self._wake.wait(nap)
 
     def _nap(self) -> float | None:
         """Seconds to sleep, or None to sleep until woken."""
@@ -149,6 +159,7 @@ class Runner:
                 self._pace.halve()
             else:
                 self._pace.forget()
+                self._leaps = Leaps()
         return count > 0
 
     def _step(self) -> bool:
@@ -156,15 +167,40 @@ class Runner:
         began = perf_counter()
         if not speed or began < self._next_step or self._closed:
             return False
-        due = 1 + (began - self._next_step + 1e-9) * speed  # never 0 × UNLIMITED
+        world = self._timeline.world
+        if world.generation == MOST_GENERATIONS:
+            raise CalabError(f"generation {MOST_GENERATIONS:,} is the last that calab counts")
+        if world.space.is_plane:
+            if speed == UNLIMITED:
+                speed = max(UNLIMITED_AT_FIRST, world.generation * math.log(2))
+            done = self._leap(speed)
+        else:
+            done = self._slice(due=1 + (began - self._next_step + 1e-9) * speed)  # never 0 × UNLIMITED
+        self._next_step = max(self._next_step + done / speed, began - MOST_ARREARS)
+        return done > 0
+
+    def _slice(self, due: float) -> int:
+        """As many of the generations that are due as fit in a slice of time. Returns how many."""
+        began = perf_counter()
         count = int(min(self._pace.stride, due))
         self._timeline.step(count)
         taken = perf_counter() - began
-        self._next_step = max(self._next_step + count / speed, began - MOST_ARREARS)
         cost = sum(probe.cost for probe in self._probes.values() if probe.interval is None)
         self._pace.seconds = min(max(STEPPING_PER_LOOKING * cost, SHORTEST_SLICE), LONGEST_SLICE)
         self._pace.learn(count, taken)
-        return True
+        return count
+
+    def _leap(self, speed: float) -> int:
+        """Returns how many generations it came to."""
+        world = self._timeline.world
+        before = world.generation
+        wanted = min(math.ceil(speed / LEAPS_A_SECOND), self._leaps.stride, MOST_GENERATIONS - before)
+        count = power_of_two_within(wanted)
+        began = working_clock()
+        self._timeline.step(count, LONGEST_SECONDS)
+        done = world.generation - before
+        self._leaps.learn(count, done, working_clock() - began)
+        return done
 
     def _look(self, changed: bool) -> None:
         for name, probe in self._probes.items():

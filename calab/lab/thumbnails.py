@@ -37,7 +37,8 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
         else:
             pattern = formats.read_pattern(path)
             colours = library.contents(library.PALETTES).get(path.stem.lower())
-            size = pattern.cells.shape[1] + 2, pattern.cells.shape[0] + 2
+            width, height = pattern.size
+            size = (None, None) if pattern.sparse else (width + 2, height + 2)
             world = World(_rule_for_colours(pattern), size, pattern=pattern, palette=colours)
         picture = thumbnail(world, 400)
     target = thumbnail_path(path)

@@ -1,6 +1,7 @@
 """Stepping back, and undo. Runs repeat exactly, noise included, so a few checkpoints and a replay reach any past."""
 
 from collections.abc import Callable
+from math import inf
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, TypeVar
@@ -41,27 +42,29 @@ class Timeline:
         self._credit = 0.0
         """Seconds of stepping until the next checkpoint."""
 
-    def step(self, count: int = 1) -> None:
+    def step(self, count: int = 1, seconds: float = inf) -> None:
+        """On the open plane it stops short after about that many `seconds`."""
         if self._credit <= 0:
             began = perf_counter()
             self._checkpoint()
             self._credit = max(CHECKPOINT_SECONDS, STEPPING_PER_CHECKPOINT * (perf_counter() - began))
         began = perf_counter()
-        end = self.world.generation + count
-        self._film_until(end)
-        self.world.step(end - self.world.generation)
+        world = self.world
+        end = world.generation + count
+        while world.generation < end:
+            next_frame = (world.generation // self._every + 1) * self._every
+            goal = min(end, next_frame) if self.recording else end
+            world.step(goal - world.generation, seconds=seconds)
+            if world.generation == next_frame:
+                self._capture()
+            if world.generation < goal or perf_counter() - began > seconds:
+                break
         self._credit -= perf_counter() - began
 
-    def _film_until(self, end: int) -> None:
-        """Steps to each frame that is due by that generation."""
-        world = self.world
-        while self.recording:
-            next_frame = (world.generation // self._every + 1) * self._every
-            if next_frame > end:
-                return
-            world.step(next_frame - world.generation)
+    def _capture(self) -> None:
+        if self.recording:
             try:
-                self.recording.capture(world)
+                self.recording.capture(self.world)
             except CalabError:
                 self.stop_recording()
                 raise
@@ -89,7 +92,7 @@ class Timeline:
         self._branch += 1
         world.restore(earlier[-1].snapshot)
         while (distance := target - world.generation) > 16:  # closing in makes the next steps back quick
-            world.step(distance - distance // 8)
+            world.step(_most_of(distance))
             self._checkpoint()
         world.step(target - world.generation)
         world.rule = rule
@@ -146,6 +149,12 @@ class Timeline:
 
     def _now(self) -> Moment:
         return Moment(self.world, self.world.snapshot(), self._branch)
+
+
+def _most_of(distance: int) -> int:
+    """About seven eighths, in few powers of two, since a quadtree takes each of those as a step of its own."""
+    unit = 1 << distance.bit_length() - 4
+    return (distance - distance // 8) // unit * unit
 
 
 def _keep(moments: list[Moment], newest: Moment) -> None:

@@ -7,9 +7,13 @@ import numpy as np
 from calab.engine import reference
 from calab.engine.automaton import Cells
 from calab.formats.records import Pattern
-from calab.lab.camera import aligned, next_power_of_two
+from calab.framing import Frame
+from calab.formats.bodies import Body, Sparse
 from calab.space import Window
 from calab.world import World
+
+FAR = 8
+"""From this many cells to a block, a sample of the plane would nearly always miss what is there."""
 
 
 class Overview(NamedTuple):
@@ -18,13 +22,16 @@ class Overview(NamedTuple):
     window: Window
     shrink: int
     sample: Cells
-    """The first cell of each block."""
+    """The first cell of each block or, far out on the plane, whatever lives in it."""
     union: Cells | None = None
     """Every bit that differs from the background anywhere in the block, so that thin things can still be shown."""
 
 
 def overview(world: World, window: Window, shrink: int = 1, noise: bool = False, steady: bool = False) -> Overview:
     """With `noise`, the noise planes show what the rule is about to see. With `steady`, empty space is always 0."""
+    if world.space.is_plane and shrink >= FAR:
+        background = 0 if steady else world.background
+        return Overview(window, shrink, Frame(window, shrink).pixels(world.read, world.rule, background))
     automaton = world.rule.automaton
     sample = world.read(window, shrink)
     if noise and automaton.noise:
@@ -39,15 +46,19 @@ def overview(world: World, window: Window, shrink: int = 1, noise: bool = False,
 
 
 def whole(world: World, side: int, noise: bool = False, odd: bool = False) -> Overview:
-    """All of a world in about `side` blocks each way, or fewer. With `odd`, a chequered texture does not look blank."""
-    window = world.window
-    shrink = -(-max(window.size) // side)
-    if world.space.endless:  # which has no textures, and is read quickest in such blocks
-        shrink = next_power_of_two(shrink)
-        window = world.space.window_for(aligned(window, shrink))
-    elif odd:
-        shrink |= 1
-    return overview(world, window, shrink, noise)
+    """All of a world in at most `side` blocks each way. With `odd`, a chequered texture does not look blank."""
+    if world.space.is_plane:  # which has no textures
+        return overview(world, *Frame.within(world.window, (side, side)))
+    shrink = -(-max(world.size) // side)
+    return overview(world, world.window, shrink | 1 if odd else shrink, noise)
+
+
+def from_afar(body: Body, part: Window, shrink: int) -> Cells:
+    """Some of the cells that are being pasted, with one value to a block."""
+    if isinstance(body, Sparse):
+        return body.mosaic.read(part, shrink, merged=True)
+    shrink = min(shrink, max(part.size))
+    return body[part.slices][::shrink, ::shrink]
 
 
 def thumbnail(world: World, side: int) -> Pattern:

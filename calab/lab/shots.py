@@ -9,7 +9,7 @@ from calab.lab.views import Overview, overview
 from calab.world import World
 
 
-class Frame(NamedTuple):
+class MapFrame(NamedTuple):
     overview: Overview
     generation: int
     camera: Camera
@@ -28,7 +28,7 @@ class Shot(NamedTuple):
     noise: bool = False
     steady: bool = False
 
-    def take(self, world: World) -> Frame | None:
+    def take(self, world: World) -> MapFrame | None:
         """Following is done here, since by the next frame a fast pattern would be out of sight again."""
         camera = self.camera
         if self.follow and world.space.endless and world.bounds:
@@ -39,10 +39,10 @@ class Shot(NamedTuple):
         moved = camera != self.camera
         if self.layer is None or self.layer not in world.layer_names:
             seen = overview(world, window, camera.shrink, self.noise, self.steady)
-            return Frame(seen, world.generation, camera, moved)
+            return MapFrame(seen, world.generation, camera, moved)
 
         values = world.read_layer(self.layer, window, camera.shrink).astype(np.float32)
         values = np.nan_to_num(values, posinf=0, neginf=0)
         low, high = float(values.min()), float(values.max())
         states = ((values - low) * (255 / (high - low or 1))).astype(np.uint8)
-        return Frame(Overview(window, camera.shrink, states), world.generation, camera, moved, (low, high))
+        return MapFrame(Overview(window, camera.shrink, states), world.generation, camera, moved, (low, high))

@@ -30,12 +30,14 @@ KEYS = [
     "Ctrl+X",
     "Ctrl+V",
     "Ctrl+A",
+    "Ctrl+F",
     "Del",
     "Esc",
     "F5",
     "Down",
 ]
-SIZES = [(1, 1), (2, 2), (64, 3), (320, 200), (640, 400), (1500, 1000)]
+SIZES = [(1, 1), (2, 2), (64, 3), (320, 200), (640, 400), (1500, 1000), (None, None), (None, 16)]
+ON_THE_PLANE = ["gosper_gun", "acorn", "glider", "simkin_gun"]
 # These would end the run, or start other programs.
 SPARED = ("Quit", "Show my library folder")
 
@@ -66,9 +68,14 @@ def act(window, rng, files):
     elif roll < 0.8:
         window.activateWindow()
         QTest.keySequence(window.focusWidget() or window, rng.choice(KEYS).replace(" ", "Space"))
-    elif roll < 0.93:
+    elif roll < 0.91:
         offered = [each for each in window.findChildren(QAction) if isinstance(each.parent(), QWidget)]
         rng.choice([each for each in offered if each.text() not in SPARED]).trigger()
+    elif roll < 0.93:
+        window.files.open(library.find(library.PATTERNS, rng.choice(ON_THE_PLANE)), run=True)
+        window.run_bar.slider.setValue(window.run_bar.slider.maximum() - rng.randrange(8))
+        window.map.set_following(True)
+        wait(0.5)
     elif roll < 0.95:
         window.session.resize(rng.choice(SIZES), keep_cells=rng.random() < 0.5)
     else:
@@ -76,8 +83,9 @@ def act(window, rng, files):
 
 
 if __name__ == "__main__":
-    minutes, seed = (*map(float, sys.argv[1:]), *(10, 0)[len(sys.argv) - 1 :])
-    rng, failures = random.Random(seed), []
+    minutes = float(sys.argv[1]) if len(sys.argv) > 1 else 10
+    rng = random.Random(float(sys.argv[2]) if len(sys.argv) > 2 else 0)
+    failures = []
     sys.excepthook = lambda kind, error, trace: traceback.print_exception(error)
     show = traceback.print_exception  # the app reports what it did not expect through this
     traceback.print_exception = lambda error: (failures.append(error), show(error))

@@ -64,7 +64,7 @@ def check_size(world: World, size: tuple[int, int], verb: str, advice: str) -> N
 
 
 def draw(world: World, pen: Pen, shape: Shape, start: Point, end: Point) -> None:
-    check_size(world, spanned(start, end).size, "draw", "Zoom in first.")
+    check_size(world, spanned(start, end).grown(pen.width // 2, pen.width // 2).size, "draw", "Zoom in first.")
     paint(world, pen, stencil(shape, start, end, pen.width, pen.filled))
 
 

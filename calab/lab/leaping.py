@@ -29,17 +29,23 @@ class Leaps:
         self.stride = 1
         self._last = _Leap(0, 0)
         self._repeats = 0
+        self._waiting = 0
+        """Leaps to go, after one that was given up, before a longer one is tried again."""
 
     def learn(self, asked: int, done: int, taken: float) -> None:
         """Takes note of a leap of `asked` generations, which is a power of two and no more than the stride."""
         if done < asked:
             self.stride = power_of_two_within(max(1, done or asked // RETREAT))
             self._last = _Leap(0, 0)
+            self._waiting = PATIENCE
             return
         leap = _Leap(asked, taken)
         self._repeats = self._repeats + 1 if asked == self._last.length else 0
         self.stride = self._after(leap)
         self._last = leap
+        if self._waiting:
+            self._waiting -= 1
+            self.stride = min(self.stride, asked)
 
     def _after(self, leap: _Leap) -> int:
         longer = 2 * leap.length

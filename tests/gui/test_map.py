@@ -240,3 +240,27 @@ def test_a_b0_rule_can_be_seen_without_its_strobe(user):
     assert user.look().all() and user.colour_at(1, 1) == dark
     user.bot.keyClick(user.window.run_bar.shown, Qt.Key.Key_Down)
     assert user.colour_at(1, 1) != dark
+
+
+def test_a_gun_is_followed_at_exponential_speed_and_a_far_glider_is_clicked_exactly(user):
+    window = user.window
+    window.files.begin("gosper_gun", run=False)
+    window.reveal(census := window.panels["Census"])
+    user.press("Ctrl+F")
+    while window.run_bar.speed.text() != "10¹⁵ gen/s":
+        window.run_bar.pacing[0].trigger()
+    user.press("Space")
+    user.until(lambda: window.map.frame.generation > 2**52 and census.counts[-1].generation > 2**52)
+    user.press("Space", ",")
+    generation, bounds = user.look(lambda world: (world.generation, world.bounds))
+    user.until(lambda: window.map.frame.generation == generation)
+    assert window.map.camera.sight.holds(bounds) and 100 < window.map.frame.overview.sample.sum() < 2000
+    assert "×10¹" in window.read_outs.generation.text()
+
+    user.press("Ctrl+A", "Del")
+    far = 2**60 + 1
+    user.session.edit(lambda world: world.write(far, -far, picture(".1. ..1 111")))
+    user.press("0", "+")
+    user.drag((far, -far))
+    assert (user.look() == picture("11. ..1 111")).all() and not window.map.following
+    assert user.colour_at(far, -far) == user.session.facts.palette[1].tolist() != user.colour_at(far, 1 - far)

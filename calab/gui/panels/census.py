@@ -153,6 +153,7 @@ class CensusPanel(Panel):
         states = np.flatnonzero(last.states)
         self.histogram.clear()
         if len(states):
+            self.histogram.setXRange(-0.5, max(4, int(states[-1])) + 0.5)  # or one bar would fill it
             heights = np.log10(last.states[states] + 1)
             brushes = [self._colour(state) for state in states.tolist()]
             self.histogram.addItem(BarGraphItem(x=states, height=heights, width=0.9, brushes=brushes, pen=(0, 0, 0, 0)))

@@ -1,12 +1,13 @@
 """The interface between a World and whatever advances it."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
+from calab.mosaic import Mosaic
 from calab.space import Window
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -63,6 +64,17 @@ class Stepper(Protocol):
         """Takes a snapshot of any stepper that has the same rule and space."""
 
 
+@runtime_checkable
+class Endless(Protocol):
+    """What the stepper of an endless space has besides: all its cells at once, however far apart they lie."""
+
+    def mosaic(self) -> Mosaic:
+        """As they differ from the background."""
+
+    def load(self, mosaic: Mosaic) -> None:
+        """Replaces all the cells. The generation stays."""
+
+
 class Layered(Protocol):
     """What the stepper of an evaluator has besides: state beyond the cells, and code of its own to call."""
 
@@ -102,4 +114,7 @@ def tally_in_steps(stepper: Stepper, alive: bytes, times: int, every: int) -> ND
     for _ in range(times):
         stepper.advance(every)
         rows.append(stepper.counts(alive))
-    return np.array(rows, np.int64)
+    try:
+        return np.array(rows, np.int64)
+    except OverflowError:  # on the open plane, counts have no limit
+        return np.array(rows, object)

@@ -53,8 +53,8 @@ class Rule:
         object.__setattr__(self, "settings", Settings(self.settings))
         if self.palette is not None:
             object.__setattr__(self, "palette", _read_only(self.palette))
-        if self.pattern:
-            object.__setattr__(self, "pattern", replace(self.pattern, cells=_read_only(self.pattern.cells)))
+        if self.pattern and not self.pattern.sparse:
+            object.__setattr__(self, "pattern", replace(self.pattern, body=_read_only(self.pattern.cells)))
 
     def __reduce__(self) -> tuple[object, ...]:
         """Plain pickle would send only the names of functions that are in no file, and those lead nowhere."""

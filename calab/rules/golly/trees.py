@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from calab.compass import COMPASS
 from calab.engine.automaton import Cells
+from calab.engine.decision_tree import DecisionTree
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
 from calab.errors import CalabError
 from calab.evaluators.base import Evaluator, Need
@@ -123,8 +124,9 @@ class TreeEvaluator(Evaluator):
         emptiness_stays = tree.outcome([0] * len(tree.order)) == 0
         self.reach = 1 if emptiness_stays else None
         self._states = tree.states
-        self._flat = _flattened(tree)
-        self._corners = np.array([PLACES[name] for name in tree.order]) + 1
+        self.decision_tree = DecisionTree([PLACES[name] for name in tree.order], tree.levels)
+        self._flat = self.decision_tree.flattened()
+        self._corners = np.array(self.decision_tree.places) + 1
 
     def advances_atomically(self, work: Workspace) -> bool:
         return True
@@ -135,17 +137,6 @@ class TreeEvaluator(Evaluator):
             padded[padded >= self._states] = 0
         _walk(padded, work.cells, self._flat, self._corners)
         return 1
-
-
-def _flattened(tree: Tree) -> NDArray[np.uint32]:
-    """All levels end to end, where an entry is the offset of the next node or, in the last level, the new state."""
-    *inner, last = tree.levels
-    parts = []
-    next_level = 0
-    for level in inner:
-        next_level += level.size
-        parts.append(next_level + level.ravel().astype(np.int64) * tree.states)
-    return np.concatenate([*parts, last.ravel()]).astype(np.uint32)
 
 
 @compiled(checked=False)

@@ -254,6 +254,16 @@ class World:
         self._stepper.advance(generations)
 
     @_alone
+    def leap(self, generations: int, seconds: float) -> None:
+        """`step`, but on the open plane, where its cost cannot be foretold, it stops short after about that long."""
+        if not isinstance(self._stepper, PlaneStepper):
+            self.step(generations)
+            return
+        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS - self.generation)
+        self._cells = None
+        self._stepper.advance(generations, seconds)
+
+    @_alone
     def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
         """Steps `every` generations `times` over, and returns the `counts` after each. Far faster than a loop."""
         times = whole_number("times", times, 1, 1 << 30)
@@ -371,6 +381,14 @@ class World:
     def mosaic(self) -> Mosaic:
         """How its cells differ from the background, in a form that fits however far apart they are."""
         return mosaic_of(self._patch(), self.background)
+
+    @_alone
+    def write_mosaic(self, mosaic: Mosaic) -> None:
+        """Replaces all the cells of the open plane."""
+        if not (self.space.is_plane and isinstance(self._stepper, Endless)):
+            raise CalabError(f"a mosaic can be written only on the open plane, and this world is {self.space}")
+        self._cells = None
+        self._stepper.load(mosaic)
 
     def plane(self, number: int) -> Cells:
         """One bit plane, as read-only zeros and ones."""

@@ -181,15 +181,19 @@ class PlaneStepper:
     def describe(self) -> str:
         return self._stay.engine.describe()
 
-    def advance(self, count: int) -> None:
+    def advance(self, count: int, seconds: float = inf) -> None:
+        """Stops short if it has taken that many `seconds`."""
         end = self.generation + count
+        deadline = working_clock() + seconds
         earlier = self.generation - self._first_generation
         while left := end - self.generation:
             stay = self._choose(max(left, earlier))  # whoever steps a little at a time is likely to go on as far again
             if isinstance(stay, _TreeStay):
-                self._run_tree(stay, left)
+                self._run_tree(stay, left, deadline - working_clock())
             else:
                 self._run_dense(stay, partial(stay.engine.advance, min(left, stay.slice)))
+            if working_clock() > deadline:
+                return
 
     def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
         earlier = self.generation - self._first_generation
@@ -337,9 +341,10 @@ class PlaneStepper:
         self._dense_cost = _DenseCost(stay.pace, _area(stay.engine.box))
         return result
 
-    def _run_tree(self, stay: _TreeStay, left: int) -> None:
+    def _run_tree(self, stay: _TreeStay, left: int, most_seconds: float) -> None:
         generation, began = self.generation, working_clock()
-        stay.engine.advance(left, seconds=max(RECKONING_SECONDS, stay.stake, stay.seconds, 4 * stay.rival_pace))
+        seconds = max(RECKONING_SECONDS, stay.stake, stay.seconds, 4 * stay.rival_pace)
+        stay.engine.advance(left, min(seconds, most_seconds))
         stay.record(self.generation - generation, working_clock() - began)
 
     def _has_lost(self, stay: _TreeStay) -> bool:

@@ -8,8 +8,6 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
 
 from calab.formats.bodies import Body, size_of
-from calab.lab.turning import Turn, turned
-from calab.lab.views import from_afar
 from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
 from calab.gui.map_view import MapView
@@ -17,6 +15,8 @@ from calab.gui.session import Session
 from calab.lab import clipboard, editing, starting
 from calab.lab.editing import Pen
 from calab.lab.shapes import Point, Shape, spanned
+from calab.lab.turning import Turn, turned
+from calab.lab.views import from_afar
 from calab.space import Window
 from calab.world import World
 

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QWidget
 from calab import formats, saving
 from calab.formats import films, saved_world
 from calab.formats.records import Palette
+from calab.framing import Frame
 from calab.gui import widgets
 from calab.gui.recent import Recent
 from calab.gui.session import Session
 from calab.lab.recording import first_frame
-from calab.framing import Frame
 from calab.rules import library
 from calab.rules.generation import save_table
 from calab.rules.languages import COMPILED
@@ -54,8 +54,9 @@ class Exports:
         self._session.read(lambda world: first_frame(world, may_shrink=world.space.is_plane), self._record)
 
     def _record(self, frame: Frame) -> None:
+        unit = "cell" if frame.shrink == 1 else "block of cells"
         fields = {
-            "Pixels to a cell" if frame.shrink == 1 else "Pixels to a block": widgets.Number(1, max(1, FILM_PIXELS // max(frame.size))),
+            f"Pixels to a {unit}": widgets.Number(1, max(1, FILM_PIXELS // max(frame.size))),
             "Generations to a frame": widgets.Number(1, 1),
         }
         width, height = map(widgets.readable, frame.window.size)

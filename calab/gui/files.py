@@ -8,9 +8,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from calab import formats
-from calab.formats.bodies import Body
 from calab.errors import CalabError, in_file
 from calab.formats import saved_world
+from calab.formats.bodies import Body
 from calab.gui import widgets
 from calab.gui.document import UNTITLED, Document
 from calab.gui.recent import Recent

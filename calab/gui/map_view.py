@@ -12,8 +12,8 @@ from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
 from calab.gui.session import Session
 from calab.lab.camera import Camera
-from calab.lab.shots import MapFrame, Shot
 from calab.lab.shapes import Point
+from calab.lab.shots import MapFrame, Shot
 from calab.space import Window
 
 GRID_ZOOM = 6

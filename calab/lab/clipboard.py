@@ -6,10 +6,10 @@ from io import BytesIO
 import numpy as np
 
 from calab import formats
-from calab.formats.bodies import Body, Sparse, flattened
 from calab.errors import CalabError, in_file
 from calab.exporting import as_pattern
 from calab.formats import macrocell, rle
+from calab.formats.bodies import Body, Sparse, flattened
 from calab.formats.records import Pattern
 from calab.lab import editing, starting
 from calab.lab.timeline import Timeline

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from calab.checks import MOST_COORDINATE
 from calab.engine.automaton import Cells
 from calab.errors import CalabError
 from calab.formats.bodies import Body, Sparse, flattened, size_of
+from calab.lab.shapes import Point, Shape, Stencil, spanned, stencil
 from calab.lab.turning import Turn, turned
 from calab.mosaic import Mosaic
-from calab.lab.shapes import Point, Shape, Stencil, spanned, stencil
 from calab.rules.record import Rule
 from calab.space import Space, Window
 from calab.world import World
@@ -72,6 +73,7 @@ def paint(world: World, pen: Pen, where: Stencil) -> None:
     """Any of the cells that lie beyond the world are left out."""
     byte = pen.byte ^ world.background if pen.against_background else pen.byte
     if window := world.space.clip(where.window):
+        _check_place(window)
         chosen = where.chosen[window.relative_to(where.window).slices]
         change(world, window, pen.planes, lambda cells: np.where(chosen, np.uint8(byte), cells))
 
@@ -118,6 +120,7 @@ def paste(world: World, at: Point, body: Body, planes: int = 255) -> Window:
     They are given by how they differ from the background, which may flash between the Paste and the click.
     """
     window = placed(world.space, at, size_of(body))
+    _check_place(window)
     if isinstance(body, Sparse) and world.space.is_plane:
         pasted = _only(body.mosaic.moved(window.x, window.y), planes)
         world.write_mosaic(_without(world.mosaic(), window, planes) ^ pasted)
@@ -144,7 +147,7 @@ def turn_in_place(world: World, window: Window, turn: Turn, planes: int = 255) -
     body = turned(_lifted(world, window), turn)
     width, height = size_of(body)
     corner = window.x + _half(window.width - width), window.y + _half(window.height - height)
-    placed(world.space, corner, (width, height))  # refused before anything is cleared
+    _check_place(placed(world.space, corner, (width, height)))  # refused before anything is cleared
     clear(world, window, planes)
     return paste(world, corner, body, planes)
 
@@ -158,6 +161,12 @@ def change(world: World, window: Window, planes: int, new_cells: Change) -> None
     cells = world.read(window)
     kept = cells & np.uint8(255 ^ planes)
     world.write(window.x, window.y, kept | new_cells(cells) & np.uint8(planes))
+
+
+def _check_place(window: Window) -> None:
+    """No file with cells further out could be opened again."""
+    if max(-window.x, -window.y, window.right, window.bottom) > MOST_COORDINATE:
+        raise CalabError(f"That is past the limit of 2^{MOST_COORDINATE.bit_length() - 1} cells from (0, 0).")
 
 
 def _lifted(world: World, window: Window) -> Body:

@@ -15,7 +15,7 @@ from calab.starts.spaces import DEFAULT_SIZE
 from calab.world import World
 
 
-def _first_frame(world: World, may_shrink: bool) -> Frame:
+def first_frame(world: World, may_shrink: bool) -> Frame:
     """In endless space, at least the usual size around where the cells begin."""
     frame = Frame.of(world.window) if may_shrink else Frame(world.window, 1)
     window, shrink = frame.filling(DEFAULT_SIZE)
@@ -37,7 +37,7 @@ class Recording:
         suffix = path.suffix.lower()
         self._saves_whole = world.space.is_plane and hasattr(formats.PATTERN_SUFFIXES.get(suffix), "SPARSE")
         self._zooms = world.space.is_plane and suffix in (".mp4", *formats.image.SUFFIXES)
-        self._frame = _first_frame(world, may_shrink=self._zooms or self._saves_whole)
+        self._frame = first_frame(world, may_shrink=self._zooms or self._saves_whole)
         self._scale = 1 if suffix == ".npy" else whole_number("the scale", scale, 1, 1000)
         width, height = (side * self._scale for side in self._frame.size)
         with in_file(path):

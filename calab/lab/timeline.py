@@ -54,7 +54,7 @@ class Timeline:
         while world.generation < end:
             next_frame = (world.generation // self._every + 1) * self._every
             goal = min(end, next_frame) if self.recording else end
-            world.step(goal - world.generation, seconds=seconds)
+            world.leap(goal - world.generation, seconds)
             if world.generation == next_frame:
                 self._capture()
             if world.generation < goal or perf_counter() - began > seconds:

@@ -6,9 +6,9 @@ import numpy as np
 
 from calab.engine import reference
 from calab.engine.automaton import Cells
+from calab.formats.bodies import Body, Sparse
 from calab.formats.records import Pattern
 from calab.framing import Frame
-from calab.formats.bodies import Body, Sparse
 from calab.space import Window
 from calab.world import World
 

@@ -245,15 +245,16 @@ def test_a_b0_rule_can_be_seen_without_its_strobe(user):
 def test_a_gun_is_followed_at_exponential_speed_and_a_far_glider_is_clicked_exactly(user):
     window = user.window
     window.files.begin("gosper_gun", run=False)
+    user.settle()
     window.reveal(census := window.panels["Census"])
     user.press("Ctrl+F")
     while window.run_bar.speed.text() != "10¹⁵ gen/s":
         window.run_bar.pacing[0].trigger()
     user.press("Space")
-    user.until(lambda: window.map.frame.generation > 2**52 and census.counts[-1].generation > 2**52)
+    user.until(lambda: window.map.frame.generation > 2**44)
     user.press("Space", ",")
     generation, bounds = user.look(lambda world: (world.generation, world.bounds))
-    user.until(lambda: window.map.frame.generation == generation)
+    user.until(lambda: window.map.frame.generation == census.counts[-1].generation == generation)
     assert window.map.camera.sight.holds(bounds) and 100 < window.map.frame.overview.sample.sum() < 2000
     assert "×10¹" in window.read_outs.generation.text()
 

@@ -218,6 +218,11 @@ class World:
         return self._space
 
     @property
+    def can_be_sparse(self) -> bool:
+        """Whether the space between its cells costs nothing: on the plane, under a table or a decision tree."""
+        return isinstance(self._stepper, PlaneStepper)
+
+    @property
     def background(self) -> int:
         """The state of empty space: 0, but for a rule with B0."""
         return self.space.background.at(self.generation)

@@ -64,6 +64,14 @@ def test_planes_of_a_vast_pattern_are_moved_and_cleared_but_not_filled():
         editing.draw(world, Pen(1), "line", (0, 2 * FAR), (0, 2 * FAR))
 
 
+def test_a_tube_refuses_a_stroke_so_far_out_that_its_box_would_be_vast():
+    world = World("B3/S23", (None, 16), pattern=GLIDER)
+    with pytest.raises(CalabError, match="too far"):
+        editing.draw(world, Pen(1), "line", (10**7, 0), (10**7, 0))
+    editing.draw(world, Pen(1), "line", (-999, 0), (-999, 0))
+    assert world.bounds.x == -999
+
+
 def test_a_vast_pattern_is_counted_pictured_and_inspected():
     world = two_gliders()
     count = census.count(world)

@@ -94,8 +94,11 @@ class Files:
             else:
                 hold(pasted)
 
-        text = QGuiApplication.clipboard().text()
-        self._session.do(lambda timeline: clipboard.paste(timeline, text), take)
+        def read_clipboard(result: None) -> None:
+            text = QGuiApplication.clipboard().text()
+            self._session.do(lambda timeline: clipboard.paste(timeline, text), take)
+
+        self._session.read(lambda world: None, read_clipboard)  # behind any Copy that is still being made
 
     def travel(self, move: Callable[[Timeline], None]) -> None:
         """Undo or Redo. If that brings back another file's world, its text returns too, unless there are edits."""

@@ -68,7 +68,7 @@ def _is_too_vast_for_rle(pattern: Pattern) -> bool:
 def _against_background(pattern: Pattern, world: World) -> Body:
     body = in_bytes(world.rule, pattern).body
     inverted = _background_of(pattern, world) != world.background
-    if isinstance(body, Sparse) and world.space.is_plane and not inverted:
+    if isinstance(body, Sparse) and world.can_be_sparse and not inverted:
         return body
     editing.check_size(world, pattern.size, "paste", "Save them as a file, and open that.")
     return flattened(body) ^ np.uint8(inverted)

@@ -73,7 +73,7 @@ def paint(world: World, pen: Pen, where: Stencil) -> None:
     """Any of the cells that lie beyond the world are left out."""
     byte = pen.byte ^ world.background if pen.against_background else pen.byte
     if window := world.space.clip(where.window):
-        _check_place(window)
+        _check_place(world, window)
         chosen = where.chosen[window.relative_to(where.window).slices]
         change(world, window, pen.planes, lambda cells: np.where(chosen, np.uint8(byte), cells))
 
@@ -120,8 +120,8 @@ def paste(world: World, at: Point, body: Body, planes: int = 255) -> Window:
     They are given by how they differ from the background, which may flash between the Paste and the click.
     """
     window = placed(world.space, at, size_of(body))
-    _check_place(window)
-    if isinstance(body, Sparse) and world.space.is_plane:
+    _check_place(world, window)
+    if isinstance(body, Sparse) and world.can_be_sparse:
         pasted = _only(body.mosaic.moved(window.x, window.y), planes)
         world.write_mosaic(_without(world.mosaic(), window, planes) ^ pasted)
     else:
@@ -147,13 +147,13 @@ def turn_in_place(world: World, window: Window, turn: Turn, planes: int = 255) -
     body = turned(_lifted(world, window), turn)
     width, height = size_of(body)
     corner = window.x + _half(window.width - width), window.y + _half(window.height - height)
-    _check_place(placed(world.space, corner, (width, height)))  # refused before anything is cleared
+    _check_place(world, placed(world.space, corner, (width, height)))  # refused before anything is cleared
     clear(world, window, planes)
     return paste(world, corner, body, planes)
 
 
 def is_vast(world: World, size: tuple[int, int]) -> bool:
-    return world.space.is_plane and size[0] * size[1] > VAST
+    return world.can_be_sparse and size[0] * size[1] > VAST
 
 
 def change(world: World, window: Window, planes: int, new_cells: Change) -> None:
@@ -163,9 +163,13 @@ def change(world: World, window: Window, planes: int, new_cells: Change) -> None
     world.write(window.x, window.y, kept | new_cells(cells) & np.uint8(planes))
 
 
-def _check_place(window: Window) -> None:
-    """No file with cells further out could be opened again."""
-    if max(-window.x, -window.y, window.right, window.bottom) > MOST_COORDINATE:
+def _check_place(world: World, window: Window) -> None:
+    if world.space.endless and not world.can_be_sparse and world.bounds:
+        present = world.window
+        needed = window.union(present)
+        if needed.width * needed.height > MOST_EDITED + 2 * present.width * present.height:
+            raise CalabError("That is too far from the pattern: this world has to store every cell in between.")
+    if max(-window.x, -window.y, window.right, window.bottom) > MOST_COORDINATE:  # no file of it would open again
         raise CalabError(f"That is past the limit of 2^{MOST_COORDINATE.bit_length() - 1} cells from (0, 0).")
 
 

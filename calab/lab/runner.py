@@ -170,7 +170,7 @@ class Runner:
         world = self._timeline.world
         if world.generation == MOST_GENERATIONS:
             raise CalabError(f"generation {MOST_GENERATIONS:,} is the last that calab counts")
-        if world.space.is_plane:
+        if world.can_be_sparse:
             if speed == UNLIMITED:
                 speed = max(UNLIMITED_AT_FIRST, world.generation * math.log(2))
             done = self._leap(speed)

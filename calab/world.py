@@ -218,6 +218,11 @@ class World:
         return self._space
 
     @property
+    def can_be_sparse(self) -> bool:
+        """Whether the space between its cells costs nothing: on the plane, under a table or a decision tree."""
+        return isinstance(self._stepper, PlaneStepper)
+
+    @property
     def background(self) -> int:
         """The state of empty space: 0, but for a rule with B0."""
         return self.space.background.at(self.generation)
@@ -252,6 +257,16 @@ class World:
         generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS - self.generation)
         self._cells = None
         self._stepper.advance(generations)
+
+    @_alone
+    def leap(self, generations: int, seconds: float) -> None:
+        """`step`, but on the open plane, where its cost cannot be foretold, it stops short after about that long."""
+        if not isinstance(self._stepper, PlaneStepper):
+            self.step(generations)
+            return
+        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS - self.generation)
+        self._cells = None
+        self._stepper.advance(generations, seconds)
 
     @_alone
     def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
@@ -371,6 +386,14 @@ class World:
     def mosaic(self) -> Mosaic:
         """How its cells differ from the background, in a form that fits however far apart they are."""
         return mosaic_of(self._patch(), self.background)
+
+    @_alone
+    def write_mosaic(self, mosaic: Mosaic) -> None:
+        """Replaces all the cells of the open plane."""
+        if not (self.space.is_plane and isinstance(self._stepper, Endless)):
+            raise CalabError(f"a mosaic can be written only on the open plane, and this world is {self.space}")
+        self._cells = None
+        self._stepper.load(mosaic)
 
     def plane(self, number: int) -> Cells:
         """One bit plane, as read-only zeros and ones."""

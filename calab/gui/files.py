@@ -8,9 +8,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from calab import formats
-from calab.engine.automaton import Cells
 from calab.errors import CalabError, in_file
 from calab.formats import saved_world
+from calab.formats.bodies import Body
 from calab.gui import widgets
 from calab.gui.document import UNTITLED, Document
 from calab.gui.recent import Recent
@@ -85,17 +85,20 @@ class Files:
         path = UNNAMED if language_of_text(source) is GOLLY else UNTITLED
         self._start(Opening(Named(source, path)), lambda: None)
 
-    def paste(self, hold: Callable[[Cells], None]) -> None:
+    def paste(self, hold: Callable[[Body], None]) -> None:
         """A pattern for another rule opens as a new world. Any other is handed to `hold`, to be put down."""
 
-        def take(pasted: Opening | Cells) -> None:
+        def take(pasted: Opening | Body) -> None:
             if isinstance(pasted, Opening):
                 self._start(pasted, lambda: None)
             else:
                 hold(pasted)
 
-        text = QGuiApplication.clipboard().text()
-        self._session.do(lambda timeline: clipboard.paste(timeline, text), take)
+        def read_clipboard(result: None) -> None:
+            text = QGuiApplication.clipboard().text()
+            self._session.do(lambda timeline: clipboard.paste(timeline, text), take)
+
+        self._session.read(lambda world: None, read_clipboard)  # behind any Copy that is still being made
 
     def travel(self, move: Callable[[Timeline], None]) -> None:
         """Undo or Redo. If that brings back another file's world, its text returns too, unless there are edits."""

@@ -6,7 +6,8 @@ are stored once, and a node remembers its future. So whatever repeats, in space 
     records     how squares lie in memory, and the code that finds one by its contents
     store       that memory: its growth and its cap
     leaves      how a leaf holds its cells
-    bases       which base case suits a rule: `circuit_base` or `lookup_base`
+    bases       the base case: `circuit_base` or `lookup_base`
+    choosing    which of those suits a rule
     stepping    the recursion that finds a square's future
     summaries   counts and bounds, remembered for each square
     painting    pictures from afar

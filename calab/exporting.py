@@ -11,11 +11,12 @@ from calab.formats.bodies import SMALL_AREA, Body, body_of
 from calab.formats.files import read_source
 from calab.formats.records import SETTINGS, TRUE_STATES, Pattern, Signature
 from calab.rules import library
+from calab.rules.golly import notation
 from calab.rules.golly.building import UNNAMED
 from calab.rules.golly.translation import Translation, translated
 from calab.rules.languages import GOLLY, PYTHON, language_of
 from calab.rules.record import Rule
-from calab.space import Edges, Window
+from calab.space import Edges, Space, Window
 from calab.starts.states import state_numbers
 
 
@@ -80,8 +81,7 @@ def _body(contents: Contents, window: Window, planes: int, inverted: bool) -> Bo
 def _header(contents: Contents, name: str, for_golly: bool) -> Translation:
     rule, space = contents.rule, contents.space
     if rule.path == UNNAMED:
-        # To Golly a Wolfram number is a rule of the plane, so it must not be told that a line is one.
-        return Translation(f"{name}-line" if space.history else name)
+        return Translation(name if _golly_agrees(name, space) else f"calab-{name}")  # which it will refuse
     if not for_golly or space.history:
         return Translation(name)
     if language_of(rule.path) is GOLLY:
@@ -90,12 +90,22 @@ def _header(contents: Contents, name: str, for_golly: bool) -> Translation:
     return translated(rule, contents.cells.planes, contents.palette, relative) or Translation(name)
 
 
+def _golly_agrees(rulestring: str, space: Space) -> bool:
+    """It has no 1-D worlds, no dead edges under B0, and no tubes under Larger than Life."""
+    if space.history or (space.background.changes and space.edges is Edges.DEAD):
+        return False
+    is_tube = space.endless and not space.is_plane
+    return not (is_tube and isinstance(notation.parse(rulestring), notation.Larger))
+
+
 def _own_name(rule: Rule) -> str:
     """With a suffix, which is never looked up, if the bare name would open another rule."""
     namesake = library.contents(library.RULES).get(rule.name.lower())
     language = language_of(rule.path) or PYTHON
-    if not namesake or language is GOLLY:  # Golly must find it by its name
+    if language is GOLLY:  # Golly must find it by its name
         return rule.name
+    if not namesake:
+        return rule.name + language.suffix if notation.looks_like_rulestring(rule.name) else rule.name
     same = read_source(namesake) == rule.source if rule.source else namesake == rule.path
     return rule.name if same else rule.name + language.suffix
 

@@ -13,18 +13,20 @@ from calab.errors import CalabError
 from calab.formats.bodies import MOST_PATTERN_CELLS
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
-from calab.space import Sides, Space, Window
+from calab.space import Edges, Sides, Space, Window
 from calab.starts.first_cells import textured
 from calab.starts.spaces import can_be_endless, empty_space, size_with_room, suited, tile_of
 
 
 def with_sides(rule: Rule, space: Space, sides: Sides) -> Space:
     """The plane has no edges to keep, so a part of it gets the rule's."""
-    edges = rule.prologue.world_type.edges if space.is_plane else space.edges
+    edges = _edges_of(rule) if space.is_plane else space.edges
     return suited(rule, replace(space.sized(*sides), edges=edges))
 
 
-def resized(old: Contents, bounds: Window | None, sides: Sides, crop: bool) -> Contents:
+def resized(
+    old: Contents, bounds: Window | None, sides: Sides, crop: bool, advice: str = "To cut them off, give crop=True."
+) -> Contents:
     """The middle stays the middle, unless the cells fit only elsewhere. `bounds` says where they are."""
     rule = old.rule
     space = with_sides(rule, old.space, sides)
@@ -38,15 +40,14 @@ def resized(old: Contents, bounds: Window | None, sides: Sides, crop: bool) -> C
     at_stake = before if old.arrays else bounds and bounds.moved(dx, dy)
     if at_stake and not after.holds(at_stake) and not crop:
         raise CalabError(
-            f"the cells take up {at_stake.width}x{at_stake.height}, and not all of them would fit in {space}."
-            " To cut them off, give crop=True."
+            f"the cells take up {at_stake.width}x{at_stake.height}, and not all of them would fit in {space}. {advice}"
         )
     cells = old.cells.moved(dx, dy).over(after, old.background | _phase(old))
     arrays = old.arrays and _resized_arrays(old.arrays, before, after)
     return replace(old, space=space, cells=textured(cells, rule), arrays=arrays)
 
 
-def under(rule: Rule, old: Contents) -> Contents:
+def under(rule: Rule, old: Contents, bounds: Window | None) -> Contents:
     """The cells and generation stay. So do the layers if the evaluator has the same, and the space if it can."""
     space, cells = old.space, old.cells
     background = replace(empty_space(rule), since=old.generation)
@@ -57,14 +58,14 @@ def under(rule: Rule, old: Contents) -> Contents:
     elif space.endless and old.background:  # as in Golly, the pattern is what differed from space
         cells = inverted(cells)
 
-    edges = rule.prologue.world_type.edges
-    if rule.grid and any(rule.grid.sides):
-        edges = rule.grid.edges
-    elif edges is old.rule.prologue.world_type.edges and not space.is_plane:
-        edges = space.edges
+    new_grid = rule.grid if rule.grid != old.rule.grid else None
+    same_kind = rule.prologue.world_type.edges is old.rule.prologue.world_type.edges
+    edges = space.edges if same_kind and not new_grid and not space.is_plane else _edges_of(rule)
     arrays = old.arrays if _same_layers(old.rule, rule) else None
     new = replace(old, rule=rule, space=replace(space, edges=edges, background=background), cells=cells, arrays=arrays)
 
+    if new_grid and new_grid.sides != space.sides:
+        return resized(new, bounds, new_grid.sides, crop=False, advice="Resize the world first.")
     if space.endless and not can_be_endless(rule):
         width, height = size_with_room(rule, edges, cells.window.grown(*tile_of(rule)).size)
         if isinstance(cells, SparsePatch) and width * height > MOST_PATTERN_CELLS:
@@ -74,6 +75,10 @@ def under(rule: Rule, old: Contents) -> Contents:
             )
         return resized(new, cells.window, (space.width or width, space.height or height), crop=False)
     return replace(new, space=suited(rule, new.space), cells=textured(cells, rule))
+
+
+def _edges_of(rule: Rule) -> Edges:
+    return rule.grid.edges if rule.grid and any(rule.grid.sides) else rule.prologue.world_type.edges
 
 
 def _same_layers(one: Rule, other: Rule) -> bool:
@@ -101,11 +106,13 @@ def _shift(old: Contents, bounds: Window | None, space: Space) -> tuple[int, int
     x, y, width, height = bounds or old.cells.window
     dx = _shift_along(old_left - left, x, width, space.width, across)
     dy = _shift_along(old_top - top, y, height, space.height, down)
-    return dx, 0 if space.history else dy
+    if space.history:  # the top row lives
+        dy = -old.cells.window.y
+    return dx, dy
 
 
 def _shift_along(wanted: int, start: int, length: int, side: int | None, unit: int) -> int:
-    wanted = wanted // unit * unit
+    wanted = int(wanted / unit) * unit  # towards 0, so that resizing back returns to the same place
     if side is None or 0 <= start + wanted <= side - length:
         return wanted
     return ((side - length) // 2 - start + unit // 2) // unit * unit

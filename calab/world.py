@@ -173,7 +173,8 @@ class World:
     @_alone
     def rule(self, rule: Rule | RuleSource) -> None:
         if rule is not self.rule:
-            self._fill(reshaping.under(rule if isinstance(rule, Rule) else generate(rule), self.contents))
+            rule = rule if isinstance(rule, Rule) else generate(rule)
+            self._fill(reshaping.under(rule, self.contents, self.bounds))
 
     @property
     def seed(self) -> int:

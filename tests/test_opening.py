@@ -103,6 +103,22 @@ def test_a_users_rule_travels_in_gollys_form_and_is_preferred_where_it_is_known(
     assert assert_goes_on(world()).rule.settings == {"last": 5}
 
 
+@pytest.mark.parametrize("name", ["b3.py", "w30.py"])
+def test_a_rule_that_is_named_like_a_rulestring_is_not_taken_for_it(name):
+    write(name, "from calab import rule\n@rule(randb=7, randn=1)\ndef f(*seen): return seen[2] ^ seen[0] >> 7")
+    assert_goes_on(World(name, (20, 20)), rule=name)
+    with pytest.raises(CalabError, match="--rule"):
+        calab.open("p.rle")
+
+
+def test_golly_is_not_offered_what_it_would_run_otherwise():
+    strobe = World("B3/S23:P30,30")
+    strobe.rule = "B017/S1"
+    for world in (strobe, World("W30"), World("R2,C0,M0,S3..6,B3..4,NN:T22,0", pattern="glider")):
+        assert_goes_on(world)
+        assert formats.read_pattern(Path("p.rle")).rule.startswith("calab-")
+
+
 def test_an_edited_header_counts():
     World("life", (9, 9)).save("p.rle")
     edited = Path("p.rle").read_text().replace("rule = calab-life:T9,9", "rule = B36/S23:P12,12")

@@ -146,6 +146,27 @@ def test_a_live_change_of_rule_keeps_the_space_if_it_can():
     assert world.size == (320, 200) and np.count_nonzero(world.cells) == population
 
 
+def test_a_live_change_takes_a_typed_grid_and_may_be_to_a_line():
+    world = calab.open("r_pentomino")
+    world.step(2)
+    line = copy.copy(world)
+    line.rule = "W30"
+    assert line.space.history and line.bounds[1:] == (0, *world.size)
+    world.rule = "B3/S23:P20,30"
+    assert (world.space, world.population) == (Space(20, 30, Edges.DEAD), 7)
+    with pytest.raises(CalabError, match="Resize the world first"):
+        world.rule = "B3/S23:T2,2"
+    world.rule = "B3/S23:T0,0"
+    assert world.space.is_plane and world.population == 7
+
+
+@pytest.mark.parametrize("name", ["snowflake", "bbm", "hppgas", "life"])
+@pytest.mark.parametrize("more", [2, 4, 6])
+def test_resizing_there_and_back_moves_nothing(name, more):
+    world = World(name, (32, 32))
+    assert world.resized((32 + more, 32 + more)).resized((32, 32), crop=True).digest == world.digest
+
+
 @pytest.mark.parametrize("options", [{}, {"size": (40, 30)}, {"pattern": "acorn"}, {"pattern": soup((9, 7), 3)}])
 def test_a_world_remembers_its_start(options):
     world = World("brain", seed=4, **options)

@@ -22,6 +22,7 @@ from calab.formats.saved_world import SavedWorld
 from calab.mosaic import Mosaic
 from calab.mosaic.squares import TILE, tidied
 from calab.rules import storage
+from calab.rules.density import density_of
 from calab.rules.generation import RuleSource, generate
 from calab.rules.record import Rule
 from calab.space import Edges, Space, Window
@@ -41,6 +42,7 @@ def archived(contents: Contents, notes: Mapping[str, Any] | None = None) -> Save
         "generation": contents.generation,
         "cells": _describe(contents.cells),
         "start": None,
+        "density": contents.start.density and str(contents.start.density),
         "comments": contents.comments,
         "rule": rule,
     }
@@ -86,7 +88,7 @@ def read(path: Path, rule: Rule | RuleSource | None = None, trust: bool = False)
                 generation=generation,
                 cells=cells,
                 arrays=saved.arrays,
-                start=_start(header["start"], saved.parts["start"]) if header["start"] else Start(),
+                start=_start(saved),
                 palette=np.frombuffer(saved.parts["palette"], np.uint8).reshape(256, 3).copy(),
                 comments=tuple(map(str, header["comments"])),
             )
@@ -158,7 +160,10 @@ def _space(header: Mapping[str, Any], rule: Rule) -> Space:
     return suited(rule, Space(*sides, Edges(header["space"]["edges"]), background=background))
 
 
-def _start(described: Mapping[str, Any], data: bytes) -> Start:
+def _start(saved: SavedWorld) -> Start:
+    described = saved.header["start"]
+    if not described:
+        return Start(density=density_of(saved.header.get("density")))
     position = described["position"]
     about = Pattern(
         np.zeros((0, 0), np.uint8),
@@ -170,4 +175,4 @@ def _start(described: Mapping[str, Any], data: bytes) -> Start:
         true_states=bool(described["true_states"]),
         pixels=Pixels.BYTES if described["by_calab"] else None,
     )
-    return Start(about, _patch(described["cells"], data))
+    return Start(about, _patch(described["cells"], saved.parts["start"]))

@@ -33,6 +33,9 @@ Follows = Callable[[str], bool]
 RULE_MODULE = "calab_rule"
 """The name under which every rule file runs."""
 
+OPTIONAL = MappingProxyType({"optional": True})
+"""Metadata for a record's field that counts only once it is set, so that adding one changes no earlier hash."""
+
 _NUMBA_KNOWS = {"numpy", "numba", "scipy", *sys.stdlib_module_names}
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, type(...)}
 _BOOKKEEPING = {"__module__", "__doc__", "__annotations__", "__firstlineno__", "__slotnames__", "_abc_impl"}
@@ -208,7 +211,8 @@ def _object_anatomy(value: Any) -> tuple[Any, list[Any]]:
         options = getattr(value, "targetoptions", None) or getattr(value, "options", None)
         return type(value).__name__, [value.__wrapped__, options]
     if is_dataclass(value) and type(value).__dataclass_params__.frozen:  # type: ignore[union-attr]
-        return "record", [type(value), *(getattr(value, each.name) for each in fields(value))]
+        counted = [each for each in fields(value) if each.metadata != OPTIONAL or getattr(value, each.name) is not None]
+        return "record", [type(value), *(getattr(value, each.name) for each in counted)]
     try:  # whatever it would need to be made again in another process
         reducer = copyreg.dispatch_table.get(type(value))
         recipe = reducer(value) if reducer else value.__reduce_ex__(4)

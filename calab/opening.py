@@ -16,6 +16,7 @@ from calab.errors import CalabError, in_file
 from calab.formats import saved_world
 from calab.formats.records import Pattern
 from calab.rules import library, storage
+from calab.rules.density import DensitySource
 from calab.rules.generation import RuleSource, from_source, generate
 from calab.rules.headers import Named, named_by
 from calab.rules.languages import is_sandboxed
@@ -38,6 +39,7 @@ def open(
     seed: int | None = None,
     threads: int | None = None,
     pattern: PatternSource | None = None,
+    density: DensitySource | None = None,
     palette: PaletteSource | None = None,
     trust: bool = False,
 ) -> World:
@@ -51,10 +53,11 @@ def open(
     if path is None:
         if rule:
             raise CalabError(f"'{source}' is a rule already. --rule goes with a pattern or a saved world.")
-        return World(_generated(source, settings), size, seed, threads, pattern=pattern, palette=palette)
+        made = _generated(source, settings)
+        return World(made, size, seed, threads, pattern=pattern, density=density, palette=palette)
 
     if is_saved_world(path):
-        options = {"pattern": pattern, "size": size, "seed": seed}
+        options = {"pattern": pattern, "density": density, "size": size, "seed": seed}
         if fixed := [name for name, value in options.items() if value is not None]:
             raise CalabError(f"a saved world has its own {' and '.join(fixed)}", path)
         world = load(path, rule, threads, trust=trust)
@@ -67,6 +70,8 @@ def open(
 
     if pattern is not None:
         raise CalabError("this is a pattern already. With --pattern, name a rule to run it under.", path)
+    if density is not None:
+        raise CalabError("this is a pattern, and a density asks for a soup. With --density, name a rule.", path)
     cells = formats.read_pattern(path)
     with in_file(path):
         if rule:

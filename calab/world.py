@@ -34,6 +34,7 @@ from calab.framing import Frame
 from calab.interrupts import Stop, stopping
 from calab.mosaic import Mosaic
 from calab.mosaic.squares import exact_type
+from calab.rules.density import DensitySource, density_of
 from calab.rules.generation import RuleSource, generate
 from calab.rules.metrics import measure, metrics_of
 from calab.rules.record import Rule
@@ -76,8 +77,9 @@ class World:
     """Cells under a rule.
 
     `size` is (width, height), with None for a side that has no end. `pattern` and `palette` are library names, paths or
-    arrays, in place of the rule's own. `seed` is 0 unless the pattern brings its own. `threads` is the most to use: by
-    default all cores, where they help.
+    arrays, in place of the rule's own. `density` asks for a soup instead: the share of cells in state 1, or a mix such
+    as `{1: 0.3, 2: 0.1}`. `seed` is 0 unless the pattern brings its own. `threads` is the most to use: by default all
+    cores, where they help.
     """
 
     def __init__(
@@ -88,14 +90,16 @@ class World:
         threads: int | None = None,
         *,
         pattern: PatternSource | None = None,
+        density: DensitySource | None = None,
         palette: PaletteSource | None = None,
     ) -> None:
         rule = rule if isinstance(rule, Rule) else generate(rule)
         given = None if pattern is None else for_rule(pattern_of(pattern), rule)
+        density = density_of(density)
         if palette is None:
             palette = given.palette if given and given.palette is not None else rule.palette
-        space = suited(rule, size) if isinstance(size, Space) else space_for(rule, size, given)
-        first = beginning(rule, space, None if seed is None else checked_seed(seed), given)
+        space = suited(rule, size) if isinstance(size, Space) else space_for(rule, size, given, soup=bool(density))
+        first = beginning(rule, space, None if seed is None else checked_seed(seed), given, density)
         contents = Contents(
             rule=rule,
             space=first.space,
@@ -103,7 +107,7 @@ class World:
             generation=first.generation,
             cells=first.cells,
             arrays=None,
-            start=Start.of(given),
+            start=Start.of(given, density),
             palette=palette_of("default" if palette is None else palette, rule),
             comments=given.comments if given else (),
         )
@@ -179,6 +183,11 @@ class World:
     @property
     def seed(self) -> int:
         return self._seed
+
+    @property
+    def start(self) -> Start:
+        """The pattern or density that it was given, which `restarted` begins from."""
+        return self._start
 
     @property
     def generation(self) -> int:
@@ -295,11 +304,14 @@ class World:
     # Other worlds from this one
 
     @_alone
-    def restarted(self, seed: int | None = None, size: Sides | None = None) -> "World":
-        """A new world from this one's start, with its present rule and colours, and by default its seed and space."""
+    def restarted(self, seed: int | None = None, size: Sides | None = None, start: Start | None = None) -> "World":
+        """A new world with this one's present rule and colours, and by default its seed, space and start."""
         space = self.space if size is None else reshaping.with_sides(self.rule, self.space, checked_sides(size))
         seed = self.seed if seed is None else seed
-        return World(self.rule, space, seed, self._threads, pattern=self._start.pattern, palette=self.palette)
+        start = start or self._start
+        return World(
+            self.rule, space, seed, self._threads, pattern=start.pattern, density=start.density, palette=self.palette
+        )
 
     @_alone
     def resized(self, size: Sides, crop: bool = False) -> "World":

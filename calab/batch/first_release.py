@@ -11,6 +11,7 @@ from calab.formats.bodies import MOST_PATTERN_CELLS
 from calab.formats.saved_world import SavedWorld
 from calab.rules.code import Code
 from calab.rules.library import is_stock
+from calab.rules.prologue import Prologue
 from calab.space import Window
 from calab.starts.placement import place_for
 from calab.starts.spaces import size_with_room
@@ -43,7 +44,12 @@ def _prologues(world: World) -> list[str]:
         size=(space.width or 320, space.height or 200),
         grows=(not space.width, not space.height),
     )
-    return [f"{repr(own)[:-1]}, bounded=False)", f"{repr(gridded)[:-1]}, bounded={not space.is_plane})"]
+    return [_printed(own, bounded=False), _printed(gridded, bounded=not space.is_plane)]
+
+
+def _printed(prologue: Prologue, bounded: bool) -> str:
+    """Its last field was `bounded`, and it had no density."""
+    return repr(prologue).replace("density=None)", f"bounded={bounded})")
 
 
 def _digest(world: World) -> str:

@@ -29,6 +29,7 @@ def command(
     size: options.Size = None,
     settings: options.Settings = None,
     pattern: options.Pattern = None,
+    density: options.Density = None,
     floor: Annotated[list[str] | None, option("'M>=X'", "A bound that every version must keep. Repeatable.")] = None,
     harmful: Annotated[list[str] | None, option("NAME=VALUE", "A setting that must break a floor.")] = None,
     plan: Annotated[
@@ -55,6 +56,7 @@ def command(
         size=options.parse_size(size),
         settings=options.parse_pairs("--set", settings),
         pattern=pattern,
+        density=density,
         harmful=options.parse_pairs("--harmful", harmful),
     )
     given = read_plan(plan) if plan else {}

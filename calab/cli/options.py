@@ -38,6 +38,7 @@ Settings = Annotated[list[str] | None, option("NAME=VALUE", "Change one of the r
 Size = Annotated[str | None, option("WxH", "Width and height, such as 640x400.  [default: the rule's own, or 320x200]")]
 Steps = Annotated[int, generations_option("Generations to run, such as 5000, 1e9 or 2^40.")]
 Pattern = Annotated[str | None, option("P", "Start from this pattern: a library name or a file.")]
+Density = Annotated[str | None, option("D", "Start from a soup: a share from 0 to 1, or a mix such as 1=0.3,2=0.1.")]
 Metrics = Annotated[
     list[str] | None, option("M", "Also measure states, activity, entropy, clusters or period.", "--metric")
 ]

@@ -25,6 +25,7 @@ def command(
         str | None, typer.Option("--rule", metavar="FILE", help="The rule for a pattern or a saved world.")
     ] = None,
     pattern: options.Pattern = None,
+    density: options.Density = None,
     palette: Annotated[str | None, option("P", "Use these colours: a library name or a file.")] = None,
     size: options.Size = None,
     steps: options.Steps = 100,
@@ -64,6 +65,7 @@ def command(
             rule,
             settings=options.parse_pairs("--set", settings),
             pattern=pattern,
+            density=density,
             size=options.parse_size(size),
             seed=seed,
             threads=threads,

@@ -17,6 +17,8 @@ START_STREAMS = 8
 """Plus a plane's number: that plane's random start."""
 COIN_STREAMS = 16
 """Plus a coin's number."""
+SOUP_STREAM = 24
+"""A soup of a chosen density."""
 CHANCE_STREAMS = 1 << 16
 """Plus 0 to 3: the draws of an evaluator written per cell."""
 
@@ -46,7 +48,7 @@ def word(key: Any, y: Any, column: Any) -> Any:
     return splitmix(key, column + (y << np.uint64(32)))
 
 
-def uniform(key: Any, x: int, y: int) -> Any:
+def uniform(key: Any, x: Any, y: Any) -> Any:
     """One cell's number from 0 up to, but not including, 1."""
     return (word(key, np.uint64(y), np.uint64(x)) >> np.uint64(11)) * 2.0**-53
 

@@ -30,6 +30,8 @@ def _edges(space: Space) -> str:
 def _start(prologue: Prologue) -> str:
     if prologue.patreq:
         start = f"pattern {prologue.patreq}"
+    elif prologue.density:
+        start = f"a soup of density {prologue.density}"
     elif prologue.world_type.layered:
         start = "its evaluator's"
     else:

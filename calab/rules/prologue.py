@@ -1,15 +1,17 @@
 """What a rule asks for besides its table, under WebCA's names, and the `@rule` decorator that says it."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import combinations
 from typing import Any, NoReturn, Self
 
 from calab.checks import checked_size, whole_number
+from calab.dependencies import OPTIONAL
 from calab.engine.neighbourhood import Neighbourhood
 from calab.errors import CalabError, unknown
 from calab.evaluators.base import Evaluator
 from calab.rules.bits import Bits
+from calab.rules.density import Density
 from calab.worldtypes import LAYERED, OPEN, WRAPPED, WorldType, world_type
 
 ROLES = {"rand": "noise", "rseed": "seed", "texth": "column", "textv": "row", "temp": "phase"}
@@ -41,11 +43,13 @@ class Prologue:
     """The cell byte for each state number of pattern and palette files."""
     grows: tuple[bool, bool] = (False, False)
     """Whether a pattern that is given no size gets endless space, across and down."""
+    density: Density | None = field(default=None, metadata=OPTIONAL)
+    """Of the soup that it starts from."""
 
     @classmethod
     def of(cls, requests: Mapping[str, Any]) -> Self:
         """A checked prologue. A stem such as `rand=Bits(2)` stands for `randb=2, randn=1`."""
-        names = [field.name for field in fields(cls)] + list(ROLES)
+        names = [each.name for each in fields(cls)] + list(ROLES)
         given = {name: value for name, value in requests.items() if value is not None}
         for name in requests:
             if name not in names:
@@ -69,6 +73,7 @@ class Prologue:
             "alive": _alive_states,
             "states": _file_states,
             "grows": _growing_axes,
+            "density": Density.of,
         }
         prologue = cls(**{name: checks[name](value) if name in checks else value for name, value in given.items()})
         prologue._check_whole()
@@ -93,6 +98,10 @@ class Prologue:
 
     def _check_whole(self) -> None:
         _ = self.world_type
+        if self.density and self.patreq:
+            raise CalabError("a rule starts from a pattern (patreq) or from a soup (density), not from both")
+        if self.density and max(self.density.states) >= len(self.states):
+            raise CalabError(f"density names state {max(self.density.states)}, but there are only {len(self.states)}")
         if self.rseedp != 255 and not self.rseedn:
             raise CalabError("rseedp is the density of the seed planes, so it needs rseedb and rseedn")
         for one, other in combinations(("rand", "texth", "textv"), 2):

@@ -35,6 +35,7 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
     prologue = {each.name: getattr(rule.prologue, each.name) for each in fields(Prologue)}
     if isinstance(own := prologue["ocodereq"], Neighbourhood):
         prologue["ocodereq"] = {field.name: _plain(field.source) for field in own.fields}
+    prologue["density"] = prologue["density"] and str(prologue["density"])
     header = {
         "name": rule.name,
         "file": rule.path and rule.path.name,

@@ -1,4 +1,4 @@
-"""A world's first cells: the pattern (or a soup in plane 0), then the seed planes, then the textures."""
+"""A world's first cells: the pattern or a soup, then the seed planes, then the textures."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,11 +11,13 @@ from calab.engine.patch import Patch
 from calab.engine.sparse_patch import inverted
 from calab.errors import CalabError
 from calab.formats.records import Pattern
+from calab.rules.density import Density
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Background, Space, Window
 from calab.starts.placement import place_for, scaled
 from calab.starts.provenance import goes_on_from, grid_of, holds_true_states
+from calab.starts.soups import bytes_of, soup
 from calab.starts.spaces import empty_space, size_with_room, tile_of
 from calab.starts.start import own_pattern, patch_of, scaling_of
 from calab.starts.states import in_bytes, texture_planes, with_textures
@@ -29,20 +31,24 @@ class Beginning(NamedTuple):
     seed: int
 
 
-def beginning(rule: Rule, space: Space, seed: int | None, given: Pattern | None) -> Beginning:
-    """From the user's pattern, or else the rule's own, or else a soup."""
-    if given:
-        _check_pattern_counts(rule)
+def beginning(rule: Rule, space: Space, seed: int | None, given: Pattern | None, density: Density | None) -> Beginning:
+    """From the user's pattern or density, or else the rule's own, or else half of the cells in plane 0."""
+    if not given:
+        density = density or rule.prologue.density
+    check_start(rule, given, density)
     signature = goes_on_from(given, rule) if given else None
     generation = signature.generation if signature else 0
     if seed is None:
         seed = signature.seed if signature else 0
 
-    pattern = given or own_pattern(rule)
+    pattern = None if density else given or own_pattern(rule)
     space = replace(space, background=_background(rule, pattern, generation))
     seeded = rule.prologue.planes("rseed")
-    if pattern is None:
-        cells = _random(_nothing(rule, space), 1, 0.5, space, seed)
+    if density:
+        cells = soup(rule, density, _soup_window(rule, space), space, seed)
+        seeded &= ~cells.planes  # or they would undo the density
+    elif pattern is None:
+        cells = _random(_nothing(_soup_window(rule, space)), 1, 0.5, space, seed)
     else:
         cells = _laid(rule, space, pattern, scaling=None if given else scaling_of(pattern))
         if given:  # the user's own cells are spared
@@ -62,14 +68,23 @@ def textured(cells: Patch, rule: Rule) -> Patch:
     return cells.changed(change, planes) if planes else cells
 
 
-def _check_pattern_counts(rule: Rule) -> None:
-    """A layered world's cells are only a view, so a pattern is lost on it unless its evaluator asks for them."""
+def check_start(rule: Rule, pattern: Pattern | None, density: Density | None) -> None:
+    """Refuses a start that the rule could only ignore, in whole or in part."""
+    if pattern and density:
+        raise CalabError("a world starts from a pattern or from a soup, so give a pattern or a density, not both")
+    if (pattern or density) and not starts_from_cells(rule):
+        cause = f"{rule.name} keeps its state in layers, and makes its own start, so it cannot take"
+        if density:
+            raise CalabError(f"{cause} a density")
+        raise CalabError(f"{cause} a pattern. To go on from a world of it, save that as .calab.")
+    if density:
+        bytes_of(density, rule)
+
+
+def starts_from_cells(rule: Rule) -> bool:
+    """A layered world's cells are only a view, so a start is lost on it unless its evaluator asks for them."""
     evaluator = evaluator_of(rule)
-    if evaluator and evaluator.has_view and not evaluator.starts_from_cells:
-        raise CalabError(
-            f"{rule.name} keeps its state in layers, and makes its own start, so it cannot take a pattern."
-            " To go on from a world of it, save that as .calab."
-        )
+    return not (evaluator and evaluator.has_view) or evaluator.starts_from_cells
 
 
 def _background(rule: Rule, pattern: Pattern | None, generation: int) -> Background:
@@ -80,10 +95,13 @@ def _background(rule: Rule, pattern: Pattern | None, generation: int) -> Backgro
     return background
 
 
-def _nothing(rule: Rule, space: Space) -> Patch:
-    """Where a soup goes: all of a bounded axis, and the rule's usual length of an endless one."""
+def _soup_window(rule: Rule, space: Space) -> Window:
+    """All of a bounded axis, and the rule's usual length of an endless one."""
     width, height = size_with_room(rule, space.edges)
-    window = space.window_for(Window(-(width // 2), -(height // 2), width, height))
+    return space.window_for(Window(-(width // 2), -(height // 2), width, height))
+
+
+def _nothing(window: Window) -> Patch:
     return Patch(window, 0, lambda first, count: np.zeros((count, window.width), np.uint8))
 
 

@@ -22,8 +22,10 @@ _FULL_SURROUNDINGS = 0x1FF
 """In world types 0 and 1, the index of a cell in state 1 among eight others."""
 
 
-def space_for(rule: Rule, size: Sides | None, pattern: Pattern | None, grid: Grid | None = None) -> Space:
-    """For the user's `pattern`, or else the rule's own start.
+def space_for(
+    rule: Rule, size: Sides | None, pattern: Pattern | None, grid: Grid | None = None, *, soup: bool = False
+) -> Space:
+    """For the user's `pattern` or `soup`, or else the rule's own start.
 
     The first of these that there is decides the sides: `size`, a grid typed after the rule's name, `grid`, the grid
     of a pattern that was made for this rule, and what the rule and the pattern suggest.
@@ -39,6 +41,8 @@ def space_for(rule: Rule, size: Sides | None, pattern: Pattern | None, grid: Gri
         sides = checked_sides(size)
     elif grid:
         sides = grid.sides
+    elif soup:
+        sides = size_with_room(rule, edges)
     else:
         sides = _suggested_sides(rule, edges, pattern)
     return suited(rule, Space(*sides, edges))

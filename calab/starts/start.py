@@ -12,6 +12,7 @@ from calab.errors import in_file
 from calab.formats.bodies import Sparse
 from calab.formats.records import Pattern
 from calab.rules import library
+from calab.rules.density import Density
 from calab.rules.record import Rule
 from calab.space import Window
 
@@ -20,17 +21,18 @@ _SCALE = re.compile(r"scale:\s*(stretch|fit|shrink)\b", re.I)
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """The user's pattern. With none, it is the rule's own, or a soup."""
+    """The user's pattern, or their density. With neither, it is the rule's own."""
 
     about: Pattern | None = None
     """All of the pattern but its cells."""
     cells: Patch | None = None
     """Packed, and so safe from whoever still has the array."""
+    density: Density | None = None
 
     @classmethod
-    def of(cls, pattern: Pattern | None) -> "Start":
+    def of(cls, pattern: Pattern | None, density: Density | None = None) -> "Start":
         if pattern is None:
-            return cls()
+            return cls(density=density)
         about = replace(pattern, body=np.zeros((0, 0), np.uint8), palette=None, rule_text=None)
         return cls(about, patch_of(pattern).kept())
 

@@ -69,6 +69,7 @@ def _known(requests: dict[str, object], sandbox: Sandbox) -> dict[str, object]:
     A program may keep values of its own on `rule`, if it reads them, and their names are like none of the prologue's.
     """
     names = {field.name.lower(): field.name for field in fields(Prologue)}
+    del names["density"]  # a likely name for such a value, and nothing to WebCA
     code = without_prose(sandbox.source)
     for name in sorted(requests.keys() - names.values()):
         uses = list(re.finditer(rf"\.\s*{re.escape(name)}(?![\w$])", code))

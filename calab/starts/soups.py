@@ -1,0 +1,48 @@
+"""A soup of a chosen density.
+
+Each cell draws one number from 0 to 1, and the states take their shares of that line in order:
+
+    0 ├── state 1 ──┼─ state 2 ─┼──────── state 0 ────────┤ 1
+
+So under one seed a denser soup has all the cells of a thinner one, and a sweep over densities compares like with like.
+"""
+
+import numpy as np
+
+from calab.engine import noise
+from calab.engine.automaton import Cells, planes_used
+from calab.engine.patch import Patch
+from calab.errors import CalabError
+from calab.rules.density import Density
+from calab.rules.record import Rule
+from calab.space import Space, Window
+from calab.starts.states import texture_planes
+
+
+def soup(rule: Rule, density: Density, window: Window, space: Space, seed: int) -> Patch:
+    """Over the window. A 1-D world has no past yet, so only its top row gets any."""
+    state_bytes = bytes_of(density, rule)
+    outcomes = np.append(state_bytes, np.uint8(0))
+    thresholds = np.cumsum([share for _, share in density.shares])
+    living = space.living(window)
+    key = noise.key(np.array([seed], np.uint64), np.zeros(1, np.uint64), noise.SOUP_STREAM)
+
+    def cells_of(strip: Window) -> Cells:
+        rows = np.arange(strip.y, min(strip.bottom, living.bottom)) - living.y
+        draws = noise.uniform(key, np.arange(strip.width), rows[:, None])
+        cells = np.zeros((strip.height, strip.width), np.uint8)
+        cells[: len(rows)] = outcomes[np.searchsorted(thresholds, draws, side="right")]
+        return cells
+
+    return Patch.made_by(cells_of, window, planes_used(state_bytes))
+
+
+def bytes_of(density: Density, rule: Rule) -> Cells:
+    """The cell byte for each of its states. One that the rule cannot start in is refused."""
+    known = len(rule.prologue.states)
+    for state in density.states:
+        if state >= known:
+            raise CalabError(f"the density names state {state}, but {rule.name} has only {known} states")
+        if rule.byte_of[state] & texture_planes(rule.prologue):
+            raise CalabError(f"the density names state {state}, but {rule.name} keeps a texture in its planes")
+    return rule.byte_of[density.states]

@@ -97,7 +97,7 @@ def test_a_blank_line_in_a_picture_is_an_empty_row():
         (b"[M2]\n1 0 0 256 0\n", "line 2: a child"),
         (b"[M2]\n\n.........*$\n", "line 3: a leaf"),
         (b"#MCell\n#L 2A?\n", "line 2"),
-        (gzip.compress(b"3o!")[:-9], "gzip"),
+        (gzip.compress(b"3o!", mtime=0)[:-9], "gzip"),
     ],
 )
 def test_bad_files(data, words):

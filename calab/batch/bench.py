@@ -60,6 +60,8 @@ class Question:
             "settings": self.scenario.settings,
             "floors": [asdict(floor) for floor in self.floors],
         }
+        if self.scenario.density:
+            plan["density"] = str(self.scenario.density)
         return Comparison(rule.name, self.setting, rule.settings[self.setting], self.metric, self.lower, plan)
 
 

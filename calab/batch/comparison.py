@@ -21,6 +21,7 @@ from calab.checks import whole_number
 from calab.errors import CalabError
 from calab.formats.files import replacing
 from calab.interrupts import stopping_on_sigterm
+from calab.rules.density import DensitySource, density_of
 from calab.rules.record import Rule
 from calab.starts.inputs import pattern_of
 
@@ -38,6 +39,7 @@ def compare(
     size: tuple[int, int] | None = None,
     settings: Mapping[str, Any] | None = None,
     pattern: Any = None,
+    density: DensitySource | None = None,
     floors: Iterable[Floor] = (),
     harmful: Mapping[str, Any] | None = None,
     promote: bool = False,
@@ -65,7 +67,7 @@ def compare(
     start = None if pattern is None else pattern_of(pattern)
     question = Question(
         subject=subject,
-        scenario=Scenario(steps, size, fixed, start, source_of(metric), timeout=timeout),
+        scenario=Scenario(steps, size, fixed, start, source_of(metric), timeout=timeout, density=density_of(density)),
         setting=name,
         metric=metric,
         lower=lower,

@@ -12,6 +12,7 @@ from calab.batch.trials import Scenario
 from calab.batch.variation import MOST_RUNS, parsed_settings
 from calab.batch.verdicts import ERROR, UNDER, Scores
 from calab.checks import whole_number
+from calab.rules.density import DensitySource, density_of
 from calab.rules.record import Rule
 from calab.starts.inputs import pattern_of
 
@@ -32,15 +33,18 @@ class Floor:
     size: tuple[int, int] | None = None
     pattern: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    density: DensitySource | None = None
 
     def scenario(self, base: Scenario, rule: Rule) -> Scenario:
         whole_number(f"the seeds of {self.name}", self.seeds, 1, MOST_SEEDS)
+        if self.pattern or self.density is not None:  # a start of either kind replaces one of either kind
+            pattern = pattern_of(self.pattern) if self.pattern else None
+            base = replace(base, pattern=pattern, density=density_of(self.density))
         return replace(
             base,
             steps=base.steps if self.steps is None else self.steps,
             size=self.size or base.size,
             settings={**base.settings, **parsed_settings(rule, self.settings)},
-            pattern=pattern_of(self.pattern) if self.pattern else base.pattern,
             metrics=source_of(self.metric),
         )
 

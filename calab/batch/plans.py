@@ -9,7 +9,8 @@ from calab.checks import checked_size
 from calab.errors import CalabError, in_file, unknown
 from calab.formats.files import read_source
 
-_SCENARIO = {"metric": str, "seeds": int, "steps": int, "size": list, "pattern": str, "settings": dict}
+_START = {"pattern": str, "density": int | float | str}
+_SCENARIO = _START | {"metric": str, "seeds": int, "steps": int, "size": list, "settings": dict}
 _PLAN = _SCENARIO | {"vary": dict, "lower": bool, "harmful": dict, "floor": list}
 _FLOOR = _SCENARIO | {"name": str, "least": int | float, "most": int | float}
 

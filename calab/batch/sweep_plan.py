@@ -10,9 +10,10 @@ from typing import Any
 from calab.batch.results import LAST, MIDDLE, Row
 from calab.batch.tables import cell
 from calab.batch.trials import Subject, Trial
-from calab.batch.variation import MOST_RUNS, setting_of, values_of
+from calab.batch.variation import DENSITY, MOST_RUNS, values_of, varied_in
 from calab.checks import MOST_SEED, whole_number
 from calab.errors import CalabError
+from calab.rules.density import Density
 from calab.world import COUNT_NAMES
 
 MOST_PICTURES = 256
@@ -30,9 +31,11 @@ class SweepPlan:
         if len(self._subjects) < len(rules):
             raise CalabError("the rules of a sweep need different names")
         for rule, name in product(rules, vary):
-            setting_of(rule, name)
-        self._varied = [setting_of(rules[0], name) for name in vary]
+            varied_in(rule, name)
+        self._varied = [varied_in(rules[0], name) for name in vary]
         values = [values_of(setting, vary[setting.name]) for setting in self._varied]
+        self.densities = [Density.of(value) for value in dict(zip(self._varied, values, strict=True)).get(DENSITY, [])]
+        """Of the start, if that is varied."""
         self._seeds = _checked_seeds(seeds)
         self.runs = len(rules) * prod(map(len, values)) * len(self._seeds)
         if not 0 < self.runs <= MOST_RUNS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,9 +16,12 @@ from calab.batch.runs import File, listed
 from calab.batch.sweep_plan import SweepPlan
 from calab.batch.trials import Job, Outcome, Scenario, Subject
 from calab.batch.variation import parsed_settings, rule_names
+from calab.errors import CalabError
 from calab.formats.files import adding_to
 from calab.interrupts import stopping_on_sigterm
+from calab.rules.density import Density, DensitySource, density_of
 from calab.rules.metrics import Metric
+from calab.starts.first_cells import check_start
 from calab.starts.inputs import pattern_of
 
 
@@ -39,6 +43,7 @@ def sweep(
     size: tuple[int, int] | None = None,
     settings: Mapping[str, Any] | None = None,
     pattern: Any = None,
+    density: DensitySource | None = None,
     metrics: Iterable[str | Metric] = (),
     stop: Iterable[str] = (),
     timeout: float | None = None,
@@ -59,8 +64,10 @@ def sweep(
         fixed |= parsed_settings(subject.outline, settings or {})
     requests = list(dict.fromkeys(listed(metrics) + source_of(plot_metric)))
     start = None if pattern is None else pattern_of(pattern)
-    job = Job(subjects, Scenario(steps, size, fixed, start, requests, listed(stop), timeout))
+    scenario = Scenario(steps, size, fixed, start, requests, listed(stop), timeout, density_of(density))
+    job = Job(subjects, scenario)
     plan = SweepPlan(subjects, vary or {}, seeds)
+    _check_varied_densities(job, plan.densities)
     path = Path(out)
     plot_path = Path(plot) if plot else None
     sheet_path = Path(sheet) if sheet else None
@@ -109,6 +116,14 @@ def _subjects(rules: Any) -> list[Subject]:
     for source in rules if isinstance(rules, list | tuple) else [rules]:
         sources += rule_names(source) if isinstance(source, str) else [source]
     return [Subject.of(source) for source in sources]
+
+
+def _check_varied_densities(job: Job, densities: list[Density]) -> None:
+    """Once, rather than as an error in every row."""
+    if densities and job.scenario.density:
+        raise CalabError("the density cannot be both given and varied")
+    for subject, density in product(job.subjects, densities):
+        check_start(subject.outline, job.scenario.pattern, density)
 
 
 def _ending(outcome: Outcome) -> dict[str, Any]:

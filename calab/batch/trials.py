@@ -12,6 +12,7 @@ from calab import sending
 from calab.batch.marks import Mark, behaviour_of, mark_of, table_mark
 from calab.batch.measures import check_requests
 from calab.batch.runs import run
+from calab.batch.variation import DENSITY, is_start_density
 from calab.blame import explain
 from calab.checks import MOST_GENERATIONS, checked_size, whole_number
 from calab.errors import CalabError
@@ -19,11 +20,13 @@ from calab.formats.records import Pattern
 from calab.lab.views import thumbnail
 from calab.lab.worker import report
 from calab.rules import python, settings
+from calab.rules.density import Density, DensitySource
 from calab.rules.generation import RuleSource, without_calling
 from calab.rules.languages import is_sandboxed
 from calab.rules.metrics import Metric
 from calab.rules.record import Rule
 from calab.rules.settings import Value
+from calab.starts.first_cells import check_start
 from calab.starts.start import own_pattern
 from calab.world import World
 
@@ -75,6 +78,7 @@ class Scenario:
     metrics: Sequence[str | Metric] = ()
     stop: Sequence[str] = ()
     timeout: float | None = None
+    density: Density | None = None
 
     def __post_init__(self) -> None:
         check_requests(self.metrics, self.stop)
@@ -86,7 +90,8 @@ class Scenario:
     def identity(self) -> object:
         size = self.size and tuple(map(int, self.size))
         metrics = sorted(self.metrics, key=lambda each: str(getattr(each, "__name__", each)))
-        return int(self.steps), size, sorted(self.settings.items()), self.pattern, metrics, sorted(self.stop)
+        start = self.density or self.pattern
+        return int(self.steps), size, sorted(self.settings.items()), start, metrics, sorted(self.stop)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +102,11 @@ class Job:
     scenario: Scenario
 
     def __post_init__(self) -> None:
-        if not self.scenario.pattern:
-            for subject in self.subjects:
+        scenario = self.scenario
+        for subject in self.subjects:
+            if scenario.density:
+                check_start(subject.outline, scenario.pattern, scenario.density)
+            elif not scenario.pattern:
                 own_pattern(subject.outline)
 
     @cached_property
@@ -142,8 +150,12 @@ def perform(packed: bytes, trials: Sequence[Trial]) -> None:
 
 
 def _outcome(packed: bytes, trial: Trial) -> Outcome:
-    _, scenario = _unpacked(packed)
-    made = _rule(packed, trial.subject, trial.settings)
+    subjects, scenario = _unpacked(packed)
+    varied = dict(trial.settings)
+    density: DensitySource | None = scenario.density
+    if is_start_density(subjects[trial.subject].outline, DENSITY.name):
+        density = varied.pop(DENSITY.name, density)
+    made = _rule(packed, trial.subject, tuple(varied.items()))
     if isinstance(made, CalabError):
         return Outcome(trial, str(made))
     rule, table = made
@@ -159,7 +171,7 @@ def _outcome(packed: bytes, trial: Trial) -> Outcome:
         if scenario.timeout and now - began > scenario.timeout and done < scenario.steps:
             raise CalabError(f"the run was stopped after {scenario.timeout:g} seconds")
 
-    world = World(rule, scenario.size, trial.seed, threads=1, pattern=scenario.pattern)
+    world = World(rule, scenario.size, trial.seed, threads=1, pattern=scenario.pattern, density=density)
     result = run(world, scenario.steps, metrics=scenario.metrics, stop=scenario.stop, progress=progress)
     picture = thumbnail(world, 320) if trial.picture else None
     return Outcome(

@@ -7,15 +7,39 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from calab.errors import CalabError, unknown
+from calab.rules.density import Density
 from calab.rules.record import Rule
-from calab.rules.settings import Setting
+from calab.rules.settings import Between, Setting, Value
 
 MOST_RUNS = 1_000_000
 FRACTIONAL_STEPS = 10
 
 
+class _StartDensity(Setting):
+    def parse(self, given: Any) -> Value:
+        """A number, or the text of a mix."""
+        density = Density.of(given)
+        return density.shares[0][1] if density.states == [1] else str(density)
+
+
+DENSITY = _StartDensity("density", "number", 0.5, Between(0, 1))
+"""A sweep can vary its start's density as if that were a setting."""
+
+
+def is_start_density(rule: Rule, name: str) -> bool:
+    """A rule's own setting of that name comes first."""
+    return name == DENSITY.name and name not in rule.settings
+
+
+def varied_in(rule: Rule, name: str) -> Setting:
+    """What a sweep varies under this name."""
+    return DENSITY if is_start_density(rule, name) else setting_of(rule, name)
+
+
 def setting_of(rule: Rule, name: str) -> Setting:
     named = {control.name: control for control in rule.controls}
+    if is_start_density(rule, name):
+        raise CalabError(f"{rule.name} has no setting 'density'. For that of its start, give --density.")
     if name not in named:
         raise CalabError(f"{rule.name}: {unknown('setting', name, named)}")
     return named[name]
@@ -29,6 +53,8 @@ def values_of(setting: Setting, given: str | Iterable[Any] | None) -> list[Any]:
     is_blank = given is None or (isinstance(given, str) and not given)
     if is_blank and setting.kind in ("choice", "switch"):
         return list(setting.choices or (False, True))
+    if setting is DENSITY:
+        given = _densities(given)
     values = []
     for value in _listed(setting, given):
         with suppress(CalabError):
@@ -37,6 +63,12 @@ def values_of(setting: Setting, given: str | Iterable[Any] | None) -> list[Any]:
     if not values:
         raise CalabError(f"give {setting.name} some values, such as {setting.name}=1,2,3 or {setting.name}=1..8")
     return list(dict.fromkeys(values))
+
+
+def _densities(given: str | Iterable[Any] | None) -> list[Value]:
+    if isinstance(given, Mapping) or (isinstance(given, str) and "=" in given):
+        raise CalabError("to vary a mix of states, give calab.sweep a list of mixes. For just one, give --density.")
+    return [DENSITY.parse(value) for value in _listed(DENSITY, given)]
 
 
 def rule_names(text: str) -> list[str]:

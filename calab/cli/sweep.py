@@ -19,7 +19,10 @@ def command(
         list[str], typer.Argument(metavar="RULE...", help="One or more rules, or a range such as W0..255.")
     ],
     out: Annotated[Path, option("FILE.csv", "A row for each run. Rows that it has already are not run again.")],
-    vary: Annotated[list[str] | None, option("NAME=VALUES", "A,B,C or LO..HI or LO..HI:STEP. Repeatable.")] = None,
+    vary: Annotated[
+        list[str] | None,
+        option("NAME=VALUES", "A,B,C or LO..HI or LO..HI:STEP, of a setting or of density. Repeatable."),
+    ] = None,
     seeds: Annotated[int, typer.Option(metavar="N", min=1, help="Runs for each combination.")] = 1,
     seed: Annotated[int, option("S", "The first of the seeds.")] = 0,
     steps: options.Steps = 100,

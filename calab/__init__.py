@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from calab.rules.bits import Bits as Bits
     from calab.rules.bits import position as position
     from calab.rules.generation import generate as generate
+    from calab.rules.generation import save_table as save_table
     from calab.rules.metrics import metric as metric
     from calab.rules.prologue import rule as rule
     from calab.rules.record import Rule as Rule
@@ -48,6 +49,7 @@ _HOMES = {
     "World": "world",
     "compiled": "evaluators.compiling",
     "generate": "rules.generation",
+    "save_table": "rules.generation",
     "load": "opening",
     "open": "opening",
     "metric": "rules.metrics",

@@ -15,7 +15,7 @@ from calab import archiving, formats
 from calab.errors import CalabError, in_file
 from calab.formats import saved_world
 from calab.formats.records import Pattern
-from calab.rules import library, storage
+from calab.rules import library, storage, table_files
 from calab.rules.density import DensitySource
 from calab.rules.generation import RuleSource, from_source, generate
 from calab.rules.headers import Named, named_by
@@ -50,7 +50,7 @@ def open(
     """
     settings = settings or {}
     path = file_of_cells(source) if isinstance(source, str | PathLike) else None
-    if path is None:
+    if path is None or (not rule and table_files.holds_table(path)):
         if rule:
             raise CalabError(f"'{source}' is a rule already. --rule goes with a pattern or a saved world.")
         made = _generated(source, settings)

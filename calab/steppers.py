@@ -1,6 +1,6 @@
 """Which stepper runs a rule in a space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from calab.engine.patch import Patch
 from calab.engine.plane import PlaneStepper
 from calab.engine.quadtree.choosing import Law
 from calab.engine.stepper import Arrays, Stepper
-from calab.engine.table_stepper import TableStepper
+from calab.engine.table_stepper import KernelChoice, TableStepper
 from calab.evaluators.compiling import MachineCode
 from calab.evaluators.stepper import EvaluatedStepper
 from calab.rules.languages import evaluator_of
@@ -27,11 +27,14 @@ class Steppers:
     seed: int
     threads: int
     machine_code: MachineCode
+    choice: KernelChoice = "quick"
 
     def filled(self, space: Space, cells: Patch, generation: int, arrays: Arrays | None = None) -> Stepper:
         """With no `arrays`, an evaluator starts afresh."""
         if space.endless:
-            make_dense = partial(GrowingStepper, space, reach_of(self.rule), self.filled)
+            # The quadtree is measured against the dense engine, which must be at its best from the start.
+            boxes = replace(self, choice="auto")
+            make_dense = partial(GrowingStepper, space, reach_of(self.rule), boxes.filled)
             if space.is_plane and (law := self._law):
                 return PlaneStepper(law, space, make_dense, cells, generation)
             return make_dense(cells, generation)
@@ -59,7 +62,13 @@ class Steppers:
         evaluator = evaluator_of(rule)
         if not evaluator:
             return TableStepper(
-                rule.automaton, space, seed=self.seed, threads=self.threads, planes=planes, generation=generation
+                rule.automaton,
+                space,
+                seed=self.seed,
+                threads=self.threads,
+                planes=planes,
+                generation=generation,
+                choice=self.choice,
             )
         return EvaluatedStepper(
             evaluator,

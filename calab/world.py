@@ -25,6 +25,7 @@ from calab.engine.patch import Patch
 from calab.engine.plane import PlaneStepper
 from calab.engine.sparse_patch import SparsePatch, checksum_of, mosaic_of, state_counts_of
 from calab.engine.stepper import Arrays, Endless, Layered, Stepper
+from calab.engine.table_stepper import TableStepper
 from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
 from calab.evaluators.stepper import EvaluatedStepper
@@ -108,7 +109,7 @@ class World:
             cells=first.cells,
             arrays=None,
             start=Start.of(given, density),
-            palette=palette_of("default" if palette is None else palette, rule),
+            palette=palette_of((rule.prologue.palreq or "default") if palette is None else palette, rule),
             comments=given.comments if given else (),
         )
         self._begin(contents, threads, {})
@@ -195,7 +196,7 @@ class World:
 
     @property
     def kernel(self) -> str:
-        """How the rule runs on these cells."""
+        """How the rule runs on these cells at full speed. A short run may be over before that is compiled."""
         return self._stepper.describe()
 
     @property
@@ -267,6 +268,13 @@ class World:
         generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS - self.generation)
         self._cells = None
         self._stepper.advance(generations)
+
+    @_alone
+    def foresee(self, generations: int) -> None:
+        """Compiles now for so many generations to come, however they will be sliced. It changes only the timing."""
+        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS)
+        if isinstance(self._stepper, TableStepper):
+            self._stepper.foresee(generations)
 
     @_alone
     def leap(self, generations: int, seconds: float) -> None:

@@ -102,6 +102,11 @@ class Kernel(ABC):
     def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
         """Code that computes rows first to last − 1 of the new frame."""
 
+    @property
+    def template(self) -> Kernel:
+        """The kernel whose machine code serves this one."""
+        return self
+
     @cached_property
     def run(self) -> Callable[..., None]:
         """run(frames, clock, table, depth, rows, top, height, seed, count) advances `count` generations.
@@ -109,6 +114,8 @@ class Kernel(ABC):
         `clock` is two int64, the current frame and generation. The code itself moves them on, so an interrupt
         never finds the cells and the clock apart. The frames hold `rows` rows, from row `top` of `height`.
         """
+        if self.template is not self:
+            return self.template.run
         with preparing():
             return self.source().compile()
 

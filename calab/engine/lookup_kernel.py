@@ -1,10 +1,11 @@
 """Steps any table, one byte per cell: the floor for tables that have no small circuit.
 
 A stretch of a row takes two passes. Vector code writes each cell's index to the stack, and then plain loads
-look them up.
+look them up. The table is only data to this code, so all tables over one neighbourhood share it.
 """
 
-from functools import reduce
+from dataclasses import replace
+from functools import cached_property, lru_cache, reduce
 from operator import add, or_
 
 from calab.engine.automaton import Automaton, Cells, planes_in
@@ -28,6 +29,12 @@ class LookupKernel(Kernel):
         self.row_bytes = round_up(width + 2 * automaton.neighbourhood.reach[0], _VECTOR)
         self.cost = self.row_bytes * 0.3
         self._index_bits = 16 if automaton.neighbourhood.bits <= 16 else 32
+
+    @cached_property
+    def template(self) -> Kernel:
+        if not self.automaton.table:
+            return self
+        return _template(replace(self.automaton, table=b""), self.planes, self.width, self.edges)
 
     def describe(self) -> str:
         return "lookup"
@@ -97,3 +104,6 @@ class LookupKernel(Kernel):
                     return values[0]
 
         return reduce(or_, (value(field.source) << shift for field, shift in self.automaton.neighbourhood.layout))
+
+
+_template = lru_cache(maxsize=32)(LookupKernel)

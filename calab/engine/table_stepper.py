@@ -1,4 +1,4 @@
-"""Runs a table on the fastest kernel for the planes that its cells use."""
+"""Runs a table on the best kernel for the planes that its cells use, and for the work that it is given."""
 
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -13,6 +13,7 @@ from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
+from calab.engine.quick_kernel import MOST_CELLS, QuickKernel, quick_kernel
 from calab.engine.shrinking import fewer_columns, fewer_rows
 from calab.engine.stepper import tally_in_steps
 from calab.engine.synthesis import synthesize
@@ -25,7 +26,8 @@ GATES_PER_LANE = 150
 _ODD = bytes([0, 1] * 128)
 """Who is alive under most rules, so its counter is likely to be compiled already."""
 
-KernelChoice = Literal["auto", "lookup"]
+KernelChoice = Literal["auto", "quick", "lookup"]
+"""The fastest kernel; the same, but only once the work repays making it; or never a circuit."""
 
 
 @lru_cache(maxsize=32)
@@ -90,15 +92,36 @@ class TableStepper:
         return self._bands.world
 
     def describe(self) -> str:
-        return f"{self.kernel.describe()}; live planes {', '.join(map(str, planes_in(self.kernel.planes)))}"
+        """As it will run at full speed."""
+        kernel = self._fastest(self.kernel.planes) if isinstance(self.kernel, QuickKernel) else self.kernel
+        return f"{kernel.describe()}; live planes {', '.join(map(str, planes_in(kernel.planes)))}"
+
+    def foresee(self, count: int) -> None:
+        """Changes to the fastest kernel if `count` more generations would repay that."""
+        kernel = self.kernel
+        if isinstance(kernel, QuickKernel):
+            kernel.foresee(count * self._frames.rows)
+            if kernel.is_outgrown:
+                self._change_kernel(self._fastest(kernel.planes))
 
     def advance(self, count: int) -> None:
         end = self.generation + count
         # Planes that the table cannot set again are dropped, once no row holds them any more.
         while self._lasting != self.kernel.planes and self._clean_at < end:
-            self._bands.advance(max(0, self._clean_at - self.generation), self._seed)
-            self._change_planes(self._lasting)
-        self._bands.advance(end - self.generation, self._seed)
+            self._run(max(0, self._clean_at - self.generation))
+            self._change_kernel(self._kernel_for(self._lasting))
+        self._run(end - self.generation)
+
+    def _run(self, count: int) -> None:
+        if count and isinstance(self.kernel, QuickKernel):
+            self.foresee(count)
+            self._record(count)
+            _ = self.kernel.run  # compiled here, and not by several threads at once
+        self._bands.advance(count, self._seed)
+
+    def _record(self, count: int) -> None:
+        if isinstance(self.kernel, QuickKernel):
+            self.kernel.record(count * self._frames.rows)
 
     def read(self, window: Window, shrink: int = 1, merged: bool = False) -> Cells:
         rows = fewer_rows(self._differences(window) if merged else self._rows(window), shrink, merged)
@@ -133,7 +156,7 @@ class TableStepper:
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         if planes_used(cells) & ~self.kernel.planes:
-            self._change_planes(self.kernel.planes | planes_used(cells))
+            self._change_kernel(self._kernel_for(self.kernel.planes | planes_used(cells)))
         self._expect_stray_planes()
         for place, rows in self._frames.stretches(y, len(cells)):
             self.kernel.encode(rows, x, cells[place])
@@ -147,7 +170,7 @@ class TableStepper:
         return self._counts(alive, self._frames.rows)
 
     def _counts(self, alive: bytes, height: int) -> list[int]:
-        count = counting.counter(self.kernel, alive)
+        count = counting.counter(self.kernel.template, alive)
         parts = np.zeros((2, counting.COUNTS), np.int64)  # history may lie in two runs of rows
         for part, (_, rows) in zip(parts, self._frames.stretches(0, height), strict=False):
             count(rows.ctypes.data, part.ctypes.data, len(rows))
@@ -155,9 +178,12 @@ class TableStepper:
 
     def tally(self, alive: bytes, times: int, every: int) -> NDArray[np.int64]:
         settled = self._lasting == self.kernel.planes
+        if settled:
+            self.foresee(times * every)
         quick = times * every * self._frames.rows * self.kernel.cost <= 10 * SLICE_NS
         if not (settled and quick) or self._bands.pay(every):
             return tally_in_steps(self, alive, times, every)
+        self._record(times * every)
         return self._frames.tally(every, self._seed, alive, times)
 
     def snapshot(self) -> Snapshot:
@@ -173,13 +199,24 @@ class TableStepper:
 
     def _kernel_for(self, planes: int) -> Kernel:
         live = live_planes(self._automaton, planes)
-        return choose_kernel(self._automaton, live, self._all.width, self._space.edges, self._choice)
+        if self._choice == "quick" and self._all.width * self._all.height <= MOST_CELLS:
+            kernel = quick_kernel(self._automaton, live, self._all.width, self._space.edges)
+            if not kernel.is_outgrown:
+                return kernel
+        return self._fastest(live)
+
+    def _fastest(self, live: int) -> Kernel:
+        choice: KernelChoice = "lookup" if self._choice == "lookup" else "auto"
+        return choose_kernel(self._automaton, live, self._all.width, self._space.edges, choice)
 
     def _frames_for(self, kernel: Kernel, generation: int) -> Frames:
-        return Frames(kernel, self._all.height, generation, self._space.history)
+        frames = Frames(kernel, self._all.height, generation, self._space.history)
+        if not isinstance(kernel, QuickKernel):  # that may be outgrown before it has run at all
+            _ = kernel.run
+        return frames
 
-    def _change_planes(self, planes: int) -> None:
-        frames = self._frames_for(self._kernel_for(planes), self.generation)
+    def _change_kernel(self, kernel: Kernel) -> None:
+        frames = self._frames_for(kernel, self.generation)
         for strip in self._all.strips():
             cells = self.read(strip)
             for place, rows in frames.stretches(strip.y, strip.height):

@@ -19,8 +19,15 @@ def recognises(data: bytes) -> bool:
 
 
 def load(data: bytes) -> NDArray[Any]:
+    array, _ = load_with_rest(data)
+    return array
+
+
+def load_with_rest(data: bytes) -> tuple[NDArray[Any], bytes]:
+    """The array, and whatever follows it in the file."""
+    file = BytesIO(data)
     try:
-        return np.lib.format.read_array(BytesIO(data), allow_pickle=False)
+        return np.lib.format.read_array(file, allow_pickle=False), file.read()
     except (ValueError, EOFError, MemoryError, OverflowError, SyntaxError, TokenError, TypeError) as error:
         raise CalabError(f"this is not a whole .npy array of numbers ({error})") from None
 

@@ -19,7 +19,7 @@ from calab.lab import clipboard, starting
 from calab.lab.timeline import Timeline
 from calab.lab.trust import Trust
 from calab.opening import Opening, file_of_cells, is_saved_world, load
-from calab.rules import library
+from calab.rules import library, table_files
 from calab.rules.golly.building import UNNAMED
 from calab.rules.headers import Named
 from calab.rules.languages import GOLLY, language_of_text
@@ -69,7 +69,7 @@ class Files:
         then = partial(self._opened, path if remember else None, run)
         session.noticed.emit("")
         try:
-            if path.suffix.lower() in library.RULES.suffixes:
+            if path.suffix.lower() in library.RULES.suffixes or table_files.holds_table(path):
                 self._start(Opening(Named.file(path)), then)
             elif path.suffix.lower() in library.PALETTES.suffixes:
                 session.set_palette(palette_of(path, session.facts.rule))

@@ -5,13 +5,11 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from calab.errors import CalabError
 from calab.evaluators.base import Evaluator
 from calab.formats import jc
 from calab.formats.files import replacing
-from calab.rules import compiled, library, python
+from calab.rules import compiled, library, python, table_files
 from calab.rules.assembly import outline
 from calab.rules.draft import Draft
 from calab.rules.golly import building as golly
@@ -21,7 +19,7 @@ from calab.rules.record import Rule
 
 RuleSource = str | PathLike[str] | python.Definition
 
-TABLE_SUFFIXES = (COMPILED.suffix, ".npy", ".bin")
+TABLE_SUFFIXES = (COMPILED.suffix, table_files.SUFFIX, ".bin")
 
 
 def generate(source: RuleSource, /, **settings: object) -> Rule:
@@ -44,14 +42,15 @@ def is_rulestring(name: str) -> bool:
     return notation.looks_like_rulestring(name) and name.lower() not in library.contents(library.RULES)
 
 
-def save_table(rule: Rule, path: Path) -> None:
-    """Writes the table in the format that the suffix names. A compiled rule holds the prologue too."""
+def save_table(rule: Rule, path: str | PathLike[str]) -> None:
+    """Writes the table in the format that the suffix names. A `.jc` or `.npy` holds the prologue too."""
+    path = Path(path)
     suffix = path.suffix.lower()
     with replacing(path) as file:
         if suffix == COMPILED.suffix:
             jc.write(compiled.from_rule(rule), file)
-        elif suffix == ".npy":
-            np.save(file, rule.automaton.entries)
+        elif suffix == table_files.SUFFIX:
+            table_files.write(rule, file)
         elif suffix == ".bin":
             file.write(rule.automaton.table)
         else:
@@ -71,6 +70,8 @@ def _draft_for(source: RuleSource) -> Draft:
             draft = _draft_for(name)
             return draft._replace(rule=replace(draft.rule, grid=grid))
     path = library.locate(library.RULES, source)
+    if path.suffix.lower() == table_files.SUFFIX:  # no `Language`, since in the library it is a pattern
+        return table_files.draft(path)
     language = _language_for(path)
     return language.draft(language.read(path) or "", path)
 
@@ -78,7 +79,8 @@ def _draft_for(source: RuleSource) -> Draft:
 def _language_for(path: Path) -> Language:
     if language := language_of(path):
         return language
-    raise CalabError(f"a rule file's name ends in one of {', '.join(library.RULES.suffixes)}", path)
+    suffixes = (*library.RULES.suffixes, table_files.SUFFIX)
+    raise CalabError(f"a rule file's name ends in one of {', '.join(suffixes)}", path)
 
 
 def _finished(draft: Draft, settings: Mapping[str, object]) -> Rule:

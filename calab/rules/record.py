@@ -7,14 +7,17 @@ import pickle
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from calab import sending
 from calab.engine.automaton import Automaton, planes_in
+from calab.errors import CalabError
 from calab.evaluators.base import Evaluator, Function
 from calab.formats.records import Palette, Pattern
+from calab.rules.arrays import table_from
 from calab.rules.code import Code
 from calab.rules.program import Program
 from calab.rules.prologue import ROLES, Prologue
@@ -47,6 +50,22 @@ class Rule:
     """Those that its prologue asks for, so that it needs no library wherever it is sent."""
     grid: Grid | None = None
     """One that was typed after its name, as in `life:T30,20`. Its worlds get that unless they are given a size."""
+
+    @classmethod
+    def from_table(cls, array: ArrayLike, /, **requests: Any) -> "Rule":
+        """The rule whose new states are in `array`: by index, or with an axis for each field of the index.
+
+        It takes the same names as `@rule`, such as `ocodereq` for a neighbourhood.
+        """
+        prologue = Prologue.of(requests)
+        kind = prologue.world_type
+        if kind.evaluated:
+            raise CalabError(f"from_table needs a neighbourhood, and this world type ({kind.summary}) has none")
+        name = prologue.ruleName or "table"
+        table = table_from(array, kind)
+        if kind.table_bits > 16:
+            return cls(name, prologue, bytes(1 << 16), aux_entries=table)
+        return cls(name, prologue, table)
 
     def __post_init__(self) -> None:
         """Worlds, snapshots and caches share a rule, so nothing in it may change."""

@@ -30,17 +30,29 @@ class UntrustedCode(CalabError):
     """A saved world needs Python that the user has not named."""
 
 
+def plain_prologue(prologue: Prologue) -> dict[str, Any]:
+    """In values that JSON can hold."""
+    plain = {each.name: getattr(prologue, each.name) for each in fields(Prologue)}
+    if isinstance(own := prologue.ocodereq, Neighbourhood):
+        plain["ocodereq"] = {field.name: _plain(field.source) for field in own.fields}
+    plain["density"] = prologue.density and str(prologue.density)
+    return plain
+
+
+def prologue_from(plain: dict[str, Any]) -> Prologue:
+    requests = dict(plain)
+    if isinstance(own := requests.get("ocodereq"), dict):
+        requests["ocodereq"] = neighbourhood(**{name: _source(source) for name, source in own.items()})
+    return Prologue.of(requests)
+
+
 def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
     """A header that JSON can hold, and named parts. No folder of the user's is named in either."""
-    prologue = {each.name: getattr(rule.prologue, each.name) for each in fields(Prologue)}
-    if isinstance(own := prologue["ocodereq"], Neighbourhood):
-        prologue["ocodereq"] = {field.name: _plain(field.source) for field in own.fields}
-    prologue["density"] = prologue["density"] and str(prologue["density"])
     header = {
         "name": rule.name,
         "file": rule.path and rule.path.name,
         "description": rule.description,
-        "prologue": prologue,
+        "prologue": plain_prologue(rule.prologue),
         "settings": rule.settings,
         "controls": [asdict(control) for control in rule.controls],
         "plane_names": rule.plane_names,
@@ -62,10 +74,7 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
 
 def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule:
     """The rule as it was saved. Its evaluator is run from the file itself only if `trust` is given."""
-    requests = dict(header["prologue"])
-    if isinstance(own := requests["ocodereq"], dict):
-        requests["ocodereq"] = neighbourhood(**{name: _source(plain) for name, plain in own.items()})
-    prologue = Prologue.of(requests)
+    prologue = prologue_from(header["prologue"])
     controls = tuple(map(_setting, header["controls"]))
     if len(parts["table"]) != TABLE_ENTRIES or len(header["plane_names"]) != 8:
         raise ValueError("a table has the wrong length")

@@ -25,12 +25,18 @@ from calab.space import Edges
 _ODD_COLUMNS = 0xAAAAAAAAAAAAAAAA
 
 
+def lanes_for(width: int, most: int) -> int:
+    """A narrow world cannot fill a wide vector."""
+    words = -(-width // 64)
+    return min(most, 1 << (words - 1).bit_length())
+
+
 class CircuitKernel(Kernel):
     def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges, logic: Logic, lanes: int) -> None:
         super().__init__(automaton, planes, width, edges)
         self.logic = logic
         self.words = -(-width // 64)
-        self.lanes = min(lanes, 1 << (self.words - 1).bit_length())
+        self.lanes = lanes_for(width, lanes)
         with_margins = -(-(width + automaton.neighbourhood.reach[0]) // 64) + 1
         self.plane_bytes = 8 * round_up(with_margins, self.lanes)
         self.offsets = {plane: i * self.plane_bytes for i, plane in enumerate(planes_in(planes))}

@@ -1,7 +1,7 @@
 """The kernel that a small world starts on, until a circuit would repay the time that it takes to make.
 
-The lookup takes its table as data, so a new rule needs no new machine code. A circuit may be fifty times as fast, but
-costs a twentieth of a second or more. Nobody knows how long a run will last, so this is the problem of renting skis:
+The lookup takes its table as data, so a new rule needs no new machine code. A circuit may be twenty times as fast, but
+costs about a twentieth of a second. Nobody knows how long a run will last, so this is the problem of renting skis:
 rent until the rent, paid and foreseen, would have bought a pair. No run then takes much over twice the least it could.
 
 The work is counted rather than timed, so that a run changes kernel at the same generation on any machine.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from calab.engine import counting, jit
 from calab.engine.automaton import Automaton, Cells, live_planes, planes_after, planes_in, planes_used
 from calab.engine.bands import SLICE_NS, Bands
-from calab.engine.circuit_kernel import CircuitKernel
+from calab.engine.circuit_kernel import CircuitKernel, lanes_for
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
@@ -33,7 +33,7 @@ KernelChoice = Literal["auto", "quick", "lookup"]
 @lru_cache(maxsize=32)
 @preparing()
 def choose_kernel(automaton: Automaton, planes: int, width: int, edges: Edges, choice: KernelChoice = "auto") -> Kernel:
-    lanes = jit.host().lanes
+    lanes = lanes_for(width, jit.host().lanes)
     if choice == "auto" and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
         return CircuitKernel(automaton, planes, width, edges, logic, lanes)
     return LookupKernel(automaton, planes, width, edges)

@@ -7,6 +7,7 @@ empty space, and `LARGEST` if it limits the size.
 
 import gzip
 import zlib
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from types import ModuleType
@@ -86,7 +87,11 @@ def _form(path: Path, form: str | None) -> dict[str, Any]:
 
 def read_palette(path: Path) -> Palette:
     with in_file(path):
-        return jcc.read(read_file(path))
+        return _parsed_palette(read_file(path)).copy()
+
+
+_parsed_palette = lru_cache(maxsize=4)(jcc.read)
+"""Parsing one takes as long as a short run does."""
 
 
 def write_palette(palette: Palette, path: Path, description: str = "", form: str | None = None) -> None:

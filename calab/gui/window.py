@@ -187,7 +187,7 @@ class MainWindow(QMainWindow):
     def _world_menu(self) -> list[MenuItem]:
         bar = self.run_bar
         generate = widgets.action(self, "Generate", self.rule.generate, "F5")
-        return [generate, None, bar.run, *bar.stepping, None, *bar.pacing, None, bar.resize_world]
+        return [generate, None, bar.run, *bar.stepping, None, *bar.pacing, None, bar.choose_start, bar.resize_world]
 
     def _view_menu(self) -> list[MenuItem]:
         action = partial(widgets.action, self)

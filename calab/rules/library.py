@@ -69,13 +69,16 @@ def files(kind: Kind, beside: Path | None = None) -> Iterator[Path]:
         yield from _files_in(folder, kind.suffixes)
 
 
-def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+def _files_in(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     """In the order of the suffixes."""
     try:
-        paths = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in suffixes]
+        names = sorted(os.listdir(folder))
     except OSError:
-        return []
-    return sorted(paths, key=lambda path: suffixes.index(path.suffix.lower()))
+        return
+    for suffix in suffixes:
+        for name in names:
+            if name.lower().endswith(suffix) and len(name) > len(suffix):
+                yield folder / name
 
 
 def _name_of(path: Path) -> str:
@@ -92,11 +95,12 @@ def contents(kind: Kind, beside: Path | None = None) -> dict[str, Path]:
 
 def find(kind: Kind, name: str, beside: Path | None = None) -> Path:
     """The library's file for a name, with or without its suffix. The name is never taken as a path."""
-    known = contents(kind, beside)
     stem, suffix = os.path.splitext(name.lower())
-    if path := known.get(stem if suffix in kind.suffixes else name.lower()):
-        return path
-    raise CalabError(unknown(kind.name, name, known, "`calab list` shows the library."))
+    wanted = stem if suffix in kind.suffixes else name.lower()
+    for path in files(kind, beside):
+        if _name_of(path) == wanted:
+            return path
+    raise CalabError(unknown(kind.name, name, contents(kind, beside), "`calab list` shows the library."))
 
 
 def locate(kind: Kind, given: str | PathLike[str]) -> Path:

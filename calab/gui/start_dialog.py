@@ -1,0 +1,35 @@
+"""Asks what the world should start from."""
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QRadioButton, QWidget
+
+from calab.gui import widgets
+from calab.lab.start_choices import StartChoices, StartKind
+
+DENSITY_HINT = "The share of cells in state 1, from 0 to 1,\nor a mix of states such as 1=0.3, 2=0.1"
+
+
+def ask_start(parent: QWidget, choices: StartChoices) -> tuple[StartKind, str] | None:
+    """The kind of start, and the density as it was typed."""
+    dialog = widgets.with_properties(QDialog(parent), windowTitle="Start from")
+    page = widgets.column(margin=14, spacing=10)
+    dialog.setLayout(page)
+    density = widgets.with_properties(QLineEdit(choices.density), accessibleName="Density")
+    options = {kind: QRadioButton(kind.value) for kind in choices.kinds}
+    for kind, option in options.items():
+        option.setChecked(kind is choices.present)
+        if kind is StartKind.SOUP:
+            page.addLayout(widgets.row(option, (density, 1)))
+            page.addWidget(widgets.label(DENSITY_HINT, faint=True))
+            density.textEdited.connect(lambda text: options[StartKind.SOUP].setChecked(True))
+        else:
+            page.addWidget(option)
+
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    page.addWidget(buttons)
+    answer = None
+    if dialog.exec():
+        answer = next(kind for kind, option in options.items() if option.isChecked()), density.text()
+    dialog.deleteLater()
+    return answer

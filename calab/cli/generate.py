@@ -11,7 +11,9 @@ from calab.cli.options import Settings, parse_pairs
 
 
 def command(
-    rule: Annotated[str, typer.Argument(metavar="RULE", help="A library name, a rule file or a rulestring.")],
+    rule: Annotated[
+        str, typer.Argument(metavar="RULE", help="A library name, a rule file, a .npy table or a rulestring.")
+    ],
     settings: Settings = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the table: .jc, .npy, or .bin for raw bytes.")

@@ -3,11 +3,13 @@
 import tracemalloc
 
 import numpy as np
+import pytest
 from support import soup
 
 import calab
-from calab.engine import noise, synthesis
+from calab.engine import jit, noise, quick_kernel, synthesis
 from calab.engine.circuit import FALSE
+from calab.engine.circuit_kernel import CircuitKernel
 
 
 def test_a_strangers_life_gets_the_circuit_of_the_stock_one():
@@ -30,6 +32,40 @@ def test_stray_planes_are_dropped_once_they_are_empty():
     assert world.kernel.endswith("0, 1, 2, 3, 4, 5, 6, 7")
     world.step(2)
     assert world.kernel.endswith("live planes 0")
+
+
+def test_new_tables_need_no_new_machine_code(monkeypatch):
+    def scan(seed):
+        table = np.random.default_rng(seed).integers(0, 2, 65536)
+        world = calab.World(calab.Rule.from_table(table), (64, 64))
+        world.step(500)
+        assert world.tally(3)[-1].tolist() == world.counts
+
+    scan(0)
+    monkeypatch.setattr(jit.Function, "compile", lambda code: pytest.fail("it compiled"))
+    scan(1)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda world: world.step(200),
+        lambda world: [world.step() for _ in range(200)],
+        lambda world: [world.tally(2, 2) for _ in range(50)],
+        lambda world: [world.restarted(seed).step(20) for seed in range(10)] and world.step(),
+        lambda world: world.foresee(200),
+    ],
+    ids=["one step", "many steps", "a census", "many worlds", "foreseen"],
+)
+def test_a_circuit_is_compiled_once_the_work_repays_it(work, monkeypatch):
+    quick_kernel.quick_kernel.cache_clear()
+    world = calab.World("B3/S23", (64, 64))
+    monkeypatch.setattr(quick_kernel, "CIRCUIT_NS", 150 * 64 * world._stepper.kernel.cost)
+    world.step(100)
+    assert world.kernel.startswith("circuit") and isinstance(world._stepper.kernel, quick_kernel.QuickKernel)
+    work(world)
+    assert isinstance(world._stepper.kernel, CircuitKernel)
+    assert isinstance(world.restarted()._stepper.kernel, CircuitKernel)
 
 
 def test_a_wrong_circuit_is_never_used(monkeypatch):

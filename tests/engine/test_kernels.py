@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import soup
 
 import calab
-from calab.engine import bands, jit, reference, table_stepper
+from calab.engine import bands, jit, lookup_kernel, quick_kernel, reference, table_stepper
 from calab.engine.automaton import Automaton
 from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.lookup_kernel import LookupKernel
@@ -149,8 +149,39 @@ def test_narrower_vectors(features, monkeypatch):
     target = jit.Target(jit.host().triple, "x86-64", features)
     monkeypatch.setattr(jit, "host", lambda: target)
     monkeypatch.setattr(table_stepper, "choose_kernel", table_stepper.choose_kernel.__wrapped__)
+    monkeypatch.setattr(lookup_kernel, "_template", LookupKernel)
     for make in (small_table, dense_table):
         check(case_of(WORLD_TYPES[1], make(WORLD_TYPES[1], np.random.default_rng(2)), 4), soup((700, 20), 255), [5])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_outgrowing_the_quick_kernel_at_any_moment(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    kind = KINDS[rng.integers(len(KINDS))]
+    case = case_of(kind, small_table(kind, rng), noise=seed % 2 * 4)
+    history = [soup((70, 6), 255, seed)]
+    everything = Window(0, 0, 70, 6)
+    stepper = TableStepper(case.automaton, case.space(history[0]), seed=seed, choice="quick")
+    stepper.write(0, 0, history[0])
+    snapshots = []
+    switch = rng.integers(1, 7)
+    for turn in range(8):
+        if turn == switch:
+            assert isinstance(stepper.kernel, quick_kernel.QuickKernel)
+            monkeypatch.setattr(quick_kernel, "CIRCUIT_NS", 0)
+        snapshots.append(stepper.snapshot())
+        if rng.random() < 0.3:
+            stepper.restore(snapshots[rng.integers(len(snapshots))])
+        count = int(rng.integers(1, 5))
+        while len(history) <= stepper.generation + count:
+            history.append(case.step(history[-1], seed, len(history) - 1))
+        if seed % 4 == 0 and turn % 2:
+            expected = [counts_of(cells, case) for cells in history[stepper.generation + 1 :][:count]]
+            assert stepper.tally(ALIVE.tobytes(), count, 1).tolist() == expected
+        else:
+            stepper.advance(count)
+        np.testing.assert_array_equal(stepper.read(everything), history[stepper.generation])
+    assert isinstance(stepper.kernel, CircuitKernel)
 
 
 @given(runs(), st.data())

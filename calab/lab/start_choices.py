@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calab.formats.records import Pattern
+from calab.formats.records import Pattern, Pixels
 from calab.lab.starting import adopt
 from calab.lab.timeline import Timeline
 from calab.rules.density import Density
+from calab.rules.record import Rule
 from calab.starts.first_cells import starts_from_cells
 from calab.starts.start import Start
 from calab.world import World
@@ -51,10 +52,15 @@ def start_from(timeline: Timeline, kind: StartKind, density: str) -> None:
         case StartKind.PATTERN:
             start = world.start
         case StartKind.ONE_CELL:
-            start = Start.of(Pattern(np.ones((1, 1), np.uint8), numbered=True))
+            start = Start.of(_one_cell(world.rule))
         case StartKind.SOUP:
             start = Start(density=Density.of(density))
     adopt(timeline, world.restarted(start=start))
+
+
+def _one_cell(rule: Rule) -> Pattern:
+    """As calab's own bytes, so that no seed planes fill the rest of the row."""
+    return Pattern(np.full((1, 1), rule.byte_of[1]), pixels=Pixels.BYTES)
 
 
 def _kind_of(world: World) -> StartKind:
@@ -63,5 +69,5 @@ def _kind_of(world: World) -> StartKind:
         return StartKind.SOUP
     if not start.cells:
         return StartKind.OWN
-    is_one_cell = world.space.history and start.cells.window.size == (1, 1) and start.cells.planes == 1
-    return StartKind.ONE_CELL if is_one_cell else StartKind.PATTERN
+    is_one_cell = start.cells.window.size == (1, 1) and start.cells.planes == world.rule.byte_of[1]
+    return StartKind.ONE_CELL if is_one_cell and world.space.history else StartKind.PATTERN

@@ -20,4 +20,4 @@ def test_a_density_is_typed_and_reset_keeps_it(user):
     assert (user.look() == calab.World("aurora", (40, 10), density={1: 0.2, 2: 0.1}).cells).all()
     user.answer(choose_one_cell)
     user.press("Ctrl+D")
-    assert (user.look() & 1).sum() == 1
+    assert user.look().sum() == 1

@@ -44,13 +44,13 @@ Result = TypeVar("Result")
 
 
 class _Job(NamedTuple):
-    work: Callable[[Timeline], Any]
+    work: Callable[[Timeline], object]
     future: Future[Any]
 
 
 @dataclass
 class _Probe:
-    look: Callable[[World], Any]
+    look: Callable[[World], object]
     interval: float | None
     stale: bool = True
     not_before: float = 0
@@ -71,7 +71,7 @@ class Runner:
         """For each probe that has failed, the rule under which that was last reported."""
         self._jobs: deque[_Job] = deque()
         self._probes: dict[str, _Probe] = {}
-        self._results: dict[str, Any] = {}
+        self._results: dict[str, object] = {}
         self._lock = threading.Lock()
         self._wake = threading.Event()
         self._speed = 0.0
@@ -100,7 +100,7 @@ class Runner:
         self._wake.set()
         return future
 
-    def watch(self, name: str, look: Callable[[World], Any] | None, interval: float | None = None) -> None:
+    def watch(self, name: str, look: Callable[[World], object] | None, interval: float | None = None) -> None:
         """Looks again whenever the world has changed and the last result was collected. None ends that.
 
         A probe with an `interval` in seconds may wait that long, or longer if it is costly, while the world runs.
@@ -112,7 +112,7 @@ class Runner:
             self._probes = probes  # never changed again, as the runner's thread loops over it without the lock
         self._wake.set()
 
-    def collect(self) -> dict[str, Any]:
+    def collect(self) -> dict[str, object]:
         """The results that are new since the last call."""
         with self._lock:
             results = self._results

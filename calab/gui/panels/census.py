@@ -153,7 +153,9 @@ class CensusPanel(Panel):
         states = np.flatnonzero(last.states)
         self.histogram.clear()
         if len(states):
-            self.histogram.setXRange(-0.5, max(4, int(states[-1])) + 0.5)  # or one bar would fill it
+            first = max(0, int(states[0]) - 1)
+            last_shown = max(first + 4, int(states[-1]))  # or one bar would fill it
+            self.histogram.setXRange(first - 0.5, last_shown + 0.5)
             heights = np.log10(last.states[states] + 1)
             brushes = [self._colour(state) for state in states.tolist()]
             self.histogram.addItem(BarGraphItem(x=states, height=heights, width=0.9, brushes=brushes, pen=(0, 0, 0, 0)))

@@ -1,6 +1,7 @@
 """The app's edits, views and steps on patterns that no array could hold."""
 
 from itertools import pairwise
+from queue import SimpleQueue
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from calab.formats.bodies import Sparse, flattened
 from calab.lab import census, clipboard, editing, leaping, planes, views
 from calab.lab.editing import Pen
 from calab.lab.leaping import Leaps
+from calab.lab.runner import UNLIMITED, Runner
 from calab.lab.timeline import Timeline
 from calab.lab.turning import turned
 from calab.mosaic import Mosaic
@@ -97,6 +99,17 @@ def test_a_step_that_runs_out_of_time_stops_at_a_whole_generation():
         timeline.step(seconds=0)
     twin.step(timeline.world.generation)
     assert timeline.world.digest == twin.digest
+
+
+def test_a_run_at_unlimited_speed_ends_at_the_last_generation_with_a_word():
+    world = World("B3/S23", (None, None), pattern=GLIDER)
+    world.step(MOST_GENERATIONS - 12345)
+    failures = SimpleQueue()
+    runner = Runner(world, failures.put, failures.put)
+    runner.speed = UNLIMITED
+    assert "the last that calab counts" in str(failures.get(timeout=60))
+    runner.close()
+    assert (world.generation, world.population, runner.speed) == (MOST_GENERATIONS, 5, 0)
 
 
 def strides(seconds_for):

@@ -149,7 +149,7 @@ def test_a_sweep_on_a_full_disk_goes_on_later(cli):
     ],
 )
 def test_what_is_too_big_is_refused_under_a_cap_on_memory_and_time(source, options):
-    write("big.rle", "x = 1, y = 1\n46000o46000$o!")
+    write("big.rle", "x = 1, y = 1\n9999999999o46000$o!")
     write("big.gz", gzip.compress(bytes(1 << 24), 1) * 200)
     assert limited("run", source, *options, AS=3 << 30, CPU=20).returncode in (1, 2)
 

@@ -56,7 +56,8 @@ def random_case(seed, reach, bits, blocks):
         return Tap(dx, dy, 1, int(rng.integers(bits)))
 
     sources = [Tap(bits=bits), Tap(reach, -reach), Sum([tap(), tap(), tap()]), tap()]
-    parities = [Parity(axis) for axis in "xyt"] if blocks else []
+    axes = [["x", "y", "t"], ["xyt", "y", "xy"], ["tx", "yt", "xyt"]][seed % 3]
+    parities = list(map(Parity, axes)) if blocks else []
     if blocks:
         sources.append(Pick(parities, [tap() for _ in range(8)]))
     fields = [Field(f"field{place}", source) for place, source in enumerate(sources + parities)]

@@ -115,6 +115,33 @@ def test_the_indices_that_occur_are_those_that_some_cells_give(sources):
     assert np.flatnonzero(occurring(seen)).tolist() == sorted(set(given_by_cells))
 
 
+@given(st.lists(st.sampled_from(["x", "y", "t", "xy", "yx", "xt", "yt", "xyt"]), min_size=1, max_size=4))
+def test_parities_occur_only_as_some_place_and_time_give_them(axes):
+    seen = neighbourhood(**{f"f{number}": calab.Parity(each) for number, each in enumerate(axes)})
+    given_by_cells = [reference.indices(Automaton(seen, b""), np.zeros((2, 2), np.uint8), 0, t) for t in (0, 1)]
+    assert np.flatnonzero(occurring(seen)).tolist() == np.unique(given_by_cells).tolist()
+
+
+def test_a_parity_of_several_axes_is_that_of_their_sum(tmp_path):
+    chessboard = rule(ocodereq=neighbourhood(odd=calab.Parity("xyt")))(lambda odd: odd)
+    world = World(chessboard, (4, 2))
+    world.step()
+    assert (world.cells == picture(".1.1\n1.1.")).all()
+    world.save(tmp_path / "board.calab")
+    world = calab.load(tmp_path / "board.calab")
+    world.step()
+    assert (world.cells == picture("1.1.\n.1.1")).all()
+    for size in [(3, 2), (4, 3)]:
+        with pytest.raises(CalabError, match="repeats every 2x2"):
+            World(chessboard, size)
+
+
+@pytest.mark.parametrize("axes", ["", "z", "xx", "x y", "XY", 1, ("x", "y")])
+def test_a_parity_of_other_axes_is_refused(axes):
+    with pytest.raises(CalabError, match="odd: a Parity takes one or more of x, y and t"):
+        neighbourhood(odd=calab.Parity(axes))
+
+
 def test_assigning_to_a_copy_of_the_layers_raises():
     with pytest.raises(TypeError):
         World("grayscott", (8, 8)).layers["u"] = np.zeros((8, 8))

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
@@ -44,7 +45,7 @@ class Gate(NamedTuple):
 
 
 Input = Tap | Parity | Coin
-"""One bit from outside. A tap here has one plane and dy = 0."""
+"""One bit from outside. A tap here has one plane and dy = 0, and a parity has one axis."""
 
 
 class Circuit:
@@ -94,6 +95,8 @@ class Circuit:
                 return self._sum_by_rows(taps, planes)
             case Pick():
                 return self._pick(source, planes)
+            case Parity():
+                return [reduce(self.differ, (Wire(self._node(term)) for term in source.terms))]
             case _:
                 return [Wire(self._node(source))]
 

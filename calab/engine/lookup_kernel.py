@@ -5,7 +5,7 @@ look them up.
 """
 
 from functools import reduce
-from operator import add, or_
+from operator import add, or_, xor
 
 from calab.engine.automaton import Automaton, Cells, planes_in
 from calab.engine.jit import Address, Function, Value
@@ -85,8 +85,10 @@ class LookupKernel(Kernel):
                     return reduce(add, map(value, taps))
                 case Parity("x"):
                     return now.code.constant([0, 1] * (_VECTOR // 2), bits)
-                case Parity(axis):
+                case Parity("y" | "t" as axis):
                     return now.parity(axis, row).resized(bits).spread(_VECTOR)
+                case Parity():
+                    return reduce(xor, map(value, source.terms))
                 case Coin(number):
                     return now.noise(COIN_STREAMS + number, row, x >> 6).viewed(1, _VECTOR).resized(bits)
                 case Pick(by, options):

@@ -15,7 +15,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,10 +50,18 @@ class Sum:
 
 @dataclass(frozen=True)
 class Parity:
-    """Whether the cell's column ("x"), its row ("y") or the generation ("t") is odd."""
+    """Whether the cell's column ("x"), its row ("y") or the generation ("t") is odd.
 
-    axis: Literal["x", "y", "t"]
+    With several axes, whether their sum is: "xy" is a chessboard, and "xyt" one whose colours swap each generation.
+    """
+
+    axes: str
     bits = 1
+
+    @property
+    def terms(self) -> tuple[Parity, ...]:
+        """The parities of one axis each whose exclusive or this is."""
+        return tuple(map(Parity, self.axes))
 
 
 @dataclass(frozen=True)
@@ -114,7 +121,7 @@ class Neighbourhood:
 
     @cached_property
     def leaves(self) -> tuple[Tap | Parity | Coin, ...]:
-        """Everything that the index reads."""
+        """Everything that the index reads. Each parity among them has one axis."""
         return tuple(leaf for field in self.fields for leaf in _leaves(field.source))
 
     @cached_property
@@ -131,6 +138,7 @@ class Neighbourhood:
 def occurring(neighbourhood: Neighbourhood) -> NDArray[np.bool_]:
     """For each index, whether any cells give it. A sum of eight bits is never 9, nor less than a tap among them."""
     weights: Counter[object] = Counter()  # what each bit that is read adds to the index
+    flips = dict.fromkeys("xyt", 0)  # the bits of the index that each axis inverts by being odd
     found = np.zeros(1 << neighbourhood.bits, bool)
     found[0] = True
 
@@ -146,8 +154,13 @@ def occurring(neighbourhood: Neighbourhood) -> NDArray[np.bool_]:
             case Tap() | Sum():
                 for tap in field.source.taps if isinstance(field.source, Sum) else [field.source]:
                     weights.update({(tap.dx, tap.dy, tap.plane + bit): 1 << bit + shift for bit in range(tap.bits)})
+            case Parity(axes):
+                for axis in axes:
+                    flips[axis] ^= 1 << shift
             case _:
                 weights[field.source] += 1 << shift
+    x, y, t = flips.values()
+    add_any_of({x, y, t, x ^ y, x ^ t, y ^ t, x ^ y ^ t})
     for weight in weights.values():
         add_any_of([weight])
     return found
@@ -170,6 +183,8 @@ def _leaves(source: Source) -> Iterator[Tap | Parity | Coin]:
         case Pick(by, options):
             for part in by + options:
                 yield from _leaves(part)
+        case Parity():
+            yield from source.terms
         case _:
             yield source
 

@@ -58,8 +58,10 @@ def indices(
                 return np.array([x % 2 for x in columns])
             case Parity("y"):
                 return np.array([[y % 2] for y in rows])
-            case Parity():
+            case Parity("t"):
                 return generation % 2
+            case Parity():
+                return sum(map(value, source.terms)) % 2
             case Coin(number):
                 return random_bits(seed, generation, COIN_STREAMS + number, rows, columns.stop)[:, left:].astype(
                     np.int32

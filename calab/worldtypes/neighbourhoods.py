@@ -86,7 +86,12 @@ def _check(name: str, source: object) -> None:
                 _check(name, part)
             if any(selector.bits != 1 for selector in by) or len(options) != 1 << len(by):
                 raise CalabError(f"{name}: a Pick by n one-bit sources takes 2ⁿ options")
-        case Parity("x" | "y" | "t") | Coin(0 | 1 | 2 | 3 | 4 | 5 | 6 | 7):
+        case Parity(axes):
+            if not (isinstance(axes, str) and axes and set(axes) <= set("xyt") and len(set(axes)) == len(axes)):
+                raise CalabError(
+                    f'{name}: a Parity takes one or more of x, y and t, each once, as in Parity("xy"), not {axes!r}'
+                )
+        case Coin(0 | 1 | 2 | 3 | 4 | 5 | 6 | 7):
             pass
         case _:
             raise CalabError(f"{name} must be a Tap, a Sum of taps, a Pick, a Parity or a Coin, not {source!r}")

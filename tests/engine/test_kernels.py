@@ -116,7 +116,7 @@ def test_bands_and_threads(tiny_bands, run, threads):
 
 
 taps = st.builds(Tap, st.integers(-5, 5), st.integers(-3, 3), st.integers(1, 2), st.integers(0, 6))
-one_bit = st.sampled_from([Parity("x"), Parity("y"), Parity("t"), Coin(0), Coin(1), Tap(1, -1)])
+one_bit = st.sampled_from([*map(Parity, ["x", "y", "t", "xy", "ty", "xyt"]), Coin(0), Coin(1), Tap(1, -1)])
 sources = st.one_of(
     taps,
     one_bit,

@@ -15,7 +15,7 @@ need, so the work shrinks towards the centre. With leaves of side 4:
 
 from abc import abstractmethod
 from functools import reduce
-from operator import add, or_
+from operator import add, or_, xor
 
 from calab.engine.automaton import Automaton
 from calab.engine.decision_tree import DecisionTree
@@ -108,7 +108,7 @@ class TableBase(_BytewiseBase):
                 return values[0]
             case _:
                 assert isinstance(source, Parity)
-                return parities[source.axis]
+                return reduce(xor, (parities[axis] for axis in source.axes))
 
 
 class DecisionBase(_BytewiseBase):

@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
-from calab.batch import promotion
+from calab.batch import promotion, sameness
 from calab.batch.executors import Pool
 from calab.batch.floors import Fault, Floor, first_fault
 from calab.batch.measures import check_measured
 from calab.batch.reports import Comparison
 from calab.batch.trials import Job, Outcome, Scenario, Subject, Trial
 from calab.batch.variation import parsed_settings
-from calab.batch.verdicts import READS, TOURNAMENT, UNDER, Candidate, Scores
+from calab.batch.verdicts import READS, SAME_RULE, TOURNAMENT, UNDER, Candidate, Scores
 from calab.errors import CalabError
 from calab.fingerprint import fingerprint
 from calab.rules import python
@@ -69,6 +69,7 @@ class Bench:
         self._pool = pool
         self._progress = progress
         self._rule = question.subject.outline
+        self._only_in_table = question.setting in sameness.table_settings(self._rule)
         self._first_seed = question.first_seed
         self._floor_scenarios = [floor.scenario(question.scenario, self._rule) for floor in question.floors]
         self._done = 0
@@ -84,6 +85,11 @@ class Bench:
         scores = self._run(title, job, question.metric, values, self._seeds_of(title))
         sign = -1 if question.lower else 1
         return {value: each._replace(values=[sign * score for score in each.values]) for value, each in scores.items()}
+
+    def explain_sameness(self) -> None:
+        """Notes the likely cause, if a version was the same rule as the default."""
+        if any(each.note == SAME_RULE for each in self.record.candidates) and (advice := sameness.advice(self._rule)):
+            self.record.notes.append(advice.strip())
 
     def hold_floors(self, candidates: list[Candidate]) -> None:
         if not (candidates and self._question.floors):
@@ -184,7 +190,8 @@ class Bench:
             }
             self.record.runs.append(entry)
         errors = [f"seed {run.trial.seed}: {run.error}" for run in runs if run.error]
-        return Scores(numbers, [run.digest for run in runs], errors)
+        table = runs[0].table if self._only_in_table else ""
+        return Scores(numbers, [run.digest for run in runs], errors, rule=table)
 
 
 def _checked(outcome: Outcome, metric: str) -> Outcome:

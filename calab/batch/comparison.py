@@ -109,6 +109,7 @@ def _forecast(question: Question, versions: int) -> str:
 def _judged(bench: Bench, versions: list[Any]) -> Comparison:
     record = bench.record
     record.candidates = verdicts.judge(record.baseline, versions, bench.read, bench.hold_floors)
+    bench.explain_sameness()
     passed = [each for each in record.candidates if each.verdict == PASS]
     record.winner = verdicts.tournament(passed, bench.read)
     if len(passed) > 1:

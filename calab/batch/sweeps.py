@@ -1,11 +1,12 @@
 """A sweep: rules × settings × seeds, one row of a CSV file for each run."""
 
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from calab.batch import charts
+from calab.batch import charts, sameness
 from calab.batch.executors import Pool
 from calab.batch.measures import check_measured, source_of
 from calab.batch.outputs import check_files
@@ -15,6 +16,7 @@ from calab.batch.runs import File, listed
 from calab.batch.sweep_plan import SweepPlan
 from calab.batch.trials import Job, Outcome, Scenario, Subject
 from calab.batch.variation import parsed_settings, rule_names
+from calab.errors import CalabWarning
 from calab.formats.files import adding_to
 from calab.interrupts import stopping_on_sigterm
 from calab.rules.metrics import Metric
@@ -96,6 +98,9 @@ def sweep(
                     errors += bool(outcome.error)
                     progress(count, plan.runs)
         results.rewrite(order=plan.order)  # so the file is the same for any number of workers
+        if len(plan.columns) > 1:
+            for remark in sameness.twins(subjects, _one_run_of_each(results, plan)):
+                warnings.warn(remark, CalabWarning, stacklevel=2)
         if plot_path:
             charts.plot_sweep((row for _, row in results.rows()), plan.columns, plot_metric, plot_path)
     if sheet_path:
@@ -109,6 +114,18 @@ def _subjects(rules: Any) -> list[Subject]:
     for source in rules if isinstance(rules, list | tuple) else [rules]:
         sources += rule_names(source) if isinstance(source, str) else [source]
     return [Subject.of(source) for source in sources]
+
+
+def _one_run_of_each(results: Results, plan: SweepPlan) -> Iterator[Outcome]:
+    """Of each rule and setting, the run on the first seed, whichever go of the sweep made it."""
+    seed = plan.trial(0, picture=False).seed
+    seen = set()
+    for _, row in results.rows():
+        if row["seed"] == str(seed) and row["status"] == "ok" and row.get("table_hash"):
+            trial = plan.trial_of(row)
+            if trial and plan.place(trial) is not None and trial not in seen:
+                seen.add(trial)
+                yield Outcome(trial, digest=row["digest"], table=row["table_hash"])
 
 
 def _ending(outcome: Outcome) -> dict[str, Any]:

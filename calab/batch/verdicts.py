@@ -25,6 +25,8 @@ UNDER = "UNDER"
 DEAD = "DEAD"
 ERROR = "ERROR"
 
+SAME_RULE = "it makes the same rule as the default"
+
 Differences = NDArray[np.float64]
 """Between two versions' scores, seed by seed."""
 
@@ -35,6 +37,8 @@ class Scores(NamedTuple):
     values: Sequence[float]
     digests: Sequence[str]
     errors: Sequence[str] = ()
+    rule: str = ""
+    """A mark that two versions share if they are the very same rule. Empty if that cannot be told."""
 
 
 class Gain(NamedTuple):
@@ -92,6 +96,8 @@ def _end_if_unmeasurable(candidate: Candidate, own: Scores, base: Scores, first_
         candidate.ends(ERROR, own.errors[0])
     elif base.errors:
         candidate.ends(ERROR, f"the baseline: {base.errors[0]}")
+    elif own.rule and own.rule == base.rule and list(own.digests) == list(base.digests):
+        candidate.ends(DEAD, SAME_RULE)
     elif first_read and not _differences(own, base).any():
         if list(own.digests) == list(base.digests):
             candidate.ends(DEAD, "it never changed the world")

@@ -63,6 +63,15 @@ def test_the_statistics():
     )
 
 
+def test_a_version_with_the_defaults_table_is_not_the_same_rule_if_an_evaluator_reads_it():
+    @calab.per_grid
+    def still(cells, *, unused: int = 0):
+        return cells
+
+    [candidate] = calab.compare(still, {"unused": [1]}, "population", **SMALL).candidates
+    assert (candidate.verdict, candidate.note) == ("DEAD", "it never changed the world")
+
+
 def test_every_verdict_and_a_promotion(cli):
     write("mine.py", RULE)
     done = cli(
@@ -91,7 +100,7 @@ def test_every_verdict_and_a_promotion(cli):
     assert {each["value"]: each["verdict"] for each in record["candidates"]} == dict(
         twin="DEAD", marked="DEAD", worse="NO GAIN", good="PASS", best="PASS", greedy="UNDER", broken="ERROR"
     )
-    for words in ("never changed the world", "but not this metric", "is 256, above 230", "KeyError", "Best: way=best"):
+    for words in ("the same rule", "`chance < p`", "not this metric", "256, above 230", "KeyError", "Best: way=best"):
         assert words in done.stdout
     assert Path("mine.py").read_text() == RULE.replace('= "first"', '= "best"') and Path("compare-1.png").exists()
     assert Path("mine.py.before-1").read_text() == RULE

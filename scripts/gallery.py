@@ -16,6 +16,8 @@ OTHERWISE = {
     "earthgas": 30,
     "sublime": 100,
     "glooper": 1500,
+    "bml": 6000,
+    "wildfire": 3000,
     "hollow": 12_000,
 }
 

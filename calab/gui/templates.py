@@ -90,13 +90,26 @@ NEAR = [Tap(dx, dy) for dx in range(-2, 3) for dy in range(-2, 3)]
 def mine(votes):
     return votes == 12 or votes > 13  # close votes go to the loser
 """,
+    "Type 13: a table with probabilities": """from typing import Annotated
+
+from calab import Between, Sum, Tap, neighbourhood, rule
+
+FOUR = [Tap(0, -1), Tap(-1, 0), Tap(1, 0), Tap(0, 1)]
+
+
+@rule(worldtype=13, ocodereq=neighbourhood(alive=Tap(), around=Sum(FOUR)), density=0.01)
+def mine(alive, around, chance, *, death: Annotated[float, Between(0, 1)] = 0.2):
+    # Each cell draws its own `chance`, from 0 to 1. Compare it with numbers.
+    return chance > death if alive else chance < around / 8
+""",
     "Type 13: an evaluator per cell": """from calab import per_cell, rule
 
 
-@rule(worldtype=13, rseedb=0, rseedn=2)
+@rule(worldtype=13, rseedb=0, rseedn=8, palreq="rug")
 @per_cell
-def mine(oldstate, n, w, e, s, chance):
-    return (n, w, e, s)[int(4 * chance)]  # take a random neighbour's view
+def mine(oldstate, n, w, e, s):
+    # Five whole bytes are too many for a table. For probabilities alone, a table can take `chance`.
+    return ((max(n, w, e, s) + min(n, w, e, s) + oldstate) // 3 + 3) % 256
 """,
     "Type 14: layers": """import numpy as np
 

@@ -1,12 +1,13 @@
 """All that the engine needs to know about a table rule. Sets of planes are bit masks throughout."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine.neighbourhood import Neighbourhood
+from calab.engine.lotteries import Lotteries
+from calab.engine.neighbourhood import Coin, Neighbourhood
 
 Cells = NDArray[np.uint8]
 """States, indexed [y, x]."""
@@ -28,18 +29,39 @@ class Automaton:
     table: bytes
     noise: int = 0
     """Planes that get fresh random bits just before each lookup."""
+    lotteries: Lotteries | None = None
+    """If there are any, they decide, and the table holds only the first outcome of each."""
 
     @property
     def entries(self) -> NDArray[np.uint8]:
         return np.frombuffer(self.table, np.uint8)
 
+    @property
+    def deterministic(self) -> bool:
+        has_coins = any(isinstance(leaf, Coin) for leaf in self.neighbourhood.leaves)
+        return not (self.noise or self.lotteries or has_coins)
+
+    @cached_property
+    def form(self) -> "Automaton":
+        """Without its probabilities, which kernels take as data."""
+        return replace(self, lotteries=self.lotteries.form()) if self.lotteries else self
+
+    def indices_within(self, planes: int) -> NDArray[np.intp]:
+        """Every index that cells can give while they use only `planes`, some of them many times."""
+        return np.arange(1 << self.neighbourhood.bits) & self.neighbourhood.possible_bits(planes)
+
+    def results(self, planes: int = 255) -> NDArray[np.uint8]:
+        """Every state that can follow while cells use only `planes`, some of them many times."""
+        indices = self.indices_within(planes)
+        if self.lotteries:
+            return self.lotteries.states[self.lotteries.occurring(indices)].ravel()
+        return self.entries[indices]
+
 
 @lru_cache(maxsize=256)
 def planes_after(automaton: Automaton, planes: int) -> int:
     """The planes that can hold a bit one generation after only `planes` did."""
-    possible = automaton.neighbourhood.possible_bits(planes | automaton.noise)
-    indices = np.arange(1 << automaton.neighbourhood.bits)
-    return planes_used(automaton.entries[indices & possible])
+    return planes_used(automaton.results(planes | automaton.noise))
 
 
 def live_planes(automaton: Automaton, planes: int, always: int = 1) -> int:

@@ -88,7 +88,7 @@ class Bands:
         """Fills the spare frame band by band, and only then makes it current: a failure loses nothing."""
         waiting = iter(self._bands)  # the threads share it, so each band goes to one of them
         rows = max(map(len, self._bands)) + 2 * self._down * (self._most_generations * 3 // 2 + 1)
-        self._scratch = self._scratch or [Frames(self.world.kernel, rows) for _ in range(self.threads)]
+        self._scratch = self._scratch or [Frames(self.world.kernel, self.world.data, rows) for _ in range(self.threads)]
 
         def work(scratch: Frames) -> None:
             for band in waiting:

@@ -91,11 +91,15 @@ class CircuitKernel(Kernel):
             with code.loop(first, last) as row:
                 known = {FALSE: zeros} | {wire: variable.get() for wire, variable in remembered.items()}
                 read = partial(self._emit_input, now, row, column)
-                results = {plane: circuit.evaluate(wire, known, read) for plane, wire in outputs.items()}
+                results = {number: circuit.evaluate(wire, known, read) for number, wire in outputs.items()}
                 for wire, variable in remembered.items():
                     variable.set(circuit.evaluate(Wire(wire.node, wire.dy + 1), known, read))
-                for plane, bits in results.items():
+                for plane, bits in self._emit_planes(now, row, column, results).items():
                     (now.new + (row * self.row_bytes + column * 8) + self.offsets[plane]).store(bits)
+
+    def _emit_planes(self, now: Generation, row: Value, column: Value, outputs: dict[int, Value]) -> dict[int, Value]:
+        """Each live plane's next bits, given the circuit's outputs."""
+        return outputs
 
     def _emit_input(self, now: Generation, row: Value, column: Value, source: Input, dy: int) -> Value:
         match source:

@@ -15,8 +15,11 @@ _SLACK = 128
 
 
 class Frames:
-    def __init__(self, kernel: Kernel, height: int, generation: int = 0, history: bool = False) -> None:
+    def __init__(
+        self, kernel: Kernel, data: NDArray[np.uint8], height: int, generation: int = 0, history: bool = False
+    ) -> None:
         self.kernel = kernel
+        self.data = data
         self._history = history
         self.depth = max(height, 2) if history else 2
         """How many frames the ring has."""
@@ -32,7 +35,7 @@ class Frames:
         self.clock = np.array([0, generation], np.int64)
         """The current frame and its generation."""
         self._run = kernel.run
-        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, kernel.automaton.entries)]
+        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, data)]
 
     @property
     def generation(self) -> int:

@@ -51,8 +51,15 @@ class Generation:
     noise_keys: dict[int, Value]
 
     def noise(self, stream: int, row: Value, column: Value) -> Value:
-        bits: Value = noise.word(self.noise_keys[stream], (self.top + row) % self.height, column)
+        bits: Value = noise.word(self.noise_keys[stream], self._y(row), column)
         return bits
+
+    def ticket_source(self, row: Value, column: Value) -> Value:
+        source: Value = noise.ticket_source(self.noise_keys[noise.TICKET_STREAM], self._y(row), column)
+        return source
+
+    def _y(self, row: Value) -> Value:
+        return (self.top + row) % self.height
 
     def parity(self, axis: str, row: Value) -> Value:
         return (self.number if axis == "t" else self.top + row) & 1
@@ -79,6 +86,10 @@ class Kernel(ABC):
 
     @abstractmethod
     def describe(self) -> str: ...
+
+    def data(self, automaton: Automaton) -> NDArray[np.uint8]:
+        """What `run` takes as its table, for any automaton that has this kernel's form."""
+        return automaton.entries
 
     @abstractmethod
     def decode(self, rows: Rows, x: int, width: int) -> Cells:
@@ -124,6 +135,8 @@ class Kernel(ABC):
         down = self.automaton.neighbourhood.reach[1]
         coins = [leaf.number for leaf in self.automaton.neighbourhood.leaves if isinstance(leaf, Coin)]
         streams = planes_in(self.automaton.noise) + [noise.COIN_STREAMS + number for number in coins]
+        if self.automaton.lotteries:
+            streams.append(noise.TICKET_STREAM)
         safe_top = top + height * (2 * down)  # never negative in the rows above the top, and of the same parity
 
         def frame(slot: Value) -> Address:

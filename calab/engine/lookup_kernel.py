@@ -14,7 +14,7 @@ from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
 from calab.engine.noise import COIN_STREAMS
 from calab.space import Edges
 
-_VECTOR = 64
+VECTOR = 64
 """Cells at a time: as many as one word of noise serves."""
 _STRETCH = 512
 _UNROLL = 16
@@ -25,7 +25,7 @@ class LookupKernel(Kernel):
 
     def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges) -> None:
         super().__init__(automaton, planes, width, edges)
-        self.row_bytes = round_up(width + 2 * automaton.neighbourhood.reach[0], _VECTOR)
+        self.row_bytes = round_up(width + 2 * automaton.neighbourhood.reach[0], VECTOR)
         self.cost = self.row_bytes * 0.3
         self._index_bits = 16 if automaton.neighbourhood.bits <= 16 else 32
 
@@ -39,15 +39,15 @@ class LookupKernel(Kernel):
         rows[:, x : x + cells.shape[1]] = cells
 
     def emit_words(self, row: Address, column: Value) -> dict[int, Value]:
-        states = (row + column * _VECTOR).load(8, _VECTOR)
+        states = (row + column * VECTOR).load(8, VECTOR)
         return {plane: (states & 1 << plane).nonzero().viewed(64, 1) for plane in planes_in(self.planes)}
 
     def _emit_noise(self, now: Generation, row: Value) -> None:
         for plane in planes_in(self.automaton.noise):
-            with now.code.loop(0, self.width, _VECTOR) as x:
+            with now.code.loop(0, self.width, VECTOR) as x:
                 here = now.old + (row * self.row_bytes + x)
-                cleared = here.load(8, _VECTOR) & ~(1 << plane)
-                here.store(now.noise(plane, row, x >> 6).viewed(1, _VECTOR).choose(cleared | 1 << plane, cleared))
+                cleared = here.load(8, VECTOR) & ~(1 << plane)
+                here.store(now.noise(plane, row, x >> 6).viewed(1, VECTOR).choose(cleared | 1 << plane, cleared))
 
     def _emit_margins(self, code: Function, row: Address) -> None:
         for x in self.margin:
@@ -61,7 +61,7 @@ class LookupKernel(Kernel):
         indices = code.scratch(_STRETCH * index_bytes)
         with code.loop(first, last) as row, code.loop(0, self.width, _STRETCH) as start:
             count = (code.constant(self.width) - start).at_most(_STRETCH)
-            with code.loop(0, count, _VECTOR) as i:
+            with code.loop(0, count, VECTOR) as i:
                 (indices + i * index_bytes).store(self._emit_index(now, row, start + i))
             out = now.new + (row * self.row_bytes + start)
             with code.loop(0, count, _UNROLL) as i:
@@ -79,18 +79,18 @@ class LookupKernel(Kernel):
         def value(source: Source) -> Value:
             match source:
                 case Tap(dx, dy):
-                    states = (here + (dy * self.row_bytes + dx)).load(8, _VECTOR).resized(bits)
+                    states = (here + (dy * self.row_bytes + dx)).load(8, VECTOR).resized(bits)
                     return states >> source.plane & source.mask
                 case Sum(taps):
                     return reduce(add, map(value, taps))
                 case Parity("x"):
-                    return now.code.constant([0, 1] * (_VECTOR // 2), bits)
+                    return now.code.constant([0, 1] * (VECTOR // 2), bits)
                 case Parity("y" | "t" as axis):
-                    return now.parity(axis, row).resized(bits).spread(_VECTOR)
+                    return now.parity(axis, row).resized(bits).spread(VECTOR)
                 case Parity():
                     return reduce(xor, map(value, source.terms))
                 case Coin(number):
-                    return now.noise(COIN_STREAMS + number, row, x >> 6).viewed(1, _VECTOR).resized(bits)
+                    return now.noise(COIN_STREAMS + number, row, x >> 6).viewed(1, VECTOR).resized(bits)
                 case Pick(by, options):
                     values = [value(option) for option in options]
                     for selector in reversed(by):

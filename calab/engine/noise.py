@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
+from calab.engine.lotteries import DIGITS
 
 # Streams 0–7 are the noise planes.
 START_STREAMS = 8
@@ -19,6 +20,8 @@ COIN_STREAMS = 16
 """Plus a coin's number."""
 SOUP_STREAM = 24
 """A soup of a chosen density."""
+TICKET_STREAM = 32
+"""The tickets for a table's lotteries."""
 CHANCE_STREAMS = 1 << 16
 """Plus 0 to 3: the draws of an evaluator written per cell."""
 
@@ -46,6 +49,26 @@ def key(seed: Any, generation: Any, stream: int) -> Any:
 def word(key: Any, y: Any, column: Any) -> Any:
     """The bits of cells 64·column to 64·column + 63 of row y, lowest bit first."""
     return splitmix(key, column + (y << np.uint64(32)))
+
+
+def ticket_source(key: Any, y: Any, column: Any) -> Any:
+    """The generator for the tickets of the same 64 cells as `word`. Its output n holds digit n of each of them.
+
+    Digit 0 is the most significant. So a kernel can draw just as many as it needs to tell the outcomes.
+    """
+    return key + ((column << np.uint64(6)) + (y << np.uint64(32))) * _GOLDEN
+
+
+def tickets(seed: int, generation: int, rows: Sequence[int], columns: Sequence[int]) -> NDArray[np.uint64]:
+    """The whole ticket of each cell in some rows and columns."""
+    stream_key = key(np.array([seed], np.uint64), np.array([generation], np.uint64), TICKET_STREAM)
+    x = np.array(columns, np.uint64)
+    word_columns, place = np.unique(x // 64, return_inverse=True)
+    sources = ticket_source(stream_key, np.array(rows, np.uint64)[:, None], word_columns)
+    found = np.zeros((len(rows), len(columns)), np.uint64)
+    for digit in np.arange(DIGITS, dtype=np.uint64)[:, None]:
+        found = 2 * found + (splitmix(sources, digit)[:, place] >> x % 64 & 1)
+    return found
 
 
 def uniform(key: Any, x: Any, y: Any) -> Any:

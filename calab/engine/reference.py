@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from calab.engine.automaton import Automaton, Cells, planes_in
 from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
-from calab.engine.noise import COIN_STREAMS, random_bits
+from calab.engine.noise import COIN_STREAMS, random_bits, tickets
 from calab.space import Space
 
 
@@ -16,10 +16,23 @@ def step(automaton: Automaton, space: Space, cells: Cells, seed: int = 0, genera
     """The cells of generation + 1, in a bounded space."""
     living = with_noise(automaton, cells[:1] if space.history else cells, seed, generation)
     padded = space.padded(living, *automaton.neighbourhood.reach)
-    successors = automaton.entries[indices(automaton, padded, seed, generation)]
+    following = successors(automaton, indices(automaton, padded, seed, generation), seed, generation)
     if space.history:
-        return np.vstack([successors, living, cells[1:]])[: len(cells)]
-    return successors
+        return np.vstack([following, living, cells[1:]])[: len(cells)]
+    return following
+
+
+def successors(
+    automaton: Automaton, index: NDArray[np.int32], seed: int, generation: int, corner: tuple[int, int] = (0, 0)
+) -> Cells:
+    """The next state of each cell from `corner`, given its table index."""
+    if not automaton.lotteries:
+        return automaton.entries[index]
+    height, width = index.shape
+    left, top = corner
+    return automaton.lotteries.drawn(
+        index, tickets(seed, generation, range(top, top + height), range(left, left + width))
+    )
 
 
 def with_noise(

@@ -18,9 +18,11 @@ from numpy.typing import NDArray
 
 from calab.engine.automaton import Automaton, planes_in
 from calab.engine.circuit import FALSE, TRUE, Circuit, Logic, Wire
-from calab.engine.neighbourhood import Sum, Tap
+from calab.engine.neighbourhood import Neighbourhood, Sum, Tap
 
-Table = NDArray[np.uint8]
+Entries = NDArray[np.uint8 | np.uint64]
+"""For each index, a bit for each output."""
+Table = Entries
 """One axis of length 2 for each variable."""
 
 
@@ -29,8 +31,20 @@ def synthesize(
     automaton: Automaton, planes: int, most_gates: int, cost: Callable[[Logic], int] = attrgetter("cost")
 ) -> Logic | None:
     """The table's circuit for cells that use only `planes`, or None if none of `most_gates` or fewer is found."""
+    return circuit_for(automaton.neighbourhood, automaton.entries, planes, planes_in(planes), most_gates, cost)
+
+
+def circuit_for(
+    neighbourhood: Neighbourhood,
+    all_entries: Entries,
+    planes: int,
+    outputs: Sequence[int],
+    most_gates: int,
+    cost: Callable[[Logic], int] = attrgetter("cost"),
+) -> Logic | None:
+    """As `synthesize`, for entries whose bits need not be planes. `outputs` says which of them are wanted."""
     circuit = Circuit()
-    variables, table = _reachable_table(circuit, automaton, planes)
+    variables, table = _reachable_table(circuit, neighbourhood, all_entries, planes)
     entries = table.ravel()
     numbers = np.arange(table.size, dtype=np.int32)
     truth = {FALSE: np.zeros(table.size, bool)}
@@ -43,23 +57,25 @@ def synthesize(
         for wire in order:
             codes += codes + circuit.evaluate(wire, truth)  # shifts left, and takes in the wire's bit
         limit = min(most_gates, best.cost) if best else most_gates
-        found = _Decomposition(circuit, order, limit).logic(codes, entries, planes)
+        found = _Decomposition(circuit, order, limit).logic(codes, entries, outputs)
         if found and (best is None or cost(found) < cost(best)):
             best = found
     if best is None:
         return None
 
-    for plane, wire in best.outputs.items():
-        if not np.array_equal(circuit.evaluate(wire, truth), entries >> plane & 1):
+    for output, wire in best.outputs.items():
+        if not np.array_equal(circuit.evaluate(wire, truth), entries >> output & 1):
             return None
     return best
 
 
-def _reachable_table(circuit: Circuit, automaton: Automaton, planes: int) -> tuple[list[Wire], Table]:
+def _reachable_table(
+    circuit: Circuit, neighbourhood: Neighbourhood, entries: Entries, planes: int
+) -> tuple[list[Wire], Table]:
     """The distinct wires of the index that matter, and the table over just those."""
     flips: dict[Wire, int] = {}  # the index bits that each wire controls
     base = 0
-    for field, shift in automaton.neighbourhood.layout:
+    for field, shift in neighbourhood.layout:
         digits = list(enumerate(circuit.read(field.source, planes), shift))
         for place, wire in reversed(digits):
             base |= wire.inverted << place
@@ -70,7 +86,7 @@ def _reachable_table(circuit: Circuit, automaton: Automaton, planes: int) -> tup
     indices = np.array(base, np.int32)
     for flip in reversed(flips.values()):
         indices = np.stack([indices, indices ^ flip])
-    table = np.asarray(automaton.entries[indices])
+    table = np.asarray(entries[indices])
 
     matters = [not np.array_equal(table.take(0, axis), table.take(1, axis)) for axis in range(table.ndim)]
     kept = np.asarray(table[tuple(slice(None) if matter else 0 for matter in matters)])
@@ -133,19 +149,19 @@ class _Decomposition:
         self.spent = 0
         self.built: list[list[tuple[Wire, int]]] = [[] for _ in order]
 
-    def logic(self, codes: NDArray[np.int32], entries: NDArray[np.uint8], planes: int) -> Logic | None:
-        must_be_one, must_be_zero = np.zeros((2, 1 << len(self.order)), np.uint8)
+    def logic(self, codes: NDArray[np.int32], entries: Entries, wanted: Sequence[int]) -> Logic | None:
+        must_be_one, must_be_zero = np.zeros((2, 1 << len(self.order)), entries.dtype)
         must_be_one[codes] = entries
         must_be_zero[codes] = ~entries
 
-        def code_set(states: NDArray[np.uint8], plane: int) -> int:
-            packed = np.packbits(states & (1 << plane), bitorder="little")
+        def code_set(bits: Entries, output: int) -> int:
+            packed = np.packbits(bits & (1 << output), bitorder="little")
             return int.from_bytes(packed.tobytes(), "little")
 
         outputs: dict[int, Wire] = {}
         try:
-            for plane in planes_in(planes):
-                outputs[plane], _ = self._build(code_set(must_be_one, plane), code_set(must_be_zero, plane), 0)
+            for output in wanted:
+                outputs[output], _ = self._build(code_set(must_be_one, output), code_set(must_be_zero, output), 0)
         except _TooBig:
             return None
         gates = self.circuit.gates(list(outputs.values()))

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from calab.engine import counting, jit
 from calab.engine.automaton import Automaton, Cells, live_planes, planes_after, planes_in, planes_used
 from calab.engine.bands import SLICE_NS, Bands
+from calab.engine.chance_circuit import ChanceCircuitKernel, synthesize_draw
+from calab.engine.chance_lookup import ChanceLookupKernel
 from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
@@ -22,6 +24,9 @@ from calab.space import Edges, Space, Window, box_of
 GATES_PER_LANE = 150
 """A circuit beats the lookup up to about this many gates for each 64 cells of a vector."""
 
+DRAW_GATES_PER_LANE = 400
+"""The same for a table of lotteries, whose lookup is slower."""
+
 _ODD = bytes([0, 1] * 128)
 """Who is alive under most rules, so its counter is likely to be compiled already."""
 
@@ -32,6 +37,10 @@ KernelChoice = Literal["auto", "lookup"]
 @preparing()
 def choose_kernel(automaton: Automaton, planes: int, width: int, edges: Edges, choice: KernelChoice = "auto") -> Kernel:
     lanes = jit.host().lanes
+    if automaton.lotteries:
+        if choice == "auto" and (draw := synthesize_draw(automaton, planes, DRAW_GATES_PER_LANE * lanes)):
+            return ChanceCircuitKernel(automaton, planes, width, edges, draw, lanes)
+        return ChanceLookupKernel(automaton, planes, width, edges)
     if choice == "auto" and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
         return CircuitKernel(automaton, planes, width, edges, logic, lanes)
     return LookupKernel(automaton, planes, width, edges)
@@ -173,10 +182,10 @@ class TableStepper:
 
     def _kernel_for(self, planes: int) -> Kernel:
         live = live_planes(self._automaton, planes)
-        return choose_kernel(self._automaton, live, self._all.width, self._space.edges, self._choice)
+        return choose_kernel(self._automaton.form, live, self._all.width, self._space.edges, self._choice)
 
     def _frames_for(self, kernel: Kernel, generation: int) -> Frames:
-        return Frames(kernel, self._all.height, generation, self._space.history)
+        return Frames(kernel, kernel.data(self._automaton), self._all.height, generation, self._space.history)
 
     def _change_planes(self, planes: int) -> None:
         frames = self._frames_for(self._kernel_for(planes), self.generation)

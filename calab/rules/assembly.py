@@ -35,7 +35,7 @@ def outline(draft: Draft, given: Mapping[str, object]) -> Rule:
     if evaluator := evaluator_of(rule):
         _check(evaluator, rule)
         functions += evaluator.functions
-    controls = _controls(functions)
+    controls = _controls(functions, makes_table=not evaluator)
     return replace(rule, controls=controls, settings=settings.resolve(controls, given))
 
 
@@ -90,13 +90,13 @@ def _check(evaluator: Evaluator, rule: Rule) -> None:
         refuse_unseeded_draws(function)
 
 
-def _controls(functions: Iterable[Function]) -> tuple[Setting, ...]:
+def _controls(functions: Iterable[Function], makes_table: bool) -> tuple[Setting, ...]:
     """Of two settings with one name, the first counts."""
     controls: dict[str, Setting] = {}
     for function in functions:
         with in_file(*place_of(function)):
             try:
-                declared = settings.declared(function)
+                declared = settings.declared(function, makes_table)
             except (NameError, AttributeError, SyntaxError) as error:  # in an annotation
                 raise CalabError(explain(error)) from None
         for setting in declared:

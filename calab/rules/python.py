@@ -89,7 +89,8 @@ def tabulated(rule: Rule) -> Rule:
     if isinstance(definition, Evaluator):  # a layered world then shows the low byte of its view
         return with_table(rule, bytes(range(256)) * 256 if kind.layered else bytes(TABLE_ENTRIES))
     own = {name: value for name, value in rule.settings.items() if name in wishes_of(definition).settings}
-    return with_table(rule, tabulate(definition, kind, own))
+    table, lotteries = tabulate(definition, kind, own)
+    return with_table(replace(rule, lotteries=lotteries), table)
 
 
 def holds_evaluator(text: str) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from calab import sending
 from calab.engine.automaton import Automaton, planes_in
+from calab.engine.lotteries import Lotteries
 from calab.evaluators.base import Evaluator, Function
 from calab.formats.records import Palette, Pattern
 from calab.rules.code import Code
@@ -47,6 +48,8 @@ class Rule:
     """Those that its prologue asks for, so that it needs no library wherever it is sent."""
     grid: Grid | None = None
     """One that was typed after its name, as in `life:T30,20`. Its worlds get that unless they are given a size."""
+    lotteries: Lotteries | None = field(default=None, repr=False)
+    """If its function takes chance. The table then holds only the first outcome of each."""
 
     def __post_init__(self) -> None:
         """Worlds, snapshots and caches share a rule, so nothing in it may change."""
@@ -99,7 +102,10 @@ class Rule:
     def automaton(self) -> Automaton:
         kind = self.prologue.world_type
         table = self.aux_entries if kind.table_bits > 16 else self.entries
-        return Automaton(kind.neighbourhood, table, self.prologue.planes("rand"))
+        lotteries = self.lotteries
+        if lotteries and lotteries.outcomes == 1:  # these settings leave nothing to chance
+            lotteries = None
+        return Automaton(kind.neighbourhood, table, self.prologue.planes("rand"), lotteries)
 
     @property
     def plane_labels(self) -> list[str]:

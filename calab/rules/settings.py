@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Annotated, Literal, NamedTuple, NoReturn, get_args, get_origin
 
 from calab.errors import CalabError, unknown
+from calab.rules.intervals import is_chance
 
 Value = bool | int | float | str
 
@@ -91,10 +92,12 @@ class Setting:
         return int(number) if number.is_integer() else None
 
 
-def declared(function: Callable[..., object]) -> tuple[Setting, ...]:
-    """The settings of a rule function."""
+def declared(function: Callable[..., object], makes_table: bool = False) -> tuple[Setting, ...]:
+    """The settings of a rule function. One that makes a table may take chance among them, as after `*others`."""
     namespace = getattr(inspect.unwrap(function), "__globals__", {})
-    parameters = inspect.signature(function).parameters.values()
+    parameters = list(inspect.signature(function).parameters.values())
+    if makes_table:
+        parameters = [each for each in parameters if not is_chance(each)]
     return tuple(_setting(each, namespace) for each in parameters if each.kind is each.KEYWORD_ONLY)
 
 

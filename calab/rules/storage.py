@@ -6,6 +6,7 @@ from dataclasses import asdict, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from calab.engine.lotteries import Lotteries
 from calab.engine.neighbourhood import Coin, Neighbourhood, Parity, Pick, Sum, Tap
 from calab.errors import CalabError, CalabWarning
 from calab.formats.files import read_source
@@ -49,6 +50,11 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
         "evaluator": None,
     }
     parts = {"table": rule.entries, "lutaux": rule.aux_entries}
+    if lotteries := rule.lotteries:
+        header["outcomes"] = lotteries.outcomes
+        parts["chance/lotteries"] = lotteries.number_bytes
+        parts["chance/states"] = lotteries.state_bytes
+        parts["chance/limits"] = lotteries.limit_bytes
     if rule.source is not None:
         parts["source"] = rule.source.encode()
     if isinstance(code := rule.code, Code):
@@ -84,6 +90,7 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         source=parts["source"].decode() if "source" in parts else None,
         path=path,
         grid=split_grid(f"rule{header['grid'] or ''}")[1],
+        lotteries=_lotteries(header, parts, prologue),
     )
     if prologue.world_type.evaluated:
         if path == UNNAMED and b"@" not in parts.get("evaluator", b"@"):
@@ -106,6 +113,17 @@ def trusted_path(source: str, kinds: tuple[library.Kind, ...] = (library.RULES,)
                 if language_of(path) is PYTHON and read_source(path) == source:
                     return path
     return None
+
+
+def _lotteries(header: dict[str, Any], parts: dict[str, bytes], prologue: Prologue) -> Lotteries | None:
+    if "outcomes" not in header:
+        return None
+    if prologue.world_type.evaluated:
+        raise ValueError("an evaluator's table has lotteries")
+    outcomes = int(header["outcomes"])
+    lotteries = Lotteries(outcomes, parts["chance/lotteries"], parts["chance/states"], parts["chance/limits"])
+    lotteries.check(indices=1 << prologue.world_type.neighbourhood.bits)
+    return lotteries
 
 
 def _maker(rule: Rule, trust: bool) -> Program | None:

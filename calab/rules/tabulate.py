@@ -3,7 +3,7 @@
 import inspect
 import random
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import cycle, islice
@@ -13,87 +13,164 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.blame import as_state, describe_case, explain, line_of, line_of_return, not_a_state, place_of
+from calab.engine.lotteries import Lotteries, Lottery
 from calab.engine.neighbourhood import occurring
 from calab.errors import CalabError
 from calab.evaluators.base import Function
 from calab.evaluators.draws import generators_of, state_of
+from calab.rules.intervals import ONLY_COMPARE, Branches, Chance, is_chance
+from calab.rules.odds import Outcomes, lotteries_for
 from calab.worldtypes import Argument, WorldType
 
 _REPEATS = 509
 """Entries that are asked for twice, to catch a function that does not always answer the same."""
 _FROZEN = (
     "A table would freeze one outcome for ever, as the function runs once for each neighbourhood and never again."
-    " For chance, ask for noise planes with @rule(randb=..., randn=...) and read them from oldstate."
+    " Take `chance` as its last argument instead, and compare that with a probability, as in `chance < 0.3`."
 )
 
 
-def tabulate(function: Function, kind: WorldType, settings: Mapping[str, object]) -> bytes:
-    """The function answers only for indices that can occur."""
-    arguments = _arguments(function, kind)
+def tabulate(function: Function, kind: WorldType, settings: Mapping[str, object]) -> tuple[bytes, Lotteries | None]:
+    """The table, and the lotteries if the function takes chance. It answers only for indices that can occur."""
+    chances = _chances(function, kind)
+    arguments = _arguments(function, kind, chances)
     size = 1 << kind.table_bits
     call = partial(function, **settings) if settings else function
     indices = np.arange(size) if kind.evaluated else np.flatnonzero(occurring(kind.neighbourhood))
-    states = _answers(function, call, arguments, indices)
+    questions = _Questions(function, arguments, indices)
+    if chances:
+        distinct, numbers = questions.lotteries(Branches(call, chances))
+        lotteries = Lotteries.of(distinct, numbers[_latest_asked(indices, kind)])
+        return np.resize(lotteries.states[lotteries.numbers, 0], size).tobytes(), lotteries
+
+    states = questions.states(call)
     if len(indices) == size:
-        return states
-    # The other entries repeat the one before, which keeps circuits small.
-    period = np.arange(1 << kind.neighbourhood.bits)
-    latest_asked = np.searchsorted(indices, period, "right") - 1
-    table = np.resize(np.frombuffer(states, np.uint8)[latest_asked], size)
+        return states, None
+    table = np.resize(np.frombuffer(states, np.uint8)[_latest_asked(indices, kind)], size)
     if not kind.is_users_own:  # WebCA's tables are whole, and ours are to be the very same where that can be
         others = np.setdiff1d(np.arange(size), indices)
         with suppress(CalabError):
-            table[others] = np.frombuffer(_answers(function, call, arguments, others), np.uint8)
-    return table.tobytes()
+            table[others] = np.frombuffer(_Questions(function, arguments, others).states(call), np.uint8)
+    return table.tobytes(), None
 
 
-def _answers(function: Function, call: Function, arguments: list[Argument], indices: NDArray[np.intp]) -> bytes:
-    columns = [argument.of(indices).tolist() for argument in arguments]
-    file, line = place_of(function)
-
-    def case(number: int) -> list[int]:
-        return [column[number] for column in columns]
-
-    def fault(cause: str, number: int, at: int | None) -> CalabError:
-        seen = describe_case({argument.name: argument.of(int(indices[number])) for argument in arguments})
-        return CalabError(f"{cause}\n{seen}", file, at or line)
-
-    own_generators = [part.value for part in generators_of(function)]
-    before = _generator_states(own_generators)
-    results: list[Any] = []
-    try:
-        for values in zip(*columns, strict=True):
-            results.append(call(*values))
-    except (Exception, SystemExit) as error:
-        raise fault(explain(error), len(results), line_of(error, file)) from error
-    if before != _generator_states(own_generators):
-        raise CalabError(f"the rule draws random numbers. {_FROZEN}", file, line)
-
-    try:
-        table = bytes(results)
-    except (TypeError, ValueError):
-        states = list(map(as_state, results))
-        if None in states:
-            number = states.index(None)
-            cause = not_a_state(repr(results[number]))
-            raise fault(cause, number, line_of_return(partial(call, *case(number)), file)) from None
-        table = bytes(states)  # type: ignore[arg-type]
-
-    # A small table is asked all over again, several times.
-    stride = len(table) // _REPEATS | 1
-    backwards = range(len(table) - 1, -1, -stride)
-    for number in islice(cycle(backwards), _REPEATS):
-        with suppress(Exception):
-            if as_state(call(*case(number))) == table[number]:
-                continue
-        cause = f"the rule gave two answers for one neighbourhood, by chance or from memory. {_FROZEN}"
-        raise fault(cause, number, None)
-    return table
+def _latest_asked(indices: NDArray[np.intp], kind: WorldType) -> NDArray[np.intp]:
+    """For each index, whose answer it gets. One that cannot occur repeats the one before, which keeps circuits small."""
+    return np.searchsorted(indices, np.arange(1 << kind.neighbourhood.bits), "right") - 1
 
 
-def _arguments(function: Function, kind: WorldType) -> list[Argument]:
+class _Questions:
+    """The cases that a function is asked about: one for each of some indices."""
+
+    def __init__(self, function: Function, arguments: list[Argument], indices: NDArray[np.intp]) -> None:
+        self._function = function
+        self._file, self._line = place_of(function)
+        self._arguments = arguments
+        self._indices = indices
+        self._columns = [argument.of(indices).tolist() for argument in arguments]
+
+    def states(self, call: Function) -> bytes:
+        results = self._ask_all(call)
+        try:
+            table = bytes(results)
+        except (TypeError, ValueError):
+            states = list(map(as_state, results))
+            if None in states:
+                number = states.index(None)
+                line = line_of_return(partial(call, *self._case(number)), self._file)
+                raise self._fault(not_a_state(repr(results[number])), number, line) from None
+            table = bytes(states)  # type: ignore[arg-type]
+        self._ask_again(lambda *case: as_state(call(*case)), table)
+        return table
+
+    def lotteries(self, branches: Branches) -> tuple[list[Lottery], NDArray[np.intp]]:
+        """The distinct ones, and for each case which of them it has."""
+        known: dict[Outcomes, int] = {}
+
+        def number_of_outcomes(*case: int) -> int:
+            return known.setdefault(self._outcomes(branches, case), len(known))
+
+        answers = self._ask_all(number_of_outcomes)
+        self._ask_again(number_of_outcomes, answers)
+        lottery_for = lotteries_for(known)
+        distinct: dict[Lottery, int] = {}
+        numbers = [distinct.setdefault(lottery_for[outcomes], len(distinct)) for outcomes in known]
+        return list(distinct), np.array(numbers)[answers]
+
+    def _outcomes(self, branches: Branches, case: Sequence[int]) -> Outcomes:
+        states = []
+        boxes = []
+        for result, box in branches.follow(case):
+            state = as_state(result)
+            if state is None:
+                cause = not_a_state(repr(result))
+                if isinstance(result, Chance):
+                    cause += f". {ONLY_COMPARE}"
+                raise CalabError(cause, line=line_of_return(partial(branches.call, *case), self._file))
+            states.append(state)
+            boxes.append(box)
+        return Outcomes(tuple(states), tuple(boxes))
+
+    def _ask_all(self, call: Function) -> list[Any]:
+        own_generators = [part.value for part in generators_of(self._function)]
+        before = _generator_states(own_generators)
+        results: list[Any] = []
+        try:
+            for values in zip(*self._columns, strict=True):
+                results.append(call(*values))
+        except (Exception, SystemExit) as error:
+            line = line_of(error, self._file)
+            if isinstance(error, CalabError) and not error.file:
+                line = line or error.line
+            raise self._fault(explain(error), len(results), line) from error
+        if before != _generator_states(own_generators):
+            raise CalabError(f"the rule draws random numbers. {_FROZEN}", self._file, self._line)
+        return results
+
+    def _ask_again(self, call: Function, answers: Sequence[int]) -> None:
+        """A small table is asked all over again, several times."""
+        stride = len(answers) // _REPEATS | 1
+        backwards = range(len(answers) - 1, -1, -stride)
+        for number in islice(cycle(backwards), _REPEATS):
+            with suppress(Exception):
+                if call(*self._case(number)) == answers[number]:
+                    continue
+            cause = f"the rule gave two answers for one neighbourhood, by chance or from memory. {_FROZEN}"
+            raise self._fault(cause, number, None)
+
+    def _case(self, number: int) -> list[int]:
+        return [column[number] for column in self._columns]
+
+    def _fault(self, cause: str, number: int, line: int | None) -> CalabError:
+        seen = describe_case({argument.name: argument.of(int(self._indices[number])) for argument in self._arguments})
+        return CalabError(f"{cause}\n{seen}", self._file, line or self._line)
+
+
+def _chances(function: Function, kind: WorldType) -> list[str]:
+    """The chances that the function takes. A field of the neighbourhood, or a setting, may have such a name too."""
+    fields = {field.name for field in kind.fields}
+    parameters = inspect.signature(function).parameters.values()
+    chances: list[str] = []
+    for each in parameters:
+        if is_chance(each) and each.name not in fields:
+            chances.append(each.name)
+        elif chances and each.kind < each.KEYWORD_ONLY:
+            raise CalabError(f"{chances[-1]} must come after {each.name} and the other arguments", *place_of(function))
+    if chances and kind.evaluated:
+        raise CalabError(
+            f"this table is only read by an evaluator, so it cannot take {chances[0]}."
+            " Let the evaluator take `chance` (per cell) or `rng` (per grid).",
+            *place_of(function),
+        )
+    return chances
+
+
+def _arguments(function: Function, kind: WorldType, chances: list[str]) -> list[Argument]:
     """What to pass, in order: by name if the function uses the world type's own names, else by position."""
     signature = inspect.signature(function)
+    signature = signature.replace(
+        parameters=[each for name, each in signature.parameters.items() if name not in chances]
+    )
     names = [name for name, each in signature.parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
     forms = [kind.arguments]
     if kind.signature == "index" and kind.fields:
@@ -103,6 +180,8 @@ def _arguments(function: Function, kind: WorldType) -> list[Argument]:
         if sorted(names) == sorted(named):
             return [named[name] for name in names]
     fault = "takes 1 argument" if len(names) == 1 else f"takes {len(names)} arguments"
+    if chances:
+        fault += f" before {chances[0]}"
     settings = {name: None for name, each in signature.parameters.items() if each.kind is each.KEYWORD_ONLY}
     with suppress(TypeError):
         signature.bind(*kind.arguments, **settings)
@@ -112,7 +191,8 @@ def _arguments(function: Function, kind: WorldType) -> list[Argument]:
             return kind.arguments
         fault = "has {} in the place of {}".format(*swapped[0])
     name = getattr(function, "__name__", "rule").strip("<>")
-    wanted = "\nor\n".join(f"    def {name}({', '.join(argument.name for argument in form)}):" for form in forms)
+    lists = [[argument.name for argument in form] + chances for form in forms]
+    wanted = "\nor\n".join(f"    def {name}({', '.join(each)}):" for each in lists)
     raise CalabError(f"{name} {fault}, but its world type ({kind.summary}) wants\n{wanted}", *place_of(function))
 
 

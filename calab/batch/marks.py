@@ -44,4 +44,7 @@ def _texts_of(program: Program) -> object:
 
 
 def table_mark(rule: Rule) -> str:
-    return "t" + fingerprint(rule.entries, rule.aux_entries).hex[:8]
+    parts = [rule.entries, rule.aux_entries]
+    if lotteries := rule.automaton.lotteries:
+        parts += lotteries.parts.values()
+    return "t" + fingerprint(*parts).hex[:8]

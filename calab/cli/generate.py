@@ -30,7 +30,11 @@ def command(
     print(f"world     type {made.prologue.worldtype}: {kind.summary}, {(made.grid or kind).edges.description}")
     for control in made.controls:
         print(f"setting   {control.name} = {made.settings[control.name]} ({control.describe()})")
-    print(f"table     {len(made.automaton.table):,} entries, SHA-256 {sha256(made.automaton.table).hexdigest()}")
+    lotteries = made.automaton.lotteries
+    digest = sha256(b"".join([made.automaton.table, *(lotteries.parts.values() if lotteries else ())]))
+    print(f"table     {len(made.automaton.table):,} entries, SHA-256 {digest.hexdigest()}")
+    if lotteries:
+        print(f"chance    up to {lotteries.outcomes} outcomes for a neighbourhood")
     print(f"kernel    {World(made, pattern=[1] if made.prologue.patreq and not made.pattern else None).kernel}")
     if out:
         save_table(made, out)

@@ -67,6 +67,11 @@ class Lotteries:
         """[lottery, outcome]: the first ticket beyond the outcome's own."""
         return np.frombuffer(self.limit_bytes, "<u8").reshape(-1, self.outcomes)
 
+    @property
+    def parts(self) -> dict[str, bytes]:
+        """All of its arrays, by name."""
+        return {"numbers": self.number_bytes, "states": self.state_bytes, "limits": self.limit_bytes}
+
     def check(self, indices: int) -> None:
         """Raises a ValueError unless it is whole. Kernels trust it not to lead them outside its arrays."""
         if not 1 <= self.outcomes <= MOST_OUTCOMES or self.states.shape != self.limits.shape:

@@ -103,6 +103,6 @@ def _runs_alike(pattern: Pattern, rule: Rule) -> bool:
 def _agrees_in_plane_0(rule: Rule, life_like: Rule) -> bool:
     if len(life_like.prologue.states) != 2 or life_like.prologue.worldtype != 1:
         return False
-    if rule.prologue.worldtype > 1 or rule.byte_of[1] != 1:
+    if rule.prologue.worldtype > 1 or rule.byte_of[1] != 1 or rule.automaton.lotteries:
         return False
     return np.array_equal(life_like.table[:_LIFE_LIKE_ENTRIES], rule.table[:_LIFE_LIKE_ENTRIES] & 1)

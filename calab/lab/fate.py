@@ -17,8 +17,8 @@ def states_ahead(world: World) -> list[int] | None:
     if world.rule.code:
         return None
     automaton = world.rule.automaton
-    possible = automaton.neighbourhood.possible_bits(live_planes(automaton, world.planes_used, always=0))
-    return list(map(int, np.unique(automaton.entries[np.arange(len(automaton.table)) & possible])))
+    planes = live_planes(automaton, world.planes_used, always=0)
+    return list(map(int, np.unique(automaton.results(planes))))
 
 
 class DeathWatch:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from calab.engine.neighbourhood import Coin, Parity
+from calab.engine.neighbourhood import Parity
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.world import World
@@ -22,7 +22,7 @@ def depends_on_state_alone(rule: Rule) -> bool:
     """If not, a state that comes twice need not be followed by the same."""
     if (evaluator := evaluator_of(rule)) and not evaluator.deterministic:
         return False
-    return not rule.automaton.noise and not any(isinstance(leaf, Coin) for leaf in rule.automaton.neighbourhood.leaves)
+    return rule.automaton.deterministic
 
 
 class CycleWatch:

@@ -80,6 +80,8 @@ class Inspection(NamedTuple):
     table_index: int | None = None
     """None where no table decides: under an evaluator, or in the history of a 1-D world."""
     next_state: int | None = None
+    outcomes: dict[int, float] | None = None
+    """Under a table that takes chance: the probability of each state that it might have become."""
 
 
 def inspect(world: World, x: int, y: int) -> Inspection:
@@ -94,10 +96,13 @@ def inspect(world: World, x: int, y: int) -> Inspection:
         layers = {name: world.read_layer(name, (x, y, 1, 1)).item() for name in world.layer_names}
         return Inspection(x, y, state, around, layers)
     place = (x % 2, y % 2) if world.space.endless else (x, y)  # there a rule can see no more of a place than that
-    index = int(reference.indices(automaton, around, world.seed, world.generation, place)[0, 0])
+    indices = reference.indices(automaton, around, world.seed, world.generation, place)
+    index = indices.item()
+    next_state = reference.successors(automaton, indices, world.seed, world.generation, place).item()
+    outcomes = world.rule.lotteries.probabilities(index) if world.rule.lotteries else None
     arguments = kind.fields if kind.signature == "index" else kind.arguments
     seen = {argument.name: argument.of(index) for argument in arguments}
-    return Inspection(x, y, state, around, seen, index, automaton.table[index])
+    return Inspection(x, y, state, around, seen, index, next_state, outcomes)
 
 
 def _as_seen(world: World, sight: Window, with_noise: bool) -> Cells:

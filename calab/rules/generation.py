@@ -47,6 +47,11 @@ def is_rulestring(name: str) -> bool:
 def save_table(rule: Rule, path: Path) -> None:
     """Writes the table in the format that the suffix names. A compiled rule holds the prologue too."""
     suffix = path.suffix.lower()
+    if rule.automaton.lotteries and suffix in TABLE_SUFFIXES:
+        raise CalabError(
+            f"{rule.name} takes chance, and a {suffix} file holds only one state for each neighbourhood."
+            " Keep the rule's Python, or save a world of it as .calab."
+        )
     with replacing(path) as file:
         if suffix == COMPILED.suffix:
             jc.write(compiled.from_rule(rule), file)

@@ -24,6 +24,7 @@ from calab.rules.settings import Between, Setting, resolve
 from calab.worldtypes.neighbourhoods import neighbourhood
 
 _HELPERS = "helpers/"
+_LOTTERIES = "lotteries/"
 _SOURCES = {kind.__name__: kind for kind in (Tap, Sum, Pick, Parity, Coin)}
 
 
@@ -52,9 +53,7 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
     parts = {"table": rule.entries, "lutaux": rule.aux_entries}
     if lotteries := rule.lotteries:
         header["outcomes"] = lotteries.outcomes
-        parts["chance/lotteries"] = lotteries.number_bytes
-        parts["chance/states"] = lotteries.state_bytes
-        parts["chance/limits"] = lotteries.limit_bytes
+        parts |= {_LOTTERIES + name: data for name, data in lotteries.parts.items()}
     if rule.source is not None:
         parts["source"] = rule.source.encode()
     if isinstance(code := rule.code, Code):
@@ -120,8 +119,8 @@ def _lotteries(header: dict[str, Any], parts: dict[str, bytes], prologue: Prolog
         return None
     if prologue.world_type.evaluated:
         raise ValueError("an evaluator's table has lotteries")
-    outcomes = int(header["outcomes"])
-    lotteries = Lotteries(outcomes, parts["chance/lotteries"], parts["chance/states"], parts["chance/limits"])
+    numbers, states, limits = (parts[_LOTTERIES + name] for name in ("numbers", "states", "limits"))
+    lotteries = Lotteries(int(header["outcomes"]), numbers, states, limits)
     lotteries.check(indices=1 << prologue.world_type.neighbourhood.bits)
     return lotteries
 

@@ -69,7 +69,8 @@ def _states_of(rule: Rule) -> Numbers:
     """The bytes that it declares, or else those that its table gives."""
     if rule.code or len(rule.prologue.states) < 256:
         return np.array(rule.prologue.states)
-    return np.flatnonzero(np.bincount(np.append(rule.automaton.entries, 0)))
+    given = rule.lotteries.states if rule.lotteries else rule.automaton.entries
+    return np.flatnonzero(np.bincount(np.append(given, 0)))
 
 
 def _nearest_states(colours: Palette, background: Palette, rule: Rule) -> Numbers:

@@ -6,7 +6,6 @@ from math import lcm
 from calab.checks import checked_sides
 from calab.engine.automaton import planes_after
 from calab.engine.kernel import round_up
-from calab.engine.neighbourhood import Coin
 from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.rules.languages import evaluator_of
@@ -87,7 +86,7 @@ def tile_of(rule: Rule, edges: Edges = Edges.WRAPPED) -> tuple[int, int]:
 
 def empty_space(rule: Rule) -> Background:
     """What the rule makes of it, from generation 0. Only a rule of two states can have B0."""
-    if len(rule.prologue.states) != 2:
+    if len(rule.prologue.states) != 2 or rule.lotteries:
         return Background()
     if evaluator := evaluator_of(rule):
         successors = evaluator.uniform
@@ -105,7 +104,8 @@ def can_be_endless(rule: Rule) -> bool:
         return False
     if evaluator := evaluator_of(rule):
         return evaluator.reach is not None
-    if any(isinstance(leaf, Coin) for leaf in kind.neighbourhood.leaves):
+    # Even with settings that leave nothing to chance, or a slider or a sweep would change the rule's space.
+    if rule.lotteries or not rule.automaton.deterministic:
         return False
     stays_empty = planes_after(rule.automaton, planes=0) == 0  # whatever the parities that it sees
     return empty_space(rule).changes or (stays_empty and not rule.alive[0])

@@ -70,9 +70,9 @@ def test_a_bad_result_is_shown_with_its_line_and_neighbourhood(bad):
         ("from calab import rule\nrule.worldtype = 9", "line 2: in Python the prologue goes in the decorator"),
         ("def f(*a, k): return 0", "k needs a default"),
         ("def f(*a, k='text'): return 0", "Literal"),
-        ("import random\ndef f(*a): return random.random() < 1e-12", "randb"),
-        ("import numpy as np\ndef f(*a): return np.random.rand() < 0.5", "randb"),
-        ("import secrets\ndef f(*a): return secrets.randbits(1)", "randb"),
+        ("import random\ndef f(*a): return random.random() < 1e-12", "Take `chance`"),
+        ("import numpy as np\ndef f(*a): return np.random.rand() < 0.5", "Take `chance`"),
+        ("import secrets\ndef f(*a): return secrets.randbits(1)", "Take `chance`"),
         ("from calab import Bits\ndef f(*a):\n    return Bits(0).put(2)", "line 3: the value does not fit"),
     ],
 )

@@ -1,4 +1,4 @@
-"""One cell: its bits, what the rule sees there, the table index and the next state."""
+"""One cell: its bits, what the rule sees there, the table index and the next state, with its odds."""
 
 from functools import partial
 
@@ -22,6 +22,12 @@ def _look(x: int, y: int, world: World) -> Inspection:
     if height:
         y = min(max(y, 0), height - 1)
     return inspect(world, x, y)
+
+
+def _probability(value: float) -> str:
+    """One that is nearly certain must not look certain."""
+    text = f"{value:.6g}"
+    return f"1 − {1 - value:.3g}" if text == "1" and value < 1 else text
 
 
 class InspectorPanel(Panel):
@@ -60,9 +66,13 @@ class InspectorPanel(Panel):
             heading += f" ({noisy} with its noise)"
         if cell.next_state is not None:
             heading += f", and becomes {number[cell.next_state]}"
+            if cell.outcomes and len(cell.outcomes) > 1:
+                heading += " by chance"
         self.heading.setText(heading)
 
         lines = []
+        for state, probability in (cell.outcomes or {}).items():
+            lines.append(f"state {number[state]} with probability {_probability(probability)}")
         if cell.seen:
             lines.append("  ".join(f"{name}={value:.6g}" for name, value in cell.seen.items()))
         if cell.table_index is not None:

@@ -31,7 +31,7 @@ class Translation(NamedTuple):
 def translated(rule: Rule, planes: int, palette: Palette, relative: bool) -> Translation | None:
     """For cells that use these planes. `relative` says that their file holds them as Golly does under B0."""
     automaton = rule.automaton
-    if rule.code or automaton.noise or not _sees_only_neighbours(automaton):
+    if rule.code or not automaton.deterministic or not _sees_only_neighbours(automaton):
         return None
     if planes <= 1 and rule.byte_of[1] == 1:
         index = sum(_weights(automaton, name, (0, 1))[np.sign(np.arange(512) & BIT[name])] for name in ORDER)
@@ -59,9 +59,8 @@ def _states(rule: Rule, planes: int) -> tuple[int, ...]:
     """The byte of each state number, up to the highest that cells in these planes can ever reach."""
     automaton = rule.automaton
     reachable = live_planes(automaton, planes)
-    indices = np.arange(len(automaton.table)) & automaton.neighbourhood.possible_bits(reachable)
     present = [byte for byte in rule.prologue.states if not byte & ~planes]
-    highest = rule.state_of[[*present, *np.unique(automaton.entries[indices])]].max()
+    highest = rule.state_of[[*present, *np.unique(automaton.results(reachable))]].max()
     return tuple(rule.byte_of[: max(2, int(highest) + 1)].tolist())
 
 

@@ -17,7 +17,8 @@ from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 
 _FROZEN = (
-    "a table would freeze Math.random() for ever. For chance, ask for noise planes with rule.randb and rule.randn."
+    "a table would freeze Math.random() for ever. Ask for noise planes with rule.randb and rule.randn or,"
+    " for exact probabilities, write the rule in Python and let it take `chance`."
 )
 _COSMETIC = ("palreq", "ruleName", "tempb", "tempn")
 

@@ -13,7 +13,8 @@ digits, however exact the limits are, and none if no cell in it is left to chanc
 one kernel serves every automaton of the same form.
 """
 
-from functools import reduce
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from calab.engine.automaton import Automaton, planes_in
 from calab.engine.circuit import Logic
 from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.jit import Value
-from calab.engine.kernel import Generation
+from calab.engine.kernel import Generation, Kernel
 from calab.engine.lotteries import DIGITS, TICKETS
 from calab.engine.noise import splitmix
 from calab.engine.synthesis import circuit_for
@@ -41,7 +42,8 @@ class Limit(NamedTuple):
     """Among that outcome's `distinct_limits`."""
 
 
-class Draw(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Draw:
     """A circuit for lotteries, and what its outputs mean."""
 
     logic: Logic
@@ -51,6 +53,7 @@ class Draw(NamedTuple):
     """For each limit that can occur, the output that marks its cells."""
 
 
+@lru_cache(maxsize=64)
 def synthesize_draw(form: Automaton, planes: int, most_gates: int) -> Draw | None:
     """As `synthesize`."""
     lotteries = form.lotteries
@@ -84,17 +87,25 @@ def synthesize_draw(form: Automaton, planes: int, most_gates: int) -> Draw | Non
 
 
 class ChanceCircuitKernel(CircuitKernel):
-    def __init__(self, form: Automaton, planes: int, width: int, edges: Edges, draw: Draw, lanes: int) -> None:
-        super().__init__(form, planes, width, edges, draw.logic, lanes)
+    def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges, draw: Draw, lanes: int) -> None:
+        super().__init__(automaton, planes, width, edges, draw.logic, lanes)
         self._draw = draw
         self.cost += (30 + 2 * len(draw.masks)) * -(-self.words // self.lanes)
 
     def describe(self) -> str:
         return f"{super().describe()}, with chance"
 
-    def data(self, automaton: Automaton) -> NDArray[np.uint8]:
+    @cached_property
+    def template(self) -> Kernel:
+        form = self.automaton.form
+        if self.automaton == form:
+            return self
+        return _template(form, self.planes, self.width, self.edges, self._draw, self.lanes)
+
+    @cached_property
+    def data(self) -> NDArray[np.uint8]:
         """A word of zeros or of ones for each digit of each limit: [digit, limit]."""
-        lotteries = automaton.lotteries
+        lotteries = self.automaton.lotteries
         assert lotteries
         distinct = [lotteries.distinct_limits(outcome) for outcome in range(lotteries.outcomes)]
         limits = np.array([distinct[outcome][place] for outcome, place in self._draw.masks], np.int64)
@@ -147,3 +158,6 @@ class ChanceCircuitKernel(CircuitKernel):
                 compare(drawn.get() + step)
             drawn.set(drawn.get() + _DIGITS_AT_ONCE)
         return {outcome: each.get() for outcome, each in is_below.items()}
+
+
+_template = lru_cache(maxsize=32)(ChanceCircuitKernel)

@@ -8,14 +8,17 @@ index to its lottery, and count the limits that the ticket has reached. That cou
 No branch depends on a ticket, as the processor could not predict it.
 """
 
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Automaton
 from calab.engine.jit import Value
-from calab.engine.kernel import Generation
+from calab.engine.kernel import Generation, Kernel
 from calab.engine.lookup_kernel import VECTOR, LookupKernel
-from calab.engine.lotteries import DIGITS
+from calab.engine.lotteries import DIGITS, Lotteries
 from calab.engine.noise import splitmix
 from calab.space import Edges
 
@@ -23,17 +26,26 @@ _UNROLL = 4
 
 
 class ChanceLookupKernel(LookupKernel):
-    def __init__(self, form: Automaton, planes: int, width: int, edges: Edges) -> None:
-        super().__init__(form, planes, width, edges)
-        assert form.lotteries
-        self._limits = form.lotteries.outcomes - 1  # no ticket reaches the last
+    def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges) -> None:
+        super().__init__(automaton, planes, width, edges)
+        assert automaton.lotteries
+        self._limits = automaton.lotteries.outcomes - 1  # no ticket reaches the last
         self.cost = self.row_bytes * (2 + 0.3 * self._limits)
 
     def describe(self) -> str:
         return f"{super().describe()}, with chance"
 
-    def data(self, automaton: Automaton) -> NDArray[np.uint8]:
-        lotteries = automaton.lotteries
+    @cached_property
+    def template(self) -> Kernel:
+        """The code knows nothing of the lotteries but their length."""
+        if not self.automaton.table:
+            return self
+        blank = replace(self.automaton, table=b"", lotteries=Lotteries(self._limits + 1, b"", b"", b""))
+        return _template(blank, self.planes, self.width, self.edges)
+
+    @cached_property
+    def data(self) -> NDArray[np.uint8]:
+        lotteries = self.automaton.lotteries
         assert lotteries
         limits = np.ascontiguousarray(lotteries.limits[:, :-1])
         records = np.hstack([limits.view(np.uint8), lotteries.states])
@@ -75,3 +87,6 @@ def _emit_tickets(now: Generation, row: Value, x: Value) -> Value:
             byte = is_set.choose(byte | 128 >> digit, byte)
         tickets = tickets << 8 | byte.resized(64)
     return tickets
+
+
+_template = lru_cache(maxsize=32)(ChanceLookupKernel)

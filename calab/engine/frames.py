@@ -15,11 +15,8 @@ _SLACK = 128
 
 
 class Frames:
-    def __init__(
-        self, kernel: Kernel, data: NDArray[np.uint8], height: int, generation: int = 0, history: bool = False
-    ) -> None:
+    def __init__(self, kernel: Kernel, height: int, generation: int = 0, history: bool = False) -> None:
         self.kernel = kernel
-        self.data = data
         self._history = history
         self.depth = max(height, 2) if history else 2
         """How many frames the ring has."""
@@ -34,8 +31,7 @@ class Frames:
         self._ring = self._memory.reshape(self.depth, -1, kernel.row_bytes)
         self.clock = np.array([0, generation], np.int64)
         """The current frame and its generation."""
-        self._run = kernel.run
-        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, data)]
+        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, kernel.data)]
 
     @property
     def generation(self) -> int:
@@ -64,12 +60,12 @@ class Frames:
 
     def run(self, count: int, seed: int, top: int = 0, height: int | None = None) -> None:
         """Advances `count` generations. A band says which row of how high a world it starts at."""
-        self._run(*self._addresses, self.depth, self.rows, top, height or self.rows, seed, count)
+        self.kernel.run(*self._addresses, self.depth, self.rows, top, height or self.rows, seed, count)
 
     def tally(self, every: int, seed: int, alive: bytes, times: int) -> NDArray[np.int64]:
         counts = np.empty((times, counting.COUNTS), np.int64)
         numbers = self.depth, self.rows, 0, self.rows, seed, every, times
-        counting.tallier(self.kernel, alive)(*self._addresses, counts.ctypes.data, *numbers)
+        counting.tallier(self.kernel.template, alive)(*self._addresses, counts.ctypes.data, *numbers)
         return counts
 
 

@@ -87,9 +87,10 @@ class Kernel(ABC):
     @abstractmethod
     def describe(self) -> str: ...
 
-    def data(self, automaton: Automaton) -> NDArray[np.uint8]:
-        """What `run` takes as its table, for any automaton that has this kernel's form."""
-        return automaton.entries
+    @cached_property
+    def data(self) -> NDArray[np.uint8]:
+        """What `run` takes as its table."""
+        return self.automaton.entries
 
     @abstractmethod
     def decode(self, rows: Rows, x: int, width: int) -> Cells:
@@ -113,6 +114,11 @@ class Kernel(ABC):
     def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
         """Code that computes rows first to last − 1 of the new frame."""
 
+    @property
+    def template(self) -> Kernel:
+        """The kernel whose machine code serves this one."""
+        return self
+
     @cached_property
     def run(self) -> Callable[..., None]:
         """run(frames, clock, table, depth, rows, top, height, seed, count) advances `count` generations.
@@ -120,6 +126,8 @@ class Kernel(ABC):
         `clock` is two int64, the current frame and generation. The code itself moves them on, so an interrupt
         never finds the cells and the clock apart. The frames hold `rows` rows, from row `top` of `height`.
         """
+        if self.template is not self:
+            return self.template.run
         with preparing():
             return self.source().compile()
 

@@ -55,7 +55,7 @@ def tabulate(function: Function, kind: WorldType, settings: Mapping[str, object]
 
 
 def _latest_asked(indices: NDArray[np.intp], kind: WorldType) -> NDArray[np.intp]:
-    """For each index, whose answer it gets. One that cannot occur repeats the one before, which keeps circuits small."""
+    """For each index, whose answer it gets. One that cannot occur repeats the one before, to keep circuits small."""
     return np.searchsorted(indices, np.arange(1 << kind.neighbourhood.bits), "right") - 1
 
 

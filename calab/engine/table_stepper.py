@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from calab.engine import counting, jit
 from calab.engine.automaton import Automaton, Cells, live_planes, planes_after, planes_in, planes_used
 from calab.engine.bands import SLICE_NS, Bands
+from calab.engine.chance_circuit import ChanceCircuitKernel, synthesize_draw
+from calab.engine.chance_lookup import ChanceLookupKernel
 from calab.engine.circuit_kernel import CircuitKernel, lanes_for
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
@@ -22,6 +24,8 @@ from calab.space import Edges, Space, Window, box_of
 
 GATES_PER_LANE = 150
 """A circuit beats the lookup up to about this many gates for each 64 cells of a vector."""
+DRAW_GATES_PER_LANE = 400
+"""The same for a table of lotteries, whose lookup is slower."""
 
 _ODD = bytes([0, 1] * 128)
 """Who is alive under most rules, so its counter is likely to be compiled already."""
@@ -34,6 +38,10 @@ KernelChoice = Literal["auto", "quick", "lookup"]
 @preparing()
 def choose_kernel(automaton: Automaton, planes: int, width: int, edges: Edges, choice: KernelChoice = "auto") -> Kernel:
     lanes = lanes_for(width, jit.host().lanes)
+    if automaton.lotteries:
+        if choice == "auto" and (draw := synthesize_draw(automaton.form, planes, DRAW_GATES_PER_LANE * lanes)):
+            return ChanceCircuitKernel(automaton, planes, width, edges, draw, lanes)
+        return ChanceLookupKernel(automaton, planes, width, edges)
     if choice == "auto" and (logic := synthesize(automaton, planes, GATES_PER_LANE * lanes)):
         return CircuitKernel(automaton, planes, width, edges, logic, lanes)
     return LookupKernel(automaton, planes, width, edges)
@@ -199,7 +207,9 @@ class TableStepper:
 
     def _kernel_for(self, planes: int) -> Kernel:
         live = live_planes(self._automaton, planes)
-        if self._choice == "quick" and self._all.width * self._all.height <= MOST_CELLS:
+        is_small = self._all.width * self._all.height <= MOST_CELLS
+        # A circuit for lotteries serves all their probabilities, so it is shared already.
+        if self._choice == "quick" and is_small and not self._automaton.lotteries:
             kernel = quick_kernel(self._automaton, live, self._all.width, self._space.edges)
             if not kernel.is_outgrown:
                 return kernel

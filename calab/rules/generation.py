@@ -46,6 +46,11 @@ def save_table(rule: Rule, path: str | PathLike[str]) -> None:
     """Writes the table in the format that the suffix names. A `.jc` or `.npy` holds the prologue too."""
     path = Path(path)
     suffix = path.suffix.lower()
+    if rule.automaton.lotteries and suffix in TABLE_SUFFIXES:
+        raise CalabError(
+            f"{rule.name} takes chance, and a {suffix} file holds only one state for each neighbourhood."
+            " Keep the rule's Python, or save a world of it as .calab."
+        )
     with replacing(path) as file:
         if suffix == COMPILED.suffix:
             jc.write(compiled.from_rule(rule), file)

@@ -6,6 +6,7 @@ from dataclasses import asdict, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from calab.engine.lotteries import Lotteries
 from calab.engine.neighbourhood import Coin, Neighbourhood, Parity, Pick, Sum, Tap
 from calab.errors import CalabError, CalabWarning
 from calab.formats.files import read_source
@@ -23,6 +24,7 @@ from calab.rules.settings import Between, Setting, resolve
 from calab.worldtypes.neighbourhoods import neighbourhood
 
 _HELPERS = "helpers/"
+_LOTTERIES = "lotteries/"
 _SOURCES = {kind.__name__: kind for kind in (Tap, Sum, Pick, Parity, Coin)}
 
 
@@ -61,6 +63,9 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
         "evaluator": None,
     }
     parts = {"table": rule.entries, "lutaux": rule.aux_entries}
+    if lotteries := rule.lotteries:
+        header["outcomes"] = lotteries.outcomes
+        parts |= {_LOTTERIES + name: data for name, data in lotteries.parts.items()}
     if rule.source is not None:
         parts["source"] = rule.source.encode()
     if isinstance(code := rule.code, Code):
@@ -93,6 +98,7 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         source=parts["source"].decode() if "source" in parts else None,
         path=path,
         grid=split_grid(f"rule{header['grid'] or ''}")[1],
+        lotteries=_lotteries(header, parts, prologue),
     )
     if prologue.world_type.evaluated:
         if path == UNNAMED and b"@" not in parts.get("evaluator", b"@"):
@@ -115,6 +121,17 @@ def trusted_path(source: str, kinds: tuple[library.Kind, ...] = (library.RULES,)
                 if language_of(path) is PYTHON and read_source(path) == source:
                     return path
     return None
+
+
+def _lotteries(header: dict[str, Any], parts: dict[str, bytes], prologue: Prologue) -> Lotteries | None:
+    if "outcomes" not in header:
+        return None
+    if prologue.world_type.evaluated:
+        raise ValueError("an evaluator's table has lotteries")
+    numbers, states, limits = (parts[_LOTTERIES + name] for name in ("numbers", "states", "limits"))
+    lotteries = Lotteries(int(header["outcomes"]), numbers, states, limits)
+    lotteries.check(indices=1 << prologue.world_type.neighbourhood.bits)
+    return lotteries
 
 
 def _maker(rule: Rule, trust: bool) -> Program | None:

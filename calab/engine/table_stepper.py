@@ -188,8 +188,8 @@ class TableStepper:
         settled = self._lasting == self.kernel.planes
         if settled:
             self.foresee(times * every)
-        quick = times * every * self._frames.rows * self.kernel.cost <= 10 * SLICE_NS
-        if not (settled and quick) or self._bands.pay(every):
+        brief = times * every * self._frames.rows * self.kernel.cost <= 10 * SLICE_NS
+        if not (settled and brief) or self._bands.pay(every):
             return tally_in_steps(self, alive, times, every)
         self._record(times * every)
         return self._frames.tally(every, self._seed, alive, times)

@@ -35,7 +35,7 @@ def holds_table(path: Path) -> bool:
         return False
     try:
         array, rest = npy.load_with_rest(read_file(path, MOST_BYTES))
-    except CalabError:  # whoever reads it as a pattern will say what is wrong
+    except (CalabError, OSError):  # whoever reads it as a pattern will say what is wrong
         return False
     return rest.startswith(_MARK) or array.shape == (TABLE_ENTRIES,)
 

@@ -36,7 +36,7 @@ class Earlier:
         for line, row in results.rows():
             if row["experiment"].startswith(EDITION):
                 if row["experiment"] != mark.text:
-                    cause = "the rule or what it imports, the settings, pattern, size, steps or metrics differ"
+                    cause = "the rule or what it imports, the settings, start, size, steps or metrics differ"
                     raise CalabError(_ANOTHER.format(cause), results.path, line)
                 vouched = not mark.doubt
             if not (trial := plan.trial_of(row)):

@@ -68,7 +68,10 @@ def values_of(setting: Setting, given: str | Iterable[Any] | None) -> list[Any]:
 def _densities(given: str | Iterable[Any] | None) -> list[Value]:
     if isinstance(given, Mapping) or (isinstance(given, str) and "=" in given):
         raise CalabError("to vary a mix of states, give calab.sweep a list of mixes. For just one, give --density.")
-    return [DENSITY.parse(value) for value in _listed(DENSITY, given)]
+    densities = [DENSITY.parse(value) for value in _listed(DENSITY, given)]
+    if not densities:
+        raise CalabError("give density some values, such as density=0.1,0.5 or density=0..1:0.05")
+    return densities
 
 
 def rule_names(text: str) -> list[str]:

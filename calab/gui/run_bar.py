@@ -9,9 +9,8 @@ from calab.gui import theme, widgets
 from calab.gui.colouring import Colouring
 from calab.gui.exports import Exports
 from calab.gui.session import FIRST_SPEED, Session
-from calab.gui.start_dialog import ask_start
+from calab.gui.start_dialog import choose_start
 from calab.lab.runner import UNLIMITED
-from calab.lab.start_choices import StartChoices, start_from
 from calab.lab.timeline import Timeline
 from calab.space import Space
 
@@ -53,9 +52,7 @@ class RunBar(QToolBar):
             action("Slower", lambda: self.slider.setValue(self.slider.value() - 1), "["),
         ]
 
-        self.choose_start = action("Start from…", self._ask_start, "Ctrl+D")
-        start = widgets.button("Start…", self._ask_start)
-        start.setToolTip("Start from a soup of any density, or from one cell (Ctrl+D)")
+        self.choose_start = action("Start from…", lambda: choose_start(self, session), "Ctrl+D")
         self.resize_world = action("World size and seed…", self._ask_size, "Ctrl+L")
         self._size = widgets.button("", self._ask_size)
         self._size.setToolTip("World size and seed")
@@ -67,7 +64,7 @@ class RunBar(QToolBar):
         self.addWidget(self.run_button)
         self.addActions([*self.stepping, self.record])
         self.addSeparator()
-        rest = widgets.row(self.slider, self.speed, widgets.STRETCH, self.shown, start, self._size)
+        rest = widgets.row(self.slider, self.speed, widgets.STRETCH, self.shown, self._size)
         self.addWidget(widgets.expanding(rest))
         session.recording_changed.connect(self.record.setChecked)
         session.running_changed.connect(self._show_running)
@@ -94,13 +91,6 @@ class RunBar(QToolBar):
             for mode in modes:
                 self.shown.addItem(f"Layer: {mode}" if mode in facts.layers else mode, mode)
         self.shown.setCurrentIndex(modes.index(self._colouring.mode))
-
-    def _ask_start(self) -> None:
-        def ask(choices: StartChoices) -> None:
-            if answer := ask_start(self, choices):
-                self._session.do(lambda timeline: start_from(timeline, *answer))
-
-        self._session.read(StartChoices.of, ask)
 
     def _ask_size(self) -> None:
         facts = self._session.facts

@@ -3,12 +3,21 @@
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QRadioButton, QWidget
 
 from calab.gui import widgets
-from calab.lab.start_choices import StartChoices, StartKind
+from calab.gui.session import Session
+from calab.lab.start_choices import StartChoices, StartKind, start_from
 
 DENSITY_HINT = "The share of cells in state 1, from 0 to 1,\nor a mix of states such as 1=0.3, 2=0.1"
 
 
-def ask_start(parent: QWidget, choices: StartChoices) -> tuple[StartKind, str] | None:
+def choose_start(parent: QWidget, session: Session) -> None:
+    def ask(choices: StartChoices) -> None:
+        if answer := _ask(parent, choices):
+            session.do(lambda timeline: start_from(timeline, *answer))
+
+    session.read(StartChoices.of, ask)
+
+
+def _ask(parent: QWidget, choices: StartChoices) -> tuple[StartKind, str] | None:
     """The kind of start, and the density as it was typed."""
     dialog = widgets.with_properties(QDialog(parent), windowTitle="Start from")
     page = widgets.column(margin=14, spacing=10)

@@ -89,7 +89,8 @@ QSplitter::handle {{ background: {line}; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
 QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; border-radius: 6px; background: {text}; }}
-QRadioButton::indicator:unchecked {{ border: 1px solid {faint}; border-radius: 6px; }}
+QRadioButton::indicator {{ width: 12px; height: 12px; border: 1px solid {faint}; border-radius: 7px; }}
+QRadioButton::indicator:checked {{ background: {accent}; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {faint}; border-radius: 2px; }}
 QScrollBar:vertical {{ width: 10px; background: transparent; }}
 QScrollBar::handle:vertical {{ min-height: 24px; margin: 2px; border-radius: 3px; background: {line}; }}

@@ -9,6 +9,7 @@ from calab.errors import CalabError
 from calab.gui import widgets
 from calab.gui.panels.controls import Control, control_for
 from calab.gui.panels.panel import Desk, Panel
+from calab.gui.start_dialog import choose_start
 from calab.lab.modes import describe_modes
 from calab.rules.settings import Setting, Value
 from calab.world import World
@@ -36,7 +37,8 @@ class SettingsPanel(Panel):
         for name, text in self.modes.items():
             modes.addRow(widgets.label(name, faint=True), text)
 
-        page = widgets.column(self._form, self._none, modes, widgets.STRETCH, margin=12, spacing=12)
+        start = widgets.row(widgets.button("Start from…", lambda: choose_start(self, self.session)), widgets.STRETCH)
+        page = widgets.column(self._form, self._none, modes, start, widgets.STRETCH, margin=12, spacing=12)
         scroll = widgets.with_properties(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         scroll.setWidget(widgets.holding(page))
         self.setLayout(widgets.column(scroll))

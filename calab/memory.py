@@ -1,5 +1,6 @@
 """Refusing what cannot fit, before allocating it."""
 
+import gc
 import os
 
 from calab.errors import CalabError
@@ -18,3 +19,8 @@ def require(size: int, what: str) -> None:
         free = psutil.virtual_memory().available
         if size > free:
             raise CalabError(f"{what} needs {size / 1e9:,.1f} GB of memory, and only {free / 1e9:,.1f} GB is free")
+
+
+def collect_rarely() -> None:
+    """For calab's own processes. At Python's usual rate, collections are a tenth of a short run."""
+    gc.set_threshold(100_000)

@@ -9,6 +9,7 @@ from typing import Any
 
 import typer
 
+from calab import memory
 from calab.cli import compare, generate, gui, listing, run, sweep
 from calab.errors import CalabError, RunFailed
 
@@ -32,6 +33,7 @@ app.command("compare")(compare.command)
 
 
 def main() -> None:
+    memory.collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter must not end the run
     warnings.showwarning = _show_warning

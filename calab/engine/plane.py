@@ -37,6 +37,10 @@ from calab.space import Space, Window, bounds_of
 
 EARLY_SHARE = 1 / 8
 """Of the dense engine's time, spent and foreseen. Most patterns suit the quadtree, so the first trials come soon."""
+SCATTERED_SHARE = 1 / 2
+"""In its place, for the first trial of cells that leave most of their box empty. The quadtree nearly always wins."""
+BLOCK, SCATTERED = 32, 1 / 3
+"""Cells are scattered if they occupy less than this share of the blocks of that side."""
 MOST_EARLY_STAKE = 0.5
 """In seconds. A run that would take years is likely to be stopped, so it must not stake a share of them."""
 LATE_SHARE = 1 / 24
@@ -54,6 +58,7 @@ OVERHEAD_SECONDS = 5e-6
 
 FIRST_SLICE = 16
 """Generations for which the dense engine runs before it is first measured."""
+MOST_UNWATCHED = 32
 SLICE_SECONDS = 0.02
 """The dense engine is measured about this often."""
 AVERAGED_GENERATIONS = 500
@@ -97,11 +102,19 @@ class _DenseStay:
     recent_seconds: float = 0.0
     recent_updates: float = 0.0
     """Of cells. Both fade, so that the pace is an average over the latest generations."""
+    unwatched: int = 0
+    """Generations that may still run with no measuring or choosing, which would cost more than a small step does."""
 
     @property
     def pace(self) -> float:
         """Seconds for a generation, or 0 until it is measured."""
         return self.recent_updates and self.recent_seconds / self.recent_updates * _area(self.engine.box)
+
+    @cached_property
+    def is_scattered(self) -> bool:
+        """As the cells were when it was first asked."""
+        blocks = self.engine.read(self.engine.box, BLOCK, merged=True)
+        return bool(np.count_nonzero(blocks) < SCATTERED * blocks.size)
 
     def record(self, generations: int, seconds: float) -> None:
         kept = AVERAGED_GENERATIONS / (AVERAGED_GENERATIONS + generations)
@@ -184,6 +197,18 @@ class PlaneStepper:
 
     def advance(self, count: int, seconds: float = inf) -> None:
         """Stops short if it has taken that many `seconds`."""
+        stay = self._stay
+        if isinstance(stay, _DenseStay) and count <= stay.unwatched:
+            began, end = perf_counter(), self.generation + count
+            stay.unwatched -= count
+            with suppress(OutOfRoom):  # it is met again below, where the cells can move
+                stay.engine.advance(count)
+                stay.seconds += perf_counter() - began
+                return
+            count = end - self.generation
+        self._advance_watched(count, seconds)
+
+    def _advance_watched(self, count: int, seconds: float) -> None:
         end = self.generation + count
         deadline = working_clock() + seconds
         earlier = self.generation - self._first_generation
@@ -321,7 +346,8 @@ class PlaneStepper:
             return MOST_EARLY_STAKE if is_long and not self._lost_stake else 0.0
         foreseen = stay.foreseen_seconds(horizon)
         least = MOVES_IN_A_TRIAL * _moving_seconds(stay.engine.box)
-        early_stake = EARLY_SHARE * (stay.seconds + foreseen)
+        share = SCATTERED_SHARE if not self._lost_stake and stay.is_scattered else EARLY_SHARE
+        early_stake = share * (stay.seconds + foreseen)
         stake = max(min(early_stake, MOST_EARLY_STAKE), LATE_SHARE * stay.seconds)
         # The dense engine may have become slower than the quadtree was when it lost. There is then little to risk.
         if stay.pace > 2 * self._tree_pace and stay.seconds + foreseen > 2 * least:
@@ -341,6 +367,7 @@ class PlaneStepper:
             return None
         stay.seconds += perf_counter() - began  # with compiling, which it does again for each width of box
         stay.record(self.generation - generation, working_clock() - worked)
+        stay.unwatched = min(MOST_UNWATCHED, stay.slice) if self.generation - generation < FIRST_SLICE else 0
         self._dense_cost = _DenseCost(stay.pace, _area(stay.engine.box))
         return result
 

@@ -18,6 +18,7 @@ from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import IO, Any, TypeVar
 
+from calab import memory
 from calab.errors import CalabError, CalabWarning
 
 Result = TypeVar("Result")
@@ -150,6 +151,7 @@ def serve(background: bool) -> None:
     _receive(requests, inbox.put, at_end=lambda: os._exit(0))  # it goes when its parent does, however busy
     if background and hasattr(os, "nice"):
         os.nice(15)
+    memory.collect_rarely()
     import_module("calab.world")
     while True:
         request = inbox.get()

@@ -75,7 +75,7 @@ OTHERS = [
     Case("Generations/nova.rle", 11, ("Generations",)),
 ]
 # The rest were drawn by lot from Golly's folders, each with the first power of two that took Golly's hashing algorithm
-# a fifth of a second. The first draw has since been used in profiling.
+# a fifth of a second. These were used in profiling.
 DRAWN_LIFE = [
     Case("Life/Methuselahs/temp-pulsars-big-s.rle", 14),
     Case("Life/Puffers/c4-diagonal-puffer.rle", 15),
@@ -86,18 +86,6 @@ DRAWN_LIFE = [
     Case("HashLife/Eventful/jagged2.mc", 17),
     Case("HashLife/Metacell/hexadecimal.mc.gz", 10),
     Case("HashLife/Constructions/triple-Snark-wick-extruder.rle.gz", 10),
-]
-DRAWN_OTHERS = [
-    Case("Loops/Tempesti-Loop.rle", 13, ("RuleLoader",)),
-    Case("Generations/p8009-gun.rle", 13, ("Generations",)),
-    Case("Generations/what-a-mess.rle", 10, ("Generations",)),
-    Case("WireWorld/gate-XOR.mcl", 18, ("RuleLoader",)),
-    Case("Non-Totalistic/Replicators/flying-sierpinski-triangles.rle", 14),
-    Case("Non-Totalistic/elastic-growth.rle", 13),
-    Case("Non-Totalistic/Replicators/double-sierpinski-builder.rle", 13),
-]
-# This draw was made once the engine was finished. Do not tune the engine to it.
-FRESH_LIFE = [
     Case("Life/Methuselahs/rabbits-relation-17465.rle", 14),
     Case("Life/Puffers/puffer-2c5.rle", 17),
     Case("Life/Breeders/one-cell-thick-quadratic-growth-2596x1.rle", 12),
@@ -108,7 +96,14 @@ FRESH_LIFE = [
     Case("HashLife/Metacell/metapixel-parity64.mc.gz", 13),
     Case("HashLife/Constructions/linear-propagator-p237228340.mc.gz", 19),
 ]
-FRESH_OTHERS = [
+DRAWN_OTHERS = [
+    Case("Loops/Tempesti-Loop.rle", 13, ("RuleLoader",)),
+    Case("Generations/p8009-gun.rle", 13, ("Generations",)),
+    Case("Generations/what-a-mess.rle", 10, ("Generations",)),
+    Case("WireWorld/gate-XOR.mcl", 18, ("RuleLoader",)),
+    Case("Non-Totalistic/Replicators/flying-sierpinski-triangles.rle", 14),
+    Case("Non-Totalistic/elastic-growth.rle", 13),
+    Case("Non-Totalistic/Replicators/double-sierpinski-builder.rle", 13),
     Case("Loops/SDSR-Loop.rle", 12, ("RuleLoader",)),
     Case("Generations/delta.rle", 11, ("Generations",)),
     Case("Generations/bloomerang.rle", 9, ("Generations",)),
@@ -116,6 +111,26 @@ FRESH_OTHERS = [
     Case("Non-Totalistic/Spaceships/whiteboard-17c2415-spaceship.rle", 20),
     Case("Non-Totalistic/slow-expanding-box.rle", 13),
     Case("Non-Totalistic/Replicators/irregular-triangular-replicator.rle", 12),
+]
+# This draw was made once the engine was finished. Do not tune the engine to it.
+FRESH_LIFE = [
+    Case("Life/Methuselahs/rabbits.lif", 14),
+    Case("Life/Puffers/line-puffer-superstable.rle", 11),
+    Case("Life/Breeders/20-cell-quadratic-growth.rle", 13),
+    Case("Life/Guns/p148-B29-gun.rle", 9),
+    Case("Life/Signal-Circuitry/constructor-memory-loop.rle", 15),
+    Case("Life/Miscellaneous/elbow-ladders.rle", 22),
+    Case("HashLife/Eventful/broken-lines.mc", 18),
+    Case("HashLife/Metacell/metapixel-p216-gun.mc.gz", 9),
+    Case("HashLife/Constructions/logarithmic-width.mc", 20),
+]
+FRESH_OTHERS = [
+    Case("Loops/Evoloop-finite.rle", 12, ("RuleLoader",)),
+    Case("Generations/burst.rle", 21, ("Generations",)),
+    Case("Generations/snake-square-oscillators.rle", 13, ("Generations",)),
+    Case("Non-Totalistic/Replicators/smaller-sqrt-replicator.rle", 24),
+    Case("Non-Totalistic/Spaceships/thighlife-replicator-based-spaceships.rle", 10),
+    Case("Non-Totalistic/b2-a4s1-wavestretcher.rle", 12),
 ]
 
 
@@ -250,10 +265,10 @@ if __name__ == "__main__":
         if lifelib := build_lifelib(Path(name)):
             both["lifelib"] = partial(time_lifelib, program=lifelib)
         compare("Life", LIFE, both)
-        compare("Life, first draw", DRAWN_LIFE, both)
+        compare("Life, drawn and profiled", DRAWN_LIFE, both)
         compare("Life, not tuned to", FRESH_LIFE, both)
         compare("other rules", OTHERS, golly)
-        compare("other rules, first draw", DRAWN_OTHERS, golly)
+        compare("other rules, drawn and profiled", DRAWN_OTHERS, golly)
         compare("other rules, not tuned to", FRESH_OTHERS, golly)
     busy_world()
     from_afar()

@@ -154,5 +154,6 @@ if __name__ == "__main__":
             row(name, f"{value:.3g}", least)
         limits()
         chores(Path(temporary))
-    for name in ["core", "webca", "golly", "batch", "window", "hollow"] * ("--all" in sys.argv):
-        subprocess.run([sys.executable, HERE / f"{name}.py"], check=False)
+    if "--all" in sys.argv:
+        for name in ["core", "webca", "golly", "plane", "batch", "window", "hollow"]:
+            subprocess.run([sys.executable, HERE / f"{name}.py"], check=False)

@@ -75,7 +75,7 @@ OTHERS = [
     Case("Generations/nova.rle", 11, ("Generations",)),
 ]
 # The rest were drawn by lot from Golly's folders, each with the first power of two that took Golly's hashing algorithm
-# a fifth of a second. These were used in profiling.
+# 0.15 to 0.2 seconds. These were used in profiling.
 DRAWN_LIFE = [
     Case("Life/Methuselahs/temp-pulsars-big-s.rle", 14),
     Case("Life/Puffers/c4-diagonal-puffer.rle", 15),

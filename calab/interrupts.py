@@ -115,7 +115,8 @@ class _Holder:
 
     def _receive(self, number: int, frame: FrameType | None) -> None:
         if not self.held:
-            self.held, self._held_since = number, monotonic()
+            self.held = number
+            self._held_since = monotonic()
         self._insisted = monotonic() - self._held_since > INSISTING_SECONDS
         self.act_if_due()
 

@@ -95,7 +95,9 @@ class Census:
         """The world has come to where an earlier go ended. If that row is its own, the run goes on without it."""
         assert self._ahead and self.odd_one is not None
         self._expect_counts(self._ahead, self.odd_one, counts)
-        self._cut, self._ahead, self.odd_one = self._ahead.start, None, None
+        self._cut = self._ahead.start
+        self._ahead = None
+        self.odd_one = None
 
     def close(self) -> None:
         self._lines.close()

@@ -181,5 +181,8 @@ def _tag(state: int, multi_state: bool) -> str:
         return "$"
     if not multi_state:
         return "o" if state else "b"
+    if not state:
+        return "."
     prefix, letter = divmod(state - 1, 24)
-    return (chr(ord("o") + prefix) if prefix else "") + chr(ord("A") + letter) if state else "."
+    capital = chr(ord("A") + letter)
+    return chr(ord("o") + prefix) + capital if prefix else capital

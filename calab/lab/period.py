@@ -33,7 +33,8 @@ class CycleWatch:
     """
 
     def __init__(self, world: World, state: dict[str, Any] | None = None) -> None:
-        self._world, self._possible = world, depends_on_state_alone(world.rule)
+        self._world = world
+        self._possible = depends_on_state_alone(world.rule)
         self._beat = 2 if Parity("t") in world.rule.automaton.neighbourhood.leaves else 1  # blocks must recur too
         first = [world.generation, world.counts, _digest(world)]
         self.state = state or {"kept": [first, first], "patience": [SHORT, 2 * SHORT], "cycle": None}

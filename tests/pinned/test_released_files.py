@@ -73,3 +73,22 @@ def test_a_checkpoint_goes_on():
     options |= dict(census=copied("checkpoint.csv"), checkpoint=copied("checkpoint.calab"), progress=done.append)
     assert calab.run(World("sublime", (24, 16), 5), 100, **options)["digest"] == whole["digest"]
     assert min(done) > 35 and rows("checkpoint.csv") == rows("whole.csv")
+
+
+@pytest.mark.parametrize(
+    "name, rule, pattern",
+    [("plane-checkpoint.calab", "B3/S23", "acorn"), ("walled-checkpoint.calab", "life:P24,16", None)],
+)
+def test_a_checkpoint_of_another_space_goes_on(name, rule, pattern):
+    options = dict(metrics=["activity"], stop=["dead"])
+    whole = calab.run(World(rule, pattern=pattern), 500, **options)
+    done = []
+    resumed = calab.run(World(rule, pattern=pattern), 500, checkpoint=copied(name), progress=done.append, **options)
+    assert resumed["digest"] == whole["digest"] and min(done) > 40
+
+
+def test_a_sweep_on_the_plane_goes_on():
+    [before] = rows(path := copied("plane-sweep.csv"))
+    assert calab.sweep("B3/S23", pattern="acorn", steps=300, seeds=2, out=path, workers=1).ran == 1
+    first, second = rows(path)
+    assert first["digest"] == before["digest"] and second["population"] == before["population"]

@@ -31,7 +31,8 @@ class Frames:
         self._ring = self._memory.reshape(self.depth, -1, kernel.row_bytes)
         self.clock = np.array([0, generation], np.int64)
         """The current frame and its generation."""
-        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, kernel.data)]
+        self._data = kernel.data
+        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, self._data)]
 
     @property
     def generation(self) -> int:

@@ -12,7 +12,6 @@ With several chances, which are independent, the intervals are the sides of a bo
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from inspect import Parameter
 from math import isfinite, isnan, prod
@@ -168,8 +167,9 @@ def _number(value: Any) -> float:
             "in a table, two chances cannot be compared or combined. Compare each with a number, as in"
             " `chance < p and chance2 < q`. For `chance < chance2`, write `chance < 0.5`."
         )
-    if not isinstance(value, str | bytes):
-        with suppress(TypeError):
-            if not isnan(value):
-                return float(value)
+    try:
+        if not isnan(value):
+            return float(value)
+    except TypeError:
+        pass
     raise CalabError(f"chance meets {value!r:.60}, which is not a number. Give it one, as in `chance < 0.5`.")

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import soup
 
 import calab
-from calab.engine import bands, jit, reference, table_stepper
+from calab.engine import bands, jit, noise, reference, table_stepper
 from calab.engine.automaton import Automaton
+from calab.engine.chance_circuit import ChanceCircuitKernel
+from calab.engine.chance_lookup import ChanceLookupKernel
 from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.lookup_kernel import LookupKernel
+from calab.engine.lotteries import DIGITS, TICKETS, Lotteries, Lottery
 from calab.engine.neighbourhood import Coin, Field, Neighbourhood, Parity, Pick, Sum, Tap
 from calab.engine.synthesis import synthesize
 from calab.engine.table_stepper import TableStepper
@@ -131,6 +134,56 @@ def test_any_neighbourhood(tiny_bands, run, threads):
     check(*run, threads=threads)
 
 
+def case_with_chance(kind, lotteries, numbers, noise=0):
+    lotteries = Lotteries.of(lotteries, numbers)
+    table = np.resize(lotteries.states[numbers, 0], 1 << kind.table_bits).tobytes()
+    return Case(Automaton(kind.neighbourhood, table, noise, lotteries), kind.edges, kind.history)
+
+
+def random_lotteries(rng, count, planes):
+    """Of one to four outcomes. Their limits are long or round, and some are shared."""
+    limits = [*rng.integers(1, TICKETS, 4).tolist(), TICKETS // 2, TICKETS // 8 * 5, 1, TICKETS - 1]
+    for outcomes in rng.integers(1, 5, count):
+        states = rng.integers(0, 256, outcomes) & planes
+        yield Lottery(tuple(states.tolist()), (*sorted(rng.choice(limits, outcomes - 1, replace=False)), TICKETS))
+
+
+@settings(max_examples=settings().max_examples // 5)
+@given(
+    kind=st.sampled_from(KINDS) | st.builds(WorldType, st.just(""), neighbourhoods, st.sampled_from(Edges)),
+    width=st.sampled_from(WIDTHS),
+    seed=seeds,
+    threads=st.integers(1, 3),
+)
+def test_lotteries_on_both_kernels(tiny_bands, kind, width, seed, threads):
+    rng = np.random.default_rng(seed)
+    planes = int(rng.choice([1, 3, 0b10101]))
+    index = np.arange(1 << kind.neighbourhood.bits)
+    numbers = sum((index >> bit & 1) << place for place, bit in enumerate(rng.choice(kind.neighbourhood.bits, 3)))
+    case = case_with_chance(kind, list(random_lotteries(rng, 8, planes)), numbers, noise=int(rng.choice([0, 2])))
+    for choice, kernel in [("auto", ChanceCircuitKernel), ("lookup", ChanceLookupKernel)]:
+        stepper = check(case, soup((width, 18), planes, seed), [1, 4], seed, threads=threads, choice=choice)
+        assert isinstance(stepper.kernel, kernel)
+
+
+def test_lotteries_too_many_for_a_circuit():
+    rng = np.random.default_rng(0)
+    lotteries = [Lottery((1, 0), (limit, TICKETS)) for limit in rng.integers(1, TICKETS, 256).tolist()]
+    case = case_with_chance(WORLD_TYPES[1], lotteries, np.arange(65536) & 255)
+    assert isinstance(check(case, soup((70, 18)), [3]).kernel, ChanceLookupKernel)
+
+
+@pytest.mark.parametrize("choice", ["auto", "lookup"])
+def test_the_last_digit_of_a_limit_counts(choice):
+    """Luck would test this once in 2⁴⁰ cells, so the limit is put at one cell's own ticket."""
+    kind = WorldType("", Neighbourhood((Field("own", Tap()),)), Edges.WRAPPED)
+    ticket = noise.tickets(seed=7, generation=0, rows=[2], columns=[67]).item()
+    assert ticket.bit_length() > DIGITS - 8
+    for limit, state in [(ticket, 0), (ticket + 1, 1)]:
+        case = case_with_chance(kind, [Lottery((1, 0), (limit, TICKETS))], np.array([0, 0]))
+        assert check(case, soup((70, 4)), [1], seed=7, choice=choice).read(Window(67, 2, 1, 1)) == state
+
+
 @pytest.mark.parametrize("threads", [1, 2, 3])
 @pytest.mark.parametrize("number", [0, 1])
 def test_a_world_big_enough_for_real_bands(number, threads, monkeypatch):
@@ -151,6 +204,8 @@ def test_narrower_vectors(features, monkeypatch):
     monkeypatch.setattr(table_stepper, "choose_kernel", table_stepper.choose_kernel.__wrapped__)
     for make in (small_table, dense_table):
         check(case_of(WORLD_TYPES[1], make(WORLD_TYPES[1], np.random.default_rng(2)), 4), soup((700, 20), 255), [5])
+    lotteries = list(random_lotteries(np.random.default_rng(2), 4, planes=1))
+    check(case_with_chance(WORLD_TYPES[1], lotteries, np.arange(65536) & 3), soup((700, 20)), [2])
 
 
 @given(runs(), st.data())

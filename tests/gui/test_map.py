@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QSpinBox
-from support import picture
+from support import picture, write
 
 import calab
 from calab import formats
@@ -159,6 +159,16 @@ def test_the_inspector(user):
     user.until(lambda: "(3, 3) is in state 0, and becomes 1" in panel.heading.text())
     assert "nw=1  n=1  ne=1  w=0" in panel.seen.text() and "index 224" in panel.seen.text()
     assert not panel.grab().isNull()
+
+
+def test_the_inspector_shows_each_outcome(user):
+    source = "def sparks(own, chance):\n    return 2 if chance < 1e-9 else own"
+    user.open(
+        write("sparks.py", f"from calab import *\n@rule(ocodereq=neighbourhood(own=Tap()))\n{source}"), empty=True
+    )
+    user.window.reveal(panel := user.window.panels["Inspector"])
+    user.until(lambda: "becomes 0 by chance" in panel.heading.text())
+    assert "state 2 with probability 1.00044e-09\nstate 0 with probability 1 − 1e-09" in panel.seen.text()
 
 
 def test_the_census_plots_and_finds_a_period(user):

@@ -6,7 +6,7 @@ diagonal bands in which nobody ever waits. Once cars fill much more than
 a third of the city, one jam swallows them all: try a density of
 1=0.22,2=0.22. The model is by Ofer Biham, Alan Middleton and Dov Levine
 (1992), and has no chance in it. Here drivers may also doze through a
-green light: see how little of that spoils the bands.
+green light: see how few need do so for the city to lock.
 """
 
 from typing import Annotated
@@ -27,7 +27,7 @@ STREET = neighbourhood(
 )
 
 
-@rule(ocodereq=STREET, density={EASTBOUND: 0.14, SOUTHBOUND: 0.14}, palreq="bml", alive=CAR)
+@rule(ocodereq=STREET, density={EASTBOUND: 0.14, SOUTHBOUND: 0.14}, size=(256, 256), palreq="bml", alive=CAR)
 def bml(here, behind, ahead, lights, chance, *, dozing: Annotated[float, Between(0, 0.5)] = 0.0):
     green, red = (SOUTHBOUND, EASTBOUND) if lights else (EASTBOUND, SOUTHBOUND)
     if here == green and ahead == EMPTY:

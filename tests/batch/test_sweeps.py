@@ -209,21 +209,16 @@ def test_a_cluster_that_loses_a_worker_midway_and_then_all(tmp_path, monkeypatch
     assert rows("far.csv") == rows("near.csv") and len(rows("far.csv")) == 60
 
 
-def test_settings_that_make_the_same_rule_are_named(cli):
-    write(
-        "coarse.py",
-        "import calab\n"
-        "@calab.rule(ocodereq=calab.neighbourhood(noise=calab.Tap(bits=2, plane=1)), randb=1, randn=2)\n"
-        "def coarse(noise, *, p=0.5):\n"
-        "    return noise / 4 < p\n",
-    )
-    command = (
-        "sweep coarse.py --vary p=0.1,0.3,0.4,0.5,0.6,0.7 --seeds 2 --size 24x16 --steps 1 --workers 1 --out s.csv"
-    )
-    for _ in ("the first time", "and from the file alone"):
-        said = cli(*command.split()).stderr
-        assert "warning: coarse is the same rule for p=0.3, p=0.4 and p=0.5, so" in said
-        assert "So it is for p=0.6 and p=0.7." in said and "`chance < p`" in said and "p=0.1" not in said
+def test_settings_that_make_the_same_rule_are_named():
+    @calab.rule(ocodereq=calab.neighbourhood(noise=calab.Tap(bits=2, plane=1)), randb=1, randn=2)
+    def coarse(noise, *, p=0.5):
+        return noise / 4 < p
+
+    with pytest.warns(calab.CalabWarning) as caught:
+        calab.sweep(coarse, {"p": [0.1, 0.3, 0.4, 0.5, 0.6, 0.7]}, seeds=2, out="s.csv", workers=1, **SMALL)
+    [said] = (str(each.message) for each in caught)
+    assert said.startswith("coarse is the same rule for p=0.3, p=0.4 and p=0.5, so")
+    assert "So it is for p=0.6 and p=0.7." in said and "`chance < p`" in said and "p=0.1" not in said
 
 
 @pytest.mark.filterwarnings("error")
@@ -236,5 +231,9 @@ def test_rules_that_only_end_alike_are_not_called_the_same():
     def die(own, *, by: int = 1):
         return by * (own == 3)
 
-    calab.sweep([fade, die], {"by": [1, 2]}, out="s.csv", workers=1, **SMALL)
-    assert len(rows()) == 4 and len({row["digest"] for row in rows()}) == 1
+    @calab.rule(ocodereq=calab.neighbourhood(own=calab.Tap()))
+    def spark(own, chance, *, by: int = 1):
+        return chance < by * 1e-9
+
+    calab.sweep([fade, die, spark], {"by": [1, 2], "density": [0.1, 0.2]}, out="s.csv", workers=1, **SMALL)
+    assert len(rows()) == 12 and len({row["digest"] for row in rows()}) == 1

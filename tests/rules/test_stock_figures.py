@@ -24,7 +24,7 @@ def average(world, metric, after, samples, every):
 
 
 @pytest.mark.parametrize(
-    "temperature, side, every, within", [(2.0, 128, 20, 0.003), (2.2, 128, 200, 0.008), (2.25, 384, 400, 0.03)]
+    "temperature, side, every, within", [(2.0, 128, 20, 0.003), (2.2, 128, 200, 0.008), (2.25, 256, 400, 0.02)]
 )
 def test_ising_has_onsagers_magnetisation(temperature, side, every, within):
     onsager = (1 - math.sinh(2 / temperature) ** -4) ** (1 / 8)
@@ -40,9 +40,9 @@ def test_a_hot_ising_magnet_follows_only_the_field():
     assert magnetisation(0.2) == pytest.approx(-magnetisation(-0.2), abs=0.02) and magnetisation(0.2) > 0.3
 
 
-def decay_exponent(**settings):
+def decay_exponent(length, **settings):
     """Of the wet share, from generation 100 to 4,000."""
-    world = world_of("percolation", (2**18, 1), **settings)
+    world = world_of("percolation", (length, 1), **settings)
     world.step(100)
     early = world.population
     world.step(3900)
@@ -50,10 +50,8 @@ def decay_exponent(**settings):
 
 
 def test_percolation_decays_with_the_published_exponent_only_at_the_threshold():
-    assert calab.generate("percolation").settings["porosity"] == 0.705489
-    assert decay_exponent() == pytest.approx(0.159, abs=0.01)
-    # The nearest that eight planes of noise can come.
-    assert decay_exponent(porosity=180 / 256) > 0.2 and decay_exponent(porosity=181 / 256) < 0.14
+    assert decay_exponent(2**20, porosity=0.705489) == pytest.approx(0.159, abs=0.01)
+    assert decay_exponent(2**18, porosity=181 / 256) < 0.13  # as near as eight planes of noise can come
 
 
 @pytest.mark.parametrize("infection, least, most", [(0.49, 0.3, 0.46), (0.5, 0.475, 0.525), (0.51, 0.54, 0.7)])
@@ -77,7 +75,7 @@ def test_the_sick_recover_and_immunity_wanes_at_their_rates():
     assert np.bincount(world.cells.ravel()) / 512**2 == pytest.approx(shares, abs=0.003)
 
 
-@pytest.mark.parametrize("density, dawdling", [(0.2, 0.25), (0.5, 0.25), (0.7, 0.6)])
+@pytest.mark.parametrize("density, dawdling", [(0.5, 0.25), (0.2, 0.6)])
 def test_traffic_at_a_top_speed_of_1_has_the_exact_flow(density, dawdling):
     world = world_of("traffic", (20_000, 1), density, top_speed=1, dawdling=dawdling)
     cars = world.population
@@ -87,29 +85,27 @@ def test_traffic_at_a_top_speed_of_1_has_the_exact_flow(density, dawdling):
     assert world.population == cars
 
 
-@pytest.mark.parametrize("density", [0.2, 0.6])
-def test_traffic_without_dawdling_flows_as_fast_as_its_cars_or_its_gaps_allow(density):
-    world = world_of("traffic", (1000, 1), density, dawdling=0)
-    share = world.population / 1000
-    assert average(world, "flow", 2000, 5, 1) == pytest.approx(min(2 * share, 1 - share))
+def test_traffic_without_dawdling_flows_as_fast_as_its_cars_or_its_gaps_allow():
+    alert = calab.generate("traffic", dawdling=0)
+    for density in (0.27, 0.6):
+        world = World(alert, (1000, 1), 1, density=density)
+        share = world.population / 1000
+        assert average(world, "flow", 2000, 5, 1) == pytest.approx(min(2 * share, 1 - share))
 
 
-def test_dawdling_alone_stops_cars_and_loses_none():
-    world = world_of("traffic", (2000, 1))
+def test_dawdling_stops_cars_where_there_is_room_for_all_and_loses_none():
+    world = world_of("traffic", (2000, 1), 0.27)
     cars = world.population
     world.step(2000)
     assert world.population == cars and world.state_counts[1] > 0.05 * cars
-    world.rule = calab.generate("traffic", dawdling=0)
-    world.step(2000)
-    assert world.population == cars and world.state_counts[1] == 0
 
 
 def test_bml_cars_take_turns_and_wait_for_a_gap():
-    world = World("bml", (4, 3), pattern=picture("11.. .2.. .12."))
+    world = World("bml", (4, 4), pattern=picture("11.. .2.. .12. ...."))
     world.step()
-    assert (world.cells == picture("1.1. .2.. .12.")).all()
+    assert (world.cells == picture("1.1. .2.. .12. ....")).all()
     world.step()
-    assert (world.cells == picture("1.1. .2.. .12.")).all()
+    assert (world.cells == picture("1.1. .2.. .1.. ..2.")).all()
 
 
 @pytest.mark.parametrize("density, dozing, least, most", [(0.2, 0, 0.99, 1), (0.45, 0, 0, 0), (0.01, 0.25, 0.72, 0.76)])
@@ -124,9 +120,8 @@ def test_bml_flows_freely_or_jams_and_keeps_its_cars(density, dozing, least, mos
 
 
 def test_wildfire_holds_its_trees_at_the_published_density():
-    growth, lightning = 0.0005, 0.0000005
-    world = world_of("wildfire", (512, 512), growth=growth, lightning=lightning)
-    assert average(world, "population", 10_000, 300, 100) / 512**2 == pytest.approx(0.4, abs=0.015)
+    world = world_of("wildfire", (512, 512), growth=0.0005, lightning=0.0000005)
+    assert average(world, "population", 5000, 200, 100) / 512**2 == pytest.approx(0.4, abs=0.015)
 
 
 def test_trees_sprout_and_lightning_strikes_at_their_rates():

@@ -55,13 +55,14 @@ class Parity:
     With several axes, whether their sum is: "xy" is a chessboard, and "xyt" one whose colours swap each generation.
     """
 
-    axes: str
+    axis: str
+    """One or more letters. The field's name is part of the marks in old checkpoints, so it stays."""
     bits = 1
 
     @property
     def terms(self) -> tuple[Parity, ...]:
         """The parities of one axis each whose exclusive or this is."""
-        return tuple(map(Parity, self.axes))
+        return tuple(map(Parity, self.axis))
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ class TableBase(_BytewiseBase):
                 return values[0]
             case _:
                 assert isinstance(source, Parity)
-                return reduce(xor, (parities[axis] for axis in source.axes))
+                return reduce(xor, (parities[axis] for axis in source.axis))
 
 
 class DecisionBase(_BytewiseBase):

@@ -14,23 +14,17 @@ from calab import Between, Bits, Sum, Tap, neighbourhood, rule
 
 SICK, IMMUNE = Bits(0), Bits(1)
 FOUR = [Tap(0, -1), Tap(-1, 0), Tap(1, 0), Tap(0, 1)]
-CONTACTS = neighbourhood(immune=Tap(plane=1), sick=Tap(), sick_neighbours=Sum(FOUR))
+CONTACTS = neighbourhood(immune=Tap(plane=1), sick=Tap(), sick_nearby=Sum(FOUR))
+
+Rate = Annotated[float, Between(0, 1)]
+SlowRate = Annotated[float, Between(0, 0.1)]
 
 
 @rule(ocodereq=CONTACTS, density=0.0003, palreq="epidemic")
-def epidemic(
-    immune,
-    sick,
-    sick_neighbours,
-    chance,
-    *,
-    infection: Annotated[float, Between(0, 1)] = 0.15,
-    recovery: Annotated[float, Between(0, 1)] = 0.12,
-    waning: Annotated[float, Between(0, 0.1)] = 0.0,
-):
+def epidemic(immune, sick, sick_nearby, chance, *, infection: Rate = 0.15, recovery: Rate = 0.12, waning: SlowRate = 0):
     if sick:
         return IMMUNE.put(1) if chance < recovery else SICK.put(1)
     if immune:
         return 0 if chance < waning else IMMUNE.put(1)
-    escape = (1 - infection) ** sick_neighbours
+    escape = (1 - infection) ** sick_nearby
     return SICK.put(chance < 1 - escape)

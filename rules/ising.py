@@ -1,4 +1,4 @@
-"""Ising: a magnet, whose spins line up when it is cold and forget each other when it is hot.
+"""Ising: a magnet, whose spins line up only when it is cold.
 
 A spin flips if that saves energy, and otherwise by a chance that heat
 makes greater (Metropolis's method). The two colours of a chequerboard
@@ -17,17 +17,12 @@ from calab import Between, Bits, Parity, Sum, Tap, metric, neighbourhood, rule
 UP = Bits(0)
 FOUR = [Tap(0, -1), Tap(-1, 0), Tap(1, 0), Tap(0, 1)]
 
+Temperature = Annotated[float, Between(0.5, 4)]
+Field = Annotated[float, Between(-0.5, 0.5)]
+
 
 @rule(ocodereq=neighbourhood(up=Tap(), ups=Sum(FOUR), my_turn=Parity("xyt")), palreq="ising")
-def ising(
-    up,
-    ups,
-    my_turn,
-    chance,
-    *,
-    temperature: Annotated[float, Between(0.5, 4)] = 2.269,
-    field: Annotated[float, Between(-0.5, 0.5)] = 0.0,
-):
+def ising(up, ups, my_turn, chance, *, temperature: Temperature = 2.269, field: Field = 0.0):
     spin, around = 2 * up - 1, 2 * ups - 4  # as sums of +1 and −1
     cost = 2 * spin * (around + field)
     flips = my_turn and chance < exp(-cost / temperature)

@@ -14,12 +14,11 @@ from calab import Between, Bits, rule
 
 WET, COURSE = Bits(0), Bits(1)
 
+Probability = Annotated[float, Between(0, 1)]
+
 
 @rule(worldtype=3, density=1, palreq="mask1", temp=COURSE)
-def percolation(
-    oldstate, l4, l3, l2, l1, self, r1, r2, r3, r4, chance,
-    *, porosity: Annotated[float, Between(0, 1)] = 0.705489,
-):  # fmt: skip
+def percolation(oldstate, l4, l3, l2, l1, self, r1, r2, r3, r4, chance, *, porosity: Probability = 0.705489):
     other = l1 if COURSE.of(oldstate) else r1  # courses are set off to the left and the right in turn
     wet = (self or other) and chance < porosity
     return WET.put(wet) | COURSE.advance(oldstate)

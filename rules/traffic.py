@@ -16,12 +16,12 @@ from calab import Between, Bits, metric, rule
 CAR = Bits(0, 2)
 EMPTY, STOPPED, SLOW, FAST = range(4)  # a car is about to drive 0, 1 or 2 cells
 
+Speed = Annotated[int, Between(1, 2)]
+Probability = Annotated[float, Between(0, 1)]
+
 
 @rule(worldtype=5, density=0.27, palreq="traffic", alive=CAR)
-def traffic(
-    oldstate, l2, l1, self, r1, r2, chance,
-    *, top_speed: Annotated[int, Between(1, 2)] = 2, dawdling: Annotated[float, Between(0, 1)] = 0.2,
-):  # fmt: skip
+def traffic(oldstate, l2, l1, self, r1, r2, chance, *, top_speed: Speed = 2, dawdling: Probability = 0.2):
     # Every car drives, and the one that arrives here chooses its next speed.
     arrives = [CAR.of(oldstate) == STOPPED, l1 == SLOW, l2 == FAST]
     if not any(arrives):

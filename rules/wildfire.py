@@ -1,4 +1,4 @@
-"""Wildfire: a forest that grows until lightning can burn much of it, and so holds itself at that point.
+"""Wildfire: a forest that holds itself on the brink of burning.
 
 Trees sprout on bare ground, lightning strikes a few, and fire spreads to
 the four nearest trees. Watch old burns green over until they can carry
@@ -16,17 +16,12 @@ TREE, FIRE = Bits(0), Bits(1)
 FLAMES = [Tap(dx, dy, plane=1) for dx, dy in [(0, -1), (-1, 0), (1, 0), (0, 1)]]
 CLEARING = neighbourhood(burning=Tap(plane=1), tree=Tap(), flames=Sum(FLAMES))
 
+Slow = Annotated[float, Between(0, 0.02)]
+Rare = Annotated[float, Between(0, 0.0002)]
+
 
 @rule(ocodereq=CLEARING, density=0.4, palreq="wildfire")
-def wildfire(
-    burning,
-    tree,
-    flames,
-    chance,
-    *,
-    growth: Annotated[float, Between(0, 0.02)] = 0.002,
-    lightning: Annotated[float, Between(0, 0.0002)] = 0.000005,
-):
+def wildfire(burning, tree, flames, chance, *, growth: Slow = 0.002, lightning: Rare = 0.000005):
     if burning:
         return 0
     if not tree:

@@ -111,10 +111,10 @@ class _Run:
         self._recordings = [
             open_files.enter_context(Recording(world, path, outputs.scale)) for path in outputs.recordings
         ]
-        self._checkpoint = outputs.checkpoint and Checkpoint(outputs.checkpoint, checkpoint_seconds, world, plan)
-        notes = self._checkpoint.resume(schedule.end) if self._checkpoint else {}
         if not plan.stop:  # a run that may stop early has to earn its circuit
             world.foresee(schedule.end - world.generation)
+        self._checkpoint = outputs.checkpoint and Checkpoint(outputs.checkpoint, checkpoint_seconds, world, plan)
+        notes = self._checkpoint.resume(schedule.end) if self._checkpoint else {}
         self.meter = Meter(world, schedule.end, plan.metrics, plan.stop, notes.get("meter"))
         self._census = None
         if outputs.census:

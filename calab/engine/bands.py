@@ -24,6 +24,8 @@ OWN_PER_EXTRA = 16
 """A band has this many rows of its own for each extra row on a side, which bounds the wasted work."""
 FEWEST_GENERATIONS = 4
 """Fewer do not repay the copying, unless the kernel is slow enough for threads to."""
+MOST_WITH_LOTTERIES = 12
+"""Generations between meetings. Drawing costs so much more than copying that more would only add wasted rows."""
 MEETING_NS = 150_000
 """Work that a thread needs between meetings for them to be worth their cost."""
 SLICE_NS = 20_000_000
@@ -60,6 +62,8 @@ class Bands:
         self.threads = threads
         self._bands = [range(height * i // count, height * (i + 1) // count) for i in range(count)]
         self._most_generations = max(1, height // count // (OWN_PER_EXTRA * max(self._down, 1)))
+        if self.world.kernel.automaton.lotteries:
+            self._most_generations = min(self._most_generations, MOST_WITH_LOTTERIES)
 
     def advance(self, count: int, seed: int) -> None:
         while count:

@@ -9,13 +9,19 @@ its ticket and its limit agree, and is decided by the first digit in which they 
     ticket    0 1 0 1           not below, so a later one
 
 Each digit is one word of noise for 64 cells, and decides half of those still open. So a vector takes about a dozen
-digits, however exact the limits are, and none if no cell in it is left to chance. The limits' digits are data, and
-one kernel serves every automaton of the same form.
+digits, however exact the limits are, and none if no cell in it is left to chance.
+
+A digit of the cells' limits is the union of the masks of those limits that have a 1 there. All unions of each three
+masks are first put on the stack, and the kernel's data says which to load for each digit. So the code knows no
+probability, and serves every automaton of the same form.
 """
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
-from operator import or_
+from itertools import groupby
+from operator import attrgetter, or_
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +30,16 @@ from numpy.typing import NDArray
 from calab.engine.automaton import Automaton, planes_in
 from calab.engine.circuit import Logic
 from calab.engine.circuit_kernel import CircuitKernel
-from calab.engine.jit import Value
+from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import Generation, Kernel
 from calab.engine.lotteries import DIGITS, TICKETS
-from calab.engine.noise import splitmix
+from calab.engine.noise import skipped, splitmix
 from calab.engine.synthesis import circuit_for
 from calab.space import Edges
 
 _MOST_OUTPUTS = 64
+_GROUP = 3
+"""Limits whose unions are tabulated together. More would cost more in stores than they save in loads."""
 _DIGITS_AT_ONCE = 4
 """Between looks at whether any cell is still open, which the processor cannot predict."""
 
@@ -90,7 +98,12 @@ class ChanceCircuitKernel(CircuitKernel):
     def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges, draw: Draw, lanes: int) -> None:
         super().__init__(automaton, planes, width, edges, draw.logic, lanes)
         self._draw = draw
-        self.cost += (30 + 2 * len(draw.masks)) * -(-self.words // self.lanes)
+        self._groups: list[list[Limit]] = []
+        """Each holds limits of one outcome."""
+        for _, each in groupby(draw.masks, attrgetter("outcome")):
+            limits = list(each)
+            self._groups += [limits[i : i + _GROUP] for i in range(0, len(limits), _GROUP)]
+        self.cost += (30 + 8 * len(self._groups)) * -(-self.words // self.lanes)
 
     def describe(self) -> str:
         return f"{super().describe()}, with chance"
@@ -104,60 +117,81 @@ class ChanceCircuitKernel(CircuitKernel):
 
     @cached_property
     def data(self) -> NDArray[np.uint8]:
-        """A word of zeros or of ones for each digit of each limit: [digit, limit]."""
+        """Words: how many digits matter, and then for each digit and group, the offset of the union to load."""
         lotteries = self.automaton.lotteries
         assert lotteries
         distinct = [lotteries.distinct_limits(outcome) for outcome in range(lotteries.outcomes)]
-        limits = np.array([distinct[outcome][place] for outcome, place in self._draw.masks], np.int64)
-        shifts = np.arange(DIGITS)[::-1, None]
-        words: NDArray[np.int64] = -(limits >> shifts & 1)
-        return words.ravel().view(np.uint8)
+        shifts = np.arange(DIGITS)[::-1]
+        unions = np.zeros((DIGITS, len(self._groups)), np.int64)
+        for number, group in enumerate(self._groups):
+            for bit, (outcome, place) in enumerate(group):
+                unions[:, number] |= (distinct[outcome][place] >> shifts & 1) << bit
+        digits_that_matter = np.flatnonzero(unions.any(axis=1)).max(initial=0) + 1  # nothing is below trailing zeros
+        return np.append(digits_that_matter, unions * 8 * self.lanes).view(np.uint8)
 
     def _emit_planes(self, now: Generation, row: Value, column: Value, outputs: dict[int, Value]) -> dict[int, Value]:
         states = self._draw.states
-        masks = {limit: outputs[number] for limit, number in self._draw.masks.items()}
-        is_below = self._emit_comparisons(now, row, column, masks) if masks else {}
+        is_below = self._emit_comparisons(now, row, column, outputs) if self._groups else {}
         planes = {plane: outputs[number] for plane, number in states[-1].items()}
         for outcome in sorted(is_below, reverse=True):  # the first limit that a ticket is below has the last word
             for plane, number in states[outcome].items():
-                planes[plane] ^= (planes[plane] ^ outputs[number]) & is_below[outcome]
+                planes[plane] = _mixed(is_below[outcome], outputs[number], planes[plane])
         return planes
 
+    def _emit_unions(self, code: Function, masks: Sequence[Value]) -> tuple[Address, Value]:
+        """Where every union of these masks lies, and that of them all. Bit n of a union's number stands for mask n."""
+        unions = [code.constant([0] * self.lanes)]
+        for mask in masks:
+            unions += [union | mask for union in unions]
+        start = code.scratch(8 * self.lanes * len(unions))
+        for number, union in enumerate(unions):
+            (start + 8 * self.lanes * number).store(union)
+        return start, unions[-1]
+
     def _emit_comparisons(
-        self, now: Generation, row: Value, column: Value, masks: dict[Limit, Value]
+        self, now: Generation, row: Value, column: Value, outputs: dict[int, Value]
     ) -> dict[int, Value]:
         """For each outcome, the cells that have a limit for it, and a ticket below that."""
         code = now.code
         zeros = code.constant([0] * self.lanes)
-        outcomes = sorted({limit.outcome for limit in masks})
-
-        def merged(words: dict[Limit, Value], outcome: int) -> Value:
-            return reduce(or_, (word for limit, word in words.items() if limit.outcome == outcome))
-
-        is_open = {outcome: code.variable(merged(masks, outcome)) for outcome in outcomes}
-        is_below = {outcome: code.variable(zeros) for outcome in outcomes}
+        tables = []
+        has_limit: dict[int, Value] = defaultdict(lambda: zeros)
+        for group in self._groups:
+            table, everyone = self._emit_unions(code, [outputs[self._draw.masks[limit]] for limit in group])
+            tables.append(table)
+            has_limit[group[0].outcome] |= everyone
+        is_open = {outcome: code.variable(cells) for outcome, cells in has_limit.items()}
+        # The limit's digit when the cell was last open. Where that is a 1, the ticket's was a 0, and so it is below.
+        last_digit = {outcome: code.variable(zeros) for outcome in has_limit}
         drawn = code.variable(code.constant(0))
-        source = now.ticket_source(row, column + code.constant(range(self.lanes)))
+        source = code.variable(now.ticket_source(row, column + code.constant(range(self.lanes))))
 
-        def any_open() -> Value:
+        def is_undecided() -> Value:
             still_open = reduce(or_, (each.get() for each in is_open.values()))
-            return still_open.nonzero().viewed(self.lanes).nonzero() & (drawn.get() < DIGITS)
+            return still_open.nonzero().viewed(self.lanes).nonzero() & (drawn.get() < now.table.load(64))
 
-        def compare(digit: Value) -> None:
-            tickets = splitmix(source, digit)
-            words = now.table + digit * (8 * len(masks))
-            digits = {limit: mask & (words + 8 * i).load(64) for i, (limit, mask) in enumerate(masks.items())}
-            for outcome in outcomes:
-                limits = merged(digits, outcome)
-                was_open = is_open[outcome].get()
-                is_below[outcome].set(is_below[outcome].get() | was_open & limits & ~tickets)
-                is_open[outcome].set(was_open & ~(limits ^ tickets))
+        def limit_digits(digit: Value) -> dict[int, Value]:
+            offsets = now.table + 8 + digit * (8 * len(tables))
+            digits: dict[int, Value] = defaultdict(lambda: zeros)
+            for number, (group, table) in enumerate(zip(self._groups, tables, strict=True)):
+                digits[group[0].outcome] |= (table + (offsets + 8 * number).load(64)).load(64, self.lanes)
+            return digits
 
-        with code.repeat(any_open):
+        with code.repeat(is_undecided):
             for step in range(_DIGITS_AT_ONCE):
-                compare(drawn.get() + step)
+                tickets = splitmix(source.get(), code.constant(step))
+                for outcome, limits in limit_digits(drawn.get() + step).items():
+                    was_open = is_open[outcome].get()
+                    last_digit[outcome].set(_mixed(was_open, limits, last_digit[outcome].get()))
+                    is_open[outcome].set(was_open & ~(limits ^ tickets))
+            source.set(skipped(source.get(), code.constant(_DIGITS_AT_ONCE)))
             drawn.set(drawn.get() + _DIGITS_AT_ONCE)
-        return {outcome: each.get() for outcome, each in is_below.items()}
+        return {outcome: last_digit[outcome].get() & ~is_open[outcome].get() for outcome in has_limit}
+
+
+def _mixed(mask: Value, yes: Value, no: Value) -> Value:
+    """The bits of `yes` where the mask is set, and those of `no` elsewhere."""
+    return no ^ (no ^ yes) & mask
 
 
 _template = lru_cache(maxsize=32)(ChanceCircuitKernel)

@@ -40,6 +40,11 @@ def splitmix(state: Any, counter: Any) -> Any:
     return z ^ (z >> np.uint64(31))
 
 
+def skipped(state: Any, count: Any) -> Any:
+    """The state of the same generator, `count` outputs later."""
+    return state + count * _GOLDEN
+
+
 def key(seed: Any, generation: Any, stream: int) -> Any:
     """What all of a stream's words share in one generation."""
     zero = generation ^ generation  # in the generation's own type: a lone NumPy scalar would warn when it wraps
@@ -56,7 +61,7 @@ def ticket_source(key: Any, y: Any, column: Any) -> Any:
 
     Digit 0 is the most significant. So a kernel can draw just as many as it needs to tell the outcomes.
     """
-    return key + ((column << np.uint64(6)) + (y << np.uint64(32))) * _GOLDEN
+    return skipped(skipped(key, column << np.uint64(6)), y << np.uint64(32))
 
 
 def tickets(seed: int, generation: int, rows: Sequence[int], columns: Sequence[int]) -> NDArray[np.uint64]:

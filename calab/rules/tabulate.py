@@ -1,5 +1,6 @@
 """Calls a Python function once for each table entry, and says where and for what it went wrong."""
 
+import dis
 import inspect
 import random
 import sys
@@ -24,6 +25,7 @@ from calab.worldtypes import Argument, WorldType
 
 _REPEATS = 509
 """Entries that are asked for twice, to catch a function that does not always answer the same."""
+_SEES_ANY_LOCAL = {"locals", "vars", "eval", "exec", "currentframe", "_getframe"}
 _FROZEN = (
     "A table would freeze one outcome for ever, as the function runs once for each neighbourhood and never again."
     " Take `chance` as its last argument instead, and compare that with a probability, as in `chance < 0.3`."
@@ -37,13 +39,14 @@ def tabulate(function: Function, kind: WorldType, settings: Mapping[str, object]
     size = 1 << kind.table_bits
     call = partial(function, **settings) if settings else function
     indices = np.arange(size) if kind.evaluated else np.flatnonzero(occurring(kind.neighbourhood))
-    questions = _Questions(function, arguments, indices)
     if chances:
-        distinct, numbers = questions.lotteries(Branches(call, chances))
-        lotteries = Lotteries.of(distinct, numbers[_latest_asked(indices, kind)])
+        # Each case takes several slow calls, and most rules never look at `oldstate`, which has half the bits.
+        _, first, alike = np.unique(indices & _bits_read(function, arguments), return_index=True, return_inverse=True)
+        distinct, numbers = _Questions(function, arguments, indices[first]).lotteries(Branches(call, chances))
+        lotteries = Lotteries.of(distinct, numbers[alike][_latest_asked(indices, kind)])
         return np.resize(lotteries.states[lotteries.numbers, 0], size).tobytes(), lotteries
 
-    states = questions.states(call)
+    states = _Questions(function, arguments, indices).states(call)
     if len(indices) == size:
         return states, None
     table = np.resize(np.frombuffer(states, np.uint8)[_latest_asked(indices, kind)], size)
@@ -57,6 +60,25 @@ def tabulate(function: Function, kind: WorldType, settings: Mapping[str, object]
 def _latest_asked(indices: NDArray[np.intp], kind: WorldType) -> NDArray[np.intp]:
     """For each index, whose answer it gets. One that cannot occur repeats the one before, to keep circuits small."""
     return np.searchsorted(indices, np.arange(1 << kind.neighbourhood.bits), "right") - 1
+
+
+def _bits_read(function: Function, arguments: list[Argument]) -> int:
+    """A mask of the index bits in the arguments that the function's own code mentions."""
+    if not inspect.isfunction(function) or hasattr(function, "__wrapped__"):
+        return -1
+    code = function.__code__
+    if _SEES_ANY_LOCAL & set(code.co_names):
+        return -1
+    mentioned: set[object] = set(code.co_cellvars)
+    for step in dis.get_instructions(code):
+        if step.opcode in dis.haslocal:
+            mentioned.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    ignored = [name not in mentioned for name in code.co_varnames[: code.co_argcount]]
+    mask = 0
+    for place, argument in enumerate(arguments):
+        if place >= len(ignored) or not ignored[place]:
+            mask |= (1 << argument.bits) - 1 << argument.shift
+    return mask
 
 
 class _Questions:

@@ -55,7 +55,7 @@ def odds(made, index=0):
         (lambda own, chance: 1 - chance < 0.1, {0: 0.9, 1: 0.1}),
         (lambda own, chance: (np.int64(100) * chance - 10) / 2 < 5, {1: 0.2, 0: 0.8}),
         (lambda own, chance: bisect([0.1, 0.3, 0.6], chance), {0: 0.1, 1: 0.2, 2: 0.3, 3: 0.4}),
-        (lambda own, chance: sum(chance >= k / 64 for k in range(1, 64)), dict.fromkeys(range(64), 1 / 64)),
+        (lambda own, chance: bisect(range(1, 64), chance * 64), dict.fromkeys(range(64), 1 / 64)),
         (lambda own, chance: chance < 0.5 and chance < 0.5, {1: 0.5, 0: 0.5}),
         (lambda own, chance, chance2: chance < 0.5 and chance2 < 0.5, {1: 0.25, 0: 0.75}),
         (lambda *others, chance3: chance3 < 0.3, {1: 0.3, 0: 0.7}),
@@ -76,8 +76,22 @@ def test_never_and_always_are_exact(p, state):
 
 
 def test_any_world_type_passes_its_usual_arguments():
-    made = calab.generate(rule(worldtype=11)(lambda oldstate, total, chance: oldstate if chance < total / 1020 else 40))
-    assert odds(made, 7 << 11 | 255) == {7: 0.25, 40: 0.75}
+    made = calab.generate(rule(worldtype=9)(lambda oldstate, left, self, right, chance: left * (chance < right / 8)))
+    assert odds(made, 0xFF72) == {7: 0.25, 0: 0.75}
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda own, near, chance: chance < near / 4,
+        lambda own, near, chance: any(chance < near / 4 for _ in "x"),
+        lambda own, near, chance: chance < locals()["near"] / 4,
+        lambda own, *others, chance: chance < others[0] / 4,
+    ],
+)
+def test_only_arguments_that_cannot_matter_are_skipped(function):
+    made = calab.generate(rule(ocodereq=SEES_FOUR)(function))
+    assert odds(made, 3 << 3 | 1) == {1: 0.25, 0: 0.75} and odds(made, 0) == {0: 1}
 
 
 def test_a_field_or_a_setting_may_be_named_chance():

@@ -38,6 +38,7 @@ from calab.engine.synthesis import circuit_for
 from calab.space import Edges
 
 _MOST_OUTPUTS = 64
+"""Synthesis takes them as the bits of a word."""
 _GROUP = 3
 """Limits whose unions are tabulated together. More would cost more in stores than they save in loads."""
 _DIGITS_AT_ONCE = 4
@@ -72,24 +73,24 @@ def synthesize_draw(form: Automaton, planes: int, most_gates: int) -> Draw | Non
         for outcome, places in enumerate(lotteries.limits[can_occur].T)
         for place in np.unique(places[places < TICKETS]).tolist()
     ]
+    if len(limits) > _MOST_OUTPUTS:
+        return None
     outputs: dict[bytes, int] = {}
-    entries = np.zeros(len(can_occur), np.uint64)
 
     def output_for(is_set: NDArray[np.bool_]) -> int:
         """One that is 1 for those lotteries. Equal outputs are one."""
-        number = outputs.setdefault(is_set[can_occur].tobytes(), len(outputs))
-        if number >= _MOST_OUTPUTS:
-            raise OverflowError
-        entries[is_set] |= np.uint64(1 << number)
-        return number
+        return outputs.setdefault((is_set & can_occur).tobytes(), len(outputs))
 
-    try:
-        states = [
-            {plane: output_for(each >> plane & 1 == 1) for plane in planes_in(planes)} for each in lotteries.states.T
-        ]
-        masks = {limit: output_for(lotteries.limits[:, limit.outcome] == limit.place) for limit in limits}
-    except OverflowError:
+    masks = {limit: output_for(lotteries.limits[:, limit.outcome] == limit.place) for limit in limits}
+    states = []
+    for outcome in lotteries.states.T:
+        states.append({plane: output_for(outcome & 1 << plane != 0) for plane in planes_in(planes)})
+    if len(outputs) > _MOST_OUTPUTS:
         return None
+
+    entries = np.zeros(len(can_occur), np.uint64)
+    for is_set, number in outputs.items():
+        entries[np.frombuffer(is_set, bool)] |= np.uint64(1 << number)
     logic = circuit_for(form.neighbourhood, entries[lotteries.numbers], planes, range(len(outputs)), most_gates)
     return Draw(logic, states, masks) if logic else None
 

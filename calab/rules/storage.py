@@ -50,7 +50,7 @@ def prologue_from(plain: dict[str, Any]) -> Prologue:
 
 def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
     """A header that JSON can hold, and named parts. No folder of the user's is named in either."""
-    header = {
+    header: dict[str, Any] = {
         "name": rule.name,
         "file": rule.path and rule.path.name,
         "description": rule.description,

@@ -175,6 +175,9 @@ def _chances(function: Function, kind: WorldType) -> list[str]:
     chances: list[str] = []
     for each in parameters:
         if is_chance(each) and each.name not in fields:
+            if each.default is not each.empty:
+                cause = f"{each.name} is a random number, so it takes no default. For a setting, put it after a `*`."
+                raise CalabError(cause, *place_of(function))
             chances.append(each.name)
         elif chances and each.kind < each.KEYWORD_ONLY:
             raise CalabError(f"{chances[-1]} must come after {each.name} and the other arguments", *place_of(function))

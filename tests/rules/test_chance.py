@@ -135,6 +135,7 @@ def test_a_use_that_cannot_be_tabulated(line, advice):
     "function, words",
     [
         (alone(lambda chance, own: 0), "chance must come after own"),
+        (alone(lambda own, chance=0.5: 0), "takes no default"),
         (rule(worldtype=10)(lambda oldstate, chance: 0), r"lambda\(oldstate, SUM_8, chance\)"),
         (rule(worldtype=13, ocodereq="laplace")(lambda index, chance: 0), "Let the evaluator take"),
         (alone(lambda own, chance: chance < np.random.rand()), "draws random numbers"),

@@ -11,7 +11,7 @@ from calab.engine.automaton import Automaton, Cells, live_planes, planes_after, 
 from calab.engine.bands import SLICE_NS, Bands
 from calab.engine.chance_circuit import ChanceCircuitKernel, synthesize_draw
 from calab.engine.chance_lookup import ChanceLookupKernel
-from calab.engine.circuit_kernel import CircuitKernel
+from calab.engine.circuit_kernel import CircuitKernel, lanes_for
 from calab.engine.frames import Frames
 from calab.engine.kernel import Kernel, Rows
 from calab.engine.lookup_kernel import LookupKernel
@@ -37,7 +37,7 @@ KernelChoice = Literal["auto", "quick", "lookup"]
 @lru_cache(maxsize=32)
 @preparing()
 def choose_kernel(automaton: Automaton, planes: int, width: int, edges: Edges, choice: KernelChoice = "auto") -> Kernel:
-    lanes = jit.host().lanes
+    lanes = lanes_for(width, jit.host().lanes)
     if automaton.lotteries:
         if choice == "auto" and (draw := synthesize_draw(automaton.form, planes, DRAW_GATES_PER_LANE * lanes)):
             return ChanceCircuitKernel(automaton, planes, width, edges, draw, lanes)
@@ -188,8 +188,8 @@ class TableStepper:
         settled = self._lasting == self.kernel.planes
         if settled:
             self.foresee(times * every)
-        quick = times * every * self._frames.rows * self.kernel.cost <= 10 * SLICE_NS
-        if not (settled and quick) or self._bands.pay(every):
+        brief = times * every * self._frames.rows * self.kernel.cost <= 10 * SLICE_NS
+        if not (settled and brief) or self._bands.pay(every):
             return tally_in_steps(self, alive, times, every)
         self._record(times * every)
         return self._frames.tally(every, self._seed, alive, times)

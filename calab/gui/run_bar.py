@@ -1,4 +1,4 @@
-"""The bar that runs the world: its speed, its size, and what the map shows of it."""
+"""The bar that runs the world: its speed, its start, its size, and what the map shows of it."""
 
 from functools import partial
 
@@ -9,6 +9,7 @@ from calab.gui import theme, widgets
 from calab.gui.colouring import Colouring
 from calab.gui.exports import Exports
 from calab.gui.session import FIRST_SPEED, Session
+from calab.gui.start_dialog import choose_start
 from calab.lab.runner import UNLIMITED
 from calab.lab.timeline import Timeline
 from calab.space import Space
@@ -51,6 +52,7 @@ class RunBar(QToolBar):
             action("Slower", lambda: self.slider.setValue(self.slider.value() - 1), "["),
         ]
 
+        self.choose_start = action("Start from…", lambda: choose_start(self, session), "Ctrl+D")
         self.resize_world = action("World size and seed…", self._ask_size, "Ctrl+L")
         self._size = widgets.button("", self._ask_size)
         self._size.setToolTip("World size and seed")

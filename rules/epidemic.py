@@ -20,7 +20,7 @@ Rate = Annotated[float, Between(0, 1)]
 SlowRate = Annotated[float, Between(0, 0.1)]
 
 
-@rule(ocodereq=CONTACTS, density=0.0003, palreq="epidemic")
+@rule(ocodereq=CONTACTS, density=0.001, palreq="epidemic")
 def epidemic(immune, sick, sick_nearby, chance, *, infection: Rate = 0.15, recovery: Rate = 0.12, waning: SlowRate = 0):
     if sick:
         return IMMUNE.put(1) if chance < recovery else SICK.put(1)

@@ -17,6 +17,7 @@ OTHERWISE = {
     "sublime": 100,
     "glooper": 1500,
     "bml": 6000,
+    "epidemic": 120,
     "wildfire": 3000,
     "hollow": 12_000,
 }

@@ -3,14 +3,17 @@
 from math import exp
 
 import peers
-from measure import best, giga, machine, row, soup, table
+from measure import best, giga, machine, rate, row, soup, table
 
 import calab
 from calab import Parity, Sum, Tap, neighbourhood, rule
 
-SIDE, STEPS = 2048, 200
+SIDE = 2048
+SETTLING = 100
+"""Generations before the timing, so that it is not of a soup."""
 PLACES = [(0, -1), (-1, 0), (1, 0), (0, 1)]
 FOUR = [Tap(*place) for place in PLACES]
+EIGHT = [Tap(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 EACH_OF_FOUR = {name: Tap(*place, bits=2) for name, place in zip("nwes", PLACES, strict=True)}
 
 
@@ -53,15 +56,44 @@ def smoulder(oldstate, heat, chance):
     return min(oldstate + 1, 31) if chance < exp(-heat / 60) else oldstate // 2
 
 
-RULES = [(ising, 2), (faulty_life, 2), (rock_paper_scissors, 3), (potts, 3), (smoulder, 32)]
+# The kernel was tuned with the rules above in view, and these two were written afterwards.
+
+
+@rule(ocodereq=neighbourhood(opinion=Tap(), ayes=Sum(EIGHT)))
+def majority_vote(opinion, ayes, chance, *, dissent: float = 0.13):
+    """De Oliveira's model: follow the majority, but not always."""
+    if ayes == 4:
+        return chance < 0.5
+    return (ayes > 4) ^ (chance < dissent)
+
+
+@rule(ocodereq=neighbourhood(own=Tap(bits=2), firing=Sum(FOUR)))
+def excitable(own, firing, chance, chance2, *, spread: float = 0.6):
+    """Resting, firing and tired cells, as in Greenberg and Hastings' medium, with none of it certain."""
+    if own == 0:
+        return chance < 1 - (1 - spread) ** firing or chance2 < 1e-4
+    if own == 1:
+        return 2
+    return 0 if chance < 0.2 else 2
+
+
+RULES = [
+    (ising, 2),
+    (majority_vote, 2),
+    (excitable, 3),
+    (faulty_life, 2),
+    (rock_paper_scissors, 3),
+    (potts, 3),
+    (smoulder, 32),
+]
 """Each with its number of states."""
 
 
 def soup_rate(made, states, threads):
     world = calab.World(made, (SIDE, SIDE), threads=threads)
     world.cells = soup(SIDE, 255) % states
-    world.step(STEPS)
-    return SIDE * SIDE * STEPS / best(lambda: world.step(STEPS)), world.kernel.split(";")[0]
+    world.step(SETTLING)
+    return rate(world), world.kernel.split(";")[0]
 
 
 def rules_beside_the_baseline():

@@ -168,7 +168,7 @@ def test_the_inspector_shows_each_outcome(user):
     )
     user.window.reveal(panel := user.window.panels["Inspector"])
     user.until(lambda: "becomes 0 by chance" in panel.heading.text())
-    assert "state 2 with probability 1.00044e-09\nstate 0 with probability 1 − 1e-09" in panel.seen.text()
+    assert "probability 1.00044e-09 for state 2, 1 − 1e-09 for state 0" in panel.seen.text()
 
 
 def test_the_census_plots_and_finds_a_period(user):

@@ -71,8 +71,6 @@ class InspectorPanel(Panel):
         self.heading.setText(heading)
 
         lines = []
-        for state, probability in (cell.outcomes or {}).items():
-            lines.append(f"state {number[state]} with probability {_probability(probability)}")
         if cell.seen:
             lines.append("  ".join(f"{name}={value:.6g}" for name, value in cell.seen.items()))
         if cell.table_index is not None:
@@ -81,6 +79,9 @@ class InspectorPanel(Panel):
             lines.append("The evaluator decides what comes next.")
         else:
             lines.append("This row is history: only the top one lives.")
+        if cell.outcomes:
+            odds = [f"{_probability(value)} for state {number[state]}" for state, value in cell.outcomes.items()]
+            lines.append("probability " + ", ".join(odds))
         self.seen.setText("\n".join(lines))
         self.update()
 

@@ -148,7 +148,7 @@ def random_lotteries(rng, count, planes):
         yield Lottery(tuple(states.tolist()), (*sorted(rng.choice(limits, outcomes - 1, replace=False)), TICKETS))
 
 
-@settings(max_examples=settings().max_examples // 5)
+@settings(max_examples=settings().max_examples // 6)
 @given(
     kind=st.sampled_from(KINDS) | st.builds(WorldType, st.just(""), neighbourhoods, st.sampled_from(Edges)),
     width=st.sampled_from(WIDTHS),

@@ -86,7 +86,7 @@ def test_any_world_type_passes_its_usual_arguments():
         lambda own, near, chance: chance < near / 4,
         lambda own, near, chance: any(chance < near / 4 for _ in "x"),
         lambda own, near, chance: chance < locals()["near"] / 4,
-        lambda own, *others, chance: chance < others[0] / 4,
+        lambda *index, chance: chance < index[0] % 8 / 4,
     ],
 )
 def test_only_arguments_that_cannot_matter_are_skipped(function):

@@ -68,6 +68,7 @@ def test_runs_that_fail_hang_or_crash_leave_the_rest():
     assert "without progress" in errors[1] and "crashed" in errors[2] and "line 5: ZeroDivision" in errors[3]
 
 
+@pytest.mark.filterwarnings("ignore:mine is the same rule")
 def test_a_table_is_made_once_for_all_seeds():
     source = (
         "def f(*seen, k=1):\n    if seen == (255,) + (1,) * 9:\n        print(k, file=open('log', 'a'))\n    return 0\n"

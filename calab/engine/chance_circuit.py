@@ -9,8 +9,11 @@ its ticket and its limit agree, and is decided by the first digit in which they 
     ticket    0 1 0 1           not below, so a later one
 
 Each digit is one word of noise for 64 cells, and decides half of those still open. So a vector takes about a dozen
-digits, however exact the limits are, and none if no cell in it is left to chance. The limits' digits are data, and
-one kernel serves every automaton of the same form.
+digits, however exact the limits are, and none if no cell in it is left to chance.
+
+A digit of the cells' limits is the union of the masks of those limits that have a 1 there. All unions of each three
+masks are first put on the stack, and the kernel's data says which to load for each digit. So the code knows no
+probability, and serves every automaton of the same form.
 """
 
 from collections import defaultdict
@@ -35,7 +38,9 @@ from calab.engine.synthesis import circuit_for
 from calab.space import Edges
 
 _MOST_OUTPUTS = 64
+"""Synthesis takes them as the bits of a word."""
 _GROUP = 3
+"""Limits whose unions are tabulated together. More would cost more in stores than they save in loads."""
 _DIGITS_AT_ONCE = 4
 """Between looks at whether any cell is still open, which the processor cannot predict."""
 
@@ -68,24 +73,24 @@ def synthesize_draw(form: Automaton, planes: int, most_gates: int) -> Draw | Non
         for outcome, places in enumerate(lotteries.limits[can_occur].T)
         for place in np.unique(places[places < TICKETS]).tolist()
     ]
+    if len(limits) > _MOST_OUTPUTS:
+        return None
     outputs: dict[bytes, int] = {}
-    entries = np.zeros(len(can_occur), np.uint64)
 
     def output_for(is_set: NDArray[np.bool_]) -> int:
         """One that is 1 for those lotteries. Equal outputs are one."""
-        number = outputs.setdefault(is_set[can_occur].tobytes(), len(outputs))
-        if number >= _MOST_OUTPUTS:
-            raise OverflowError
-        entries[is_set] |= np.uint64(1 << number)
-        return number
+        return outputs.setdefault((is_set & can_occur).tobytes(), len(outputs))
 
-    try:
-        states = [
-            {plane: output_for(each >> plane & 1 == 1) for plane in planes_in(planes)} for each in lotteries.states.T
-        ]
-        masks = {limit: output_for(lotteries.limits[:, limit.outcome] == limit.place) for limit in limits}
-    except OverflowError:
+    masks = {limit: output_for(lotteries.limits[:, limit.outcome] == limit.place) for limit in limits}
+    states = []
+    for outcome in lotteries.states.T:
+        states.append({plane: output_for(outcome & 1 << plane != 0) for plane in planes_in(planes)})
+    if len(outputs) > _MOST_OUTPUTS:
         return None
+
+    entries = np.zeros(len(can_occur), np.uint64)
+    for is_set, number in outputs.items():
+        entries[np.frombuffer(is_set, bool)] |= np.uint64(1 << number)
     logic = circuit_for(form.neighbourhood, entries[lotteries.numbers], planes, range(len(outputs)), most_gates)
     return Draw(logic, states, masks) if logic else None
 
@@ -95,7 +100,7 @@ class ChanceCircuitKernel(CircuitKernel):
         super().__init__(automaton, planes, width, edges, draw.logic, lanes)
         self._draw = draw
         self._groups: list[list[Limit]] = []
-        """Limits of one outcome, whose masks are tabulated together."""
+        """Each holds limits of one outcome."""
         for _, each in groupby(draw.masks, attrgetter("outcome")):
             limits = list(each)
             self._groups += [limits[i : i + _GROUP] for i in range(0, len(limits), _GROUP)]
@@ -113,7 +118,7 @@ class ChanceCircuitKernel(CircuitKernel):
 
     @cached_property
     def data(self) -> NDArray[np.uint8]:
-        """Words: how many digits matter, and then for each digit and group, where its union lies in the group's."""
+        """Words: how many digits matter, and then for each digit and group, the offset of the union to load."""
         lotteries = self.automaton.lotteries
         assert lotteries
         distinct = [lotteries.distinct_limits(outcome) for outcome in range(lotteries.outcomes)]
@@ -122,7 +127,7 @@ class ChanceCircuitKernel(CircuitKernel):
         for number, group in enumerate(self._groups):
             for bit, (outcome, place) in enumerate(group):
                 unions[:, number] |= (distinct[outcome][place] >> shifts & 1) << bit
-        digits_that_matter = np.flatnonzero(unions.any(axis=1)).max(initial=0) + 1  # no ticket is below zeros
+        digits_that_matter = np.flatnonzero(unions.any(axis=1)).max(initial=0) + 1  # nothing is below trailing zeros
         return np.append(digits_that_matter, unions * 8 * self.lanes).view(np.uint8)
 
     def _emit_planes(self, now: Generation, row: Value, column: Value, outputs: dict[int, Value]) -> dict[int, Value]:
@@ -157,7 +162,7 @@ class ChanceCircuitKernel(CircuitKernel):
             tables.append(table)
             has_limit[group[0].outcome] |= everyone
         is_open = {outcome: code.variable(cells) for outcome, cells in has_limit.items()}
-        # Of the limit, when the cell was last open. If the ticket's differed, and this is 1, the ticket is below.
+        # The limit's digit when the cell was last open. Where that is a 1, the ticket's was a 0, and so it is below.
         last_digit = {outcome: code.variable(zeros) for outcome in has_limit}
         drawn = code.variable(code.constant(0))
         source = code.variable(now.ticket_source(row, column + code.constant(range(self.lanes))))

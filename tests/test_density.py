@@ -122,13 +122,13 @@ def test_a_webca_program_keeps_its_own_value_of_that_name():
     assert calab.generate("own.js").prologue.density is None
 
 
-def test_a_sweep_varies_it_and_a_run_repeats_a_row(cli):
+def test_a_sweep_varies_it_and_a_run_repeats_a_row():
     options = {"out": "scan.csv", "steps": 3, "size": (30, 20), "workers": 1}
     calab.sweep("B3/S23", {"density": [0.1, {1: 0.75}]}, **options)
     with open("scan.csv") as file:
         rows = list(csv.DictReader(file))
     assert [row["density"] for row in rows] == ["0.1", "0.75"]
-    assert rows[1]["digest"] in cli("run", "B3/S23", "--density", "1=0.75", "--steps", 3, "--size", "30x20").stderr
+    assert calab.run(calab.open("B3/S23", density=0.75, size=(30, 20)), 3)["digest"] == rows[1]["digest"]
 
 
 def test_it_is_part_of_an_experiments_mark_only_if_given():

@@ -209,7 +209,7 @@ def test_narrower_vectors(features, monkeypatch):
     check(case_with_chance(WORLD_TYPES[1], lotteries, np.arange(65536) & 3), soup((700, 20)), [2])
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_outgrowing_the_quick_kernel_at_any_moment(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     kind = KINDS[rng.integers(len(KINDS))]

@@ -45,7 +45,7 @@ def as_pattern(
     odd = inverted and space.background.flashes
 
     name = _own_name(contents.rule)
-    header = _header(contents, name, for_golly)
+    header = _header(contents, name, for_golly, true_states)
     signature = Signature(contents.generation, name, contents.seed, header=None if header.name == name else header.name)
     left, top = space.corner_in_files
     return Pattern(
@@ -78,15 +78,16 @@ def _body(contents: Contents, window: Window, planes: int, inverted: bool) -> Bo
     return cells
 
 
-def _header(contents: Contents, name: str, for_golly: bool) -> Translation:
+def _header(contents: Contents, name: str, for_golly: bool, true_states: bool) -> Translation:
     rule, space = contents.rule, contents.space
     if rule.path == UNNAMED:
-        return Translation(name if _golly_agrees(name, space) else f"calab-{name}")  # which it will refuse
+        agrees = _golly_agrees(name, space) and not true_states
+        return Translation(name if agrees else f"calab-{name}")  # which Golly will refuse
     if not for_golly or space.history:
         return Translation(name)
     if language_of(rule.path) is GOLLY:
         return Translation(name, rule.source)
-    relative = space.background.changes and space.edges is not Edges.DEAD
+    relative = space.background.changes and space.edges is not Edges.DEAD and not true_states
     return translated(rule, contents.cells.planes, contents.palette, relative) or Translation(name)
 
 

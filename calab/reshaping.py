@@ -70,8 +70,7 @@ def under(rule: Rule, old: Contents, bounds: Window | None) -> Contents:
         width, height = size_with_room(rule, edges, cells.window.grown(*tile_of(rule)).size)
         if isinstance(cells, SparsePatch) and width * height > MOST_PATTERN_CELLS:
             raise CalabError(
-                f"{rule.name} does not leave empty space alone, so it needs a size, and these cells take up"
-                f" {width}x{height}. Resize the world first."
+                f"{rule.name} needs a size, and these cells take up {width}x{height}. Resize the world first."
             )
         return resized(new, cells.window, (space.width or width, space.height or height), crop=False)
     return replace(new, space=suited(rule, new.space), cells=textured(cells, rule))

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calab import formats, memory, reshaping, saving
-from calab.checks import MOST_GENERATIONS, checked_seed, checked_sides, whole_number
+from calab.checks import MOST_COORDINATE, MOST_GENERATIONS, checked_seed, checked_sides, whole_number
 from calab.contents import Contents
 from calab.engine import stepper
 from calab.engine.automaton import Cells
@@ -265,7 +265,7 @@ class World:
     @_alone
     def step(self, generations: int = 1) -> None:
         """Advances the world. After Ctrl-C it stands at a whole generation, and can go on."""
-        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS - self.generation)
+        generations = self._checked_steps(generations)
         self._cells = None
         self._stepper.advance(generations)
 
@@ -282,9 +282,15 @@ class World:
         if not isinstance(self._stepper, PlaneStepper):
             self.step(generations)
             return
-        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS - self.generation)
+        generations = self._checked_steps(generations)
         self._cells = None
         self._stepper.advance(generations, seconds)
+
+    def _checked_steps(self, generations: int) -> int:
+        generations = whole_number("the number of steps", generations, 0, MOST_GENERATIONS)
+        if self.generation + generations > MOST_GENERATIONS:
+            raise CalabError(f"a world goes no further than generation 2^62, and this one is at {self.generation:,}")
+        return generations
 
     @_alone
     def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
@@ -400,6 +406,8 @@ class World:
         """Replaces the cells from (x, y). The rule's textures return, and its seed planes do not."""
         states = np.atleast_2d(as_states(cells))
         x, y, _, _ = self.space.checked(Window.of(x, y, states))
+        if max(abs(x), abs(y)) > MOST_COORDINATE:
+            raise CalabError(f"cells can be put no further than 2^64 from (0, 0), and ({x}, {y}) is")
         self._cells = None
         self._stepper.write(x, y, with_textures(self.rule.prologue, states, x, y))
 

@@ -50,6 +50,7 @@ def test_b0_goes_on_from_before_space_came_alive():
     world = World("B0123478/S01234678", pattern=soup((9, 9)))
     world.save("p.rle")
     assert calab.open("p.rle").digest == world.digest
+    assert formats.read_pattern(Path("p.rle")).rule.startswith("calab-")  # Golly would take space to be alive
 
 
 def test_a_block_rule_keeps_its_phase_in_another_size():

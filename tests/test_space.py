@@ -12,6 +12,7 @@ from support import picture, soup
 import calab
 from calab import CalabError, World, per_grid
 from calab.engine import reference
+from calab.errors import OutOfRoom
 from calab.space import Edges, Space, Window, bounds_of
 
 GLIDER = picture(".1. ..1 111")
@@ -57,6 +58,25 @@ def test_a_glider_keeps_its_coordinates_and_shows_no_padding():
     with placed.edit((0, 1077, 3, 3)) as cells:
         cells[:] = GLIDER
     assert placed.digest == world.digest != World("B3/S23", PLANE, pattern=GLIDER).digest
+
+
+def test_nothing_is_written_further_out_than_a_file_can_say():
+    world = World("B3/S23", PLANE, pattern=[0])
+    with pytest.raises(CalabError, match="no further"):
+        world.write(10**30, 0, GLIDER)
+    world.write(2**64, 0, GLIDER)
+    world.save("far.calab")
+    assert calab.load("far.calab").bounds == (2**64, 0, 3, 3)
+
+
+def test_chaos_that_outgrows_both_engines_stands_whole(monkeypatch):
+    monkeypatch.setenv("CALAB_MEMORY_MB", "2")
+    world, twin = (World("B2/S", pattern="acorn") for _ in range(2))
+    with pytest.raises(OutOfRoom, match="at generation"):
+        world.step(6000)
+    monkeypatch.delenv("CALAB_MEMORY_MB")
+    twin.step(world.generation)
+    assert world.generation > 500 and world.digest == twin.digest
 
 
 def test_a_tube_wraps_one_way_and_has_no_end_the_other():

@@ -53,6 +53,8 @@ MOVES_IN_A_TRIAL = 3
 """The least that one costs: there, back, and about as much again to find out."""
 FASTEST_CELL_SECONDS = 1e-11
 """Until the dense engine has been measured it is taken to be this good, so that it gets its chance."""
+DOUBT = 1 / 3
+"""Beyond the area that was measured, it may be this much cheaper. Going back to see costs less than staying wrongly."""
 OVERHEAD_SECONDS = 5e-6
 """Up to this much of its time for a generation may have nothing to do with the area."""
 
@@ -87,8 +89,8 @@ class _DenseCost(NamedTuple):
     def pace_for(self, area: int) -> float:
         if area <= self.area:
             return self.pace * area / self.area
-        per_cell = max(FASTEST_CELL_SECONDS, (self.pace - OVERHEAD_SECONDS) / self.area)
-        return self.pace + per_cell * (area - self.area)
+        per_cell = (self.pace - OVERHEAD_SECONDS) / self.area
+        return self.pace + max(FASTEST_CELL_SECONDS, DOUBT * per_cell) * (area - self.area)
 
 
 @dataclass
@@ -330,7 +332,10 @@ class PlaneStepper:
         stay = self._stay
         if isinstance(stay, _DenseStay):
             if stake := self._stake(stay, horizon):
-                self.move_to_tree(stake)
+                try:
+                    self.move_to_tree(stake)
+                except OutOfRoom:
+                    self._lost_stake = inf
         elif stay.recent_seconds >= RECKONING_SECONDS and self._has_lost(stay):
             self._lost_stake = stay.stake
             stay.debt = 0.0
@@ -340,6 +345,8 @@ class PlaneStepper:
 
     def _stake(self, stay: _DenseStay, horizon: int) -> float:
         """The seconds to risk on the quadtree now. It is 0 while no trial is worth making."""
+        if self._lost_stake == inf:  # the quadtree had no room for the cells
+            return 0.0
         if not stay.pace:  # it is measured first, unless even the best that could be hoped of it is slow
             least_seconds = horizon * self._dense_cost.pace_for(_area(stay.engine.box))
             is_long = EARLY_SHARE * least_seconds > MOST_EARLY_STAKE
@@ -375,7 +382,12 @@ class PlaneStepper:
         generation, began = self.generation, working_clock()
         # It cannot be found to have lost in less time than a move takes, or than a few dense generations would.
         soonest = max(RECKONING_SECONDS, _moving_seconds(stay.bounds), 4 * self._dense_pace(stay.bounds))
-        stay.engine.advance(left, seconds=min(max(soonest, stay.stake, stay.seconds), most_seconds))
+        try:
+            stay.engine.advance(left, seconds=min(max(soonest, stay.stake, stay.seconds), most_seconds))
+        except OutOfRoom:  # chaos takes less room in the dense engine. If that has none either, it says so.
+            self._lost_stake = max(stay.stake, stay.seconds)
+            self._tree_pace = inf
+            self.move_to_dense()
         stay.record(self.generation - generation, working_clock() - began)
 
     def _has_lost(self, stay: _TreeStay) -> bool:

@@ -94,7 +94,8 @@ def read(data: bytes) -> Pattern:
 
 def write(pattern: Pattern, file: BinaryIO, suffix: str = ".mc") -> None:
     mosaic = _centred(pattern.mosaic.moved(*(pattern.position or (0, 0))))
-    with_leaves = pattern.highest_state <= 1 and bool(_LIFE_LIKE.fullmatch(pattern.rule or LIFE))
+    is_life_like = not pattern.rule_text and bool(_LIFE_LIKE.fullmatch(pattern.rule or LIFE))
+    with_leaves = is_life_like and pattern.highest_state <= 1
     levels = mosaic.levels if with_leaves else mosaic.levels_from_cells
     leaves = mosaic.tiles[1:] if with_leaves else mosaic.tiles[:0]
     _check_nodes(len(leaves) + sum(len(level) - 1 for level in levels))

@@ -16,6 +16,7 @@ from calab.starts.provenance import grid_of, is_for
 from calab.starts.start import own_pattern, scaling_of
 
 DEFAULT_SIZE = (320, 200)
+ENDLESS_NEEDS = "Endless space is for 2-D rules that have no chance or noise, and leave empty space alone."
 
 _FULL_SURROUNDINGS = 0x1FF
 """In world types 0 and 1, the index of a cell in state 1 among eight others."""
@@ -50,7 +51,7 @@ def space_for(
 def suited(rule: Rule, space: Space) -> Space:
     """The space with history rows if the rule has them. One that the rule cannot run in is refused."""
     if space.endless and not can_be_endless(rule):
-        raise CalabError(f"{rule.name} does not leave empty space alone, so it needs a size")
+        raise CalabError(f"{rule.name} needs a size. {ENDLESS_NEEDS}")
     width, height = rounded(rule, space.edges, (space.width or 1, space.height or 1))
     if space.width not in (None, width) or space.height not in (None, height):
         across, down = tile_of(rule, space.edges)

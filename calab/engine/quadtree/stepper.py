@@ -26,7 +26,7 @@ from calab.engine.quadtree.summaries import Summary
 from calab.engine.quadtree.tree import Quadtree
 from calab.engine.stepper import tally_in_steps
 from calab.engine.table_stepper import KernelChoice
-from calab.errors import CalabError
+from calab.errors import CalabError, OutOfRoom
 from calab.mosaic import Mosaic
 from calab.preparation import working_clock
 from calab.space import Space, Window
@@ -208,9 +208,13 @@ class TreeStepper:
 
     def _raise_cap(self) -> None:
         """The cap limits what is remembered. The cells themselves may take all the memory that there is."""
-        memory.require(2 * self._cap, "this pattern")
+        outgrown = f"at generation {self.generation:,} the pattern has outgrown memory"
         if 2 * self._cap > LIMIT_BYTES:
-            raise CalabError(f"this pattern needs more than the {LIMIT_BYTES / 1e9:.0f} GB that a quadtree can hold")
+            raise OutOfRoom(f"{outgrown}: a quadtree can hold {LIMIT_BYTES / 1e9:.0f} GB")
+        try:
+            memory.require(2 * self._cap, "it")
+        except CalabError as error:
+            raise OutOfRoom(f"{outgrown}: {error}") from None
         self._cap *= 2
 
     def _with_room(self, work: Callable[[Quadtree], Result]) -> Result:

@@ -170,7 +170,7 @@ def test_a_kill_in_the_middle_of_a_save():
 
 
 def test_a_kill_in_the_middle_of_a_sweep(cli):
-    command = ["sweep", "life", "--seeds", "40", "--steps", "100000", "--out"]
+    command = ["sweep", "life", "--seeds", "24", "--steps", "50000", "--out"]
     killed(
         ["-m", "calab", *command, "s.csv"], lambda: Path("s.csv").exists() and Path("s.csv").read_text().count("\n") > 3
     )

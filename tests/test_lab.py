@@ -56,6 +56,7 @@ def test_stepping_back_replays_under_the_rule_of_the_time():
 def test_history_is_capped(monkeypatch):
     monkeypatch.setattr(timeline, "MOST_BYTES", 100_000)
     line = Timeline(World("mylife"))
+    line.world.foresee(10**9)  # a circuit's snapshots are an eighth the size
     for _ in range(50):
         line.change()
         line.step()

@@ -100,7 +100,7 @@ def _end_if_unmeasurable(candidate: Candidate, own: Scores, base: Scores, first_
         candidate.ends(DEAD, SAME_RULE)
     elif first_read and not _differences(own, base).any():
         if list(own.digests) == list(base.digests):
-            candidate.ends(DEAD, "it never changed the world")
+            candidate.ends(DEAD, "every world ended as under the default")
         else:
             candidate.ends(DEAD, "it changes the world, but not this metric")
 

@@ -4,12 +4,15 @@ import copy
 
 import numpy as np
 
+from calab.engine import reference
 from calab.engine.automaton import live_planes
 from calab.lab.period import CycleWatch
 from calab.world import World
 
 LEAST_AHEAD, MOST_AHEAD = 256, 4096
 """Where nothing proves a world dead, it must stay empty to the end of its run, within these many generations."""
+LUCKY_WAIT = 16
+"""Generations before asking again whether luck could change an empty world, which is slow to find out."""
 
 
 def states_ahead(world: World) -> list[int] | None:
@@ -41,6 +44,9 @@ class DeathWatch:
         ahead = states_ahead(world)
         if ahead is not None and not any(world.rule.alive[state] for state in ahead):
             return True
+        if _may_change_by_luck(world):
+            self._returns_at = world.generation + LUCKY_WAIT
+            return False
         return not self._life_returns()
 
     def _life_returns(self) -> bool:
@@ -53,4 +59,21 @@ class DeathWatch:
                 return True
             if cycles.observe():
                 break
+        if _may_change_by_luck(twin):
+            self._returns_at = twin.generation
+            return True
         return False
+
+
+def _may_change_by_luck(world: World) -> bool:
+    """Under a table with chance. Looking ahead would miss what happens very rarely."""
+    automaton = world.rule.automaton
+    if not (lotteries := automaton.lotteries):
+        return False
+    padded = world.space.padded(world.living_cells, *automaton.neighbourhood.reach)
+    for generation in (world.generation, world.generation + 1):  # a rule may act only in every other one
+        indices = reference.indices(automaton, padded, world.seed, generation)
+        states = lotteries.states[lotteries.occurring(indices.ravel().astype(np.intp))]
+        if (states != states[:, :1]).any():
+            return True
+    return False

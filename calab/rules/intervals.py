@@ -30,6 +30,11 @@ ONLY_COMPARE = (
 )
 _MOST_COMPARISONS = 10_000
 """In one call. An endless loop need not cut the interval, so counting outcomes would not stop it."""
+_SLIVER = 2.0**-46
+"""No ticket falls in so short an interval. It is what rounding leaves when probabilities should add up to 1."""
+_CLEAR = 1e-6
+"""Real numbers are tried no nearer than this share to a limit, which may be of single precision."""
+_GOLDEN = (5**0.5 - 1) / 2
 
 Box = tuple[tuple[float, float], ...]
 
@@ -49,6 +54,9 @@ class Branches:
     def __init__(self, function: Callable[..., object], names: Sequence[str]) -> None:
         self.call = partial(function, **{name: Chance(self, side) for side, name in enumerate(names)})
         """The function, on the branch that is being followed."""
+        self._function = function
+        self._names = names
+        self._tried = 0
         self._whole: Box = ((0.0, 1.0),) * len(names)
         self._box = self._whole
         self._waiting: list[Box] = []
@@ -71,6 +79,19 @@ class Branches:
                 raise
             yield result, self._box
 
+    def on_numbers(self, arguments: Sequence[int], box: Box, inner: int) -> Iterator[object]:
+        """Results for real numbers in a box: at two corners, and at `inner` places spread between them."""
+        box = tuple((low * (1 + _CLEAR) + _CLEAR**2, high * (1 - _CLEAR) - _CLEAR**2) for low, high in box)
+        if any(low >= high for low, high in box):
+            return
+        points = [[low for low, _ in box], [high for _, high in box]]
+        for _ in range(inner):
+            self._tried += 1
+            shares = [self._tried * _GOLDEN ** (side + 1) % 1 for side in range(len(box))]
+            points.append([low + (high - low) * share for (low, high), share in zip(box, shares, strict=True)])
+        for point in points:
+            yield self._function(*arguments, **dict(zip(self._names, point, strict=True)))
+
     def is_below(self, side: int, limit: float) -> bool:
         """Whether one of the chances is, on this branch."""
         self._comparisons += 1
@@ -80,8 +101,10 @@ class Branches:
                 " a loop cannot wait for it to change. Work out the probability, and compare chance with that once."
             )
         low, high = self._box[side]
-        if not low < limit < high:
-            return limit >= high
+        if limit >= high - _SLIVER:
+            return True
+        if limit <= low + _SLIVER:
+            return False
         self._cuts += 1
         if self._cuts >= MOST_OUTCOMES:
             raise CalabError(
@@ -113,6 +136,9 @@ class Chance:
 
     def __repr__(self) -> str:
         return "chance"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Chance:
+        return self
 
     def __lt__(self, other: object) -> bool:
         limit = (_number(other) - self._offset) / self._scale
@@ -166,6 +192,7 @@ def _number(value: Any) -> float:
         raise CalabError(
             "in a table, two chances cannot be compared or combined. Compare each with a number, as in"
             " `chance < p and chance2 < q`. For `chance < chance2`, write `chance < 0.5`."
+            " In place of NumPy's searchsorted or digitize, use bisect."
         )
     try:
         if not isnan(value):

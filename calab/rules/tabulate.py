@@ -26,6 +26,12 @@ from calab.worldtypes import Argument, WorldType
 _REPEATS = 509
 """Entries that are asked for twice, to catch a function that does not always answer the same."""
 _SEES_ANY_LOCAL = {"locals", "vars", "eval", "exec", "currentframe", "_getframe"}
+_REAL_TRIALS = 64
+"""Shared among a table's cases, so that a rule with few of them is still tried on many real numbers."""
+_NOT_LIKE_A_NUMBER = (
+    "the rule answers otherwise when chance is a real number. It may test the type of chance, or catch the error that"
+    f" computing with it raises. {ONLY_COMPARE}"
+)
 _FROZEN = (
     "A table would freeze one outcome for ever, as the function runs once for each neighbourhood and never again."
     " Take `chance` as its last argument instead, and compare that with a probability, as in `chance < 0.3`."
@@ -89,6 +95,7 @@ class _Questions:
         self._file, self._line = place_of(function)
         self._arguments = arguments
         self._indices = indices
+        self._trials_each = _REAL_TRIALS // max(1, len(indices))
         self._columns = [argument.of(indices).tolist() for argument in arguments]
 
     def states(self, call: Function) -> bytes:
@@ -129,6 +136,8 @@ class _Questions:
                 if isinstance(result, Chance):
                     cause += f". {ONLY_COMPARE}"
                 raise CalabError(cause, line=line_of_return(partial(branches.call, *case), self._file))
+            if any(as_state(other) != state for other in branches.on_numbers(case, box, self._trials_each)):
+                raise CalabError(_NOT_LIKE_A_NUMBER)
             states.append(state)
             boxes.append(box)
         return Outcomes(tuple(states), tuple(boxes))
@@ -145,8 +154,9 @@ class _Questions:
             if isinstance(error, CalabError) and not error.file:
                 line = line or error.line
             raise self._fault(explain(error), len(results), line) from error
-        if before != _generator_states(own_generators):
-            raise CalabError(f"the rule draws random numbers. {_FROZEN}", self._file, self._line)
+        finally:  # it is the likely cause of any other fault, too
+            if before != _generator_states(own_generators):
+                raise CalabError(f"the rule draws random numbers. {_FROZEN}", self._file, self._line)
         return results
 
     def _ask_again(self, call: Function, answers: Sequence[int]) -> None:

@@ -69,7 +69,7 @@ def test_a_version_with_the_defaults_table_is_not_the_same_rule_if_an_evaluator_
         return cells
 
     [candidate] = calab.compare(still, {"unused": [1]}, "population", **SMALL).candidates
-    assert (candidate.verdict, candidate.note) == ("DEAD", "it never changed the world")
+    assert (candidate.verdict, candidate.note) == ("DEAD", "every world ended as under the default")
 
 
 def test_every_verdict_and_a_promotion(cli):

@@ -123,6 +123,7 @@ def settable(*seen, on=False, rate=0.5):
     return on and sum(seen) > 4 * rate
 
 
+@pytest.mark.filterwarnings("ignore:settable is the same rule")
 def test_a_sweep_goes_on_after_a_spreadsheet_and_keeps_its_notes():
     options = dict(vary={"on": [False, True], "rate": [1 / 3, 1.0]}, metrics=["entropy"], **SMALL)
     calab.sweep(settable, out="whole.csv", seeds=2, **options)

@@ -216,7 +216,7 @@ def test_cells_that_exceed_the_cap_get_memory_while_there_is_any(monkeypatch):
     stepper = life_with(cells, cap=SMALL_CAP)
     np.testing.assert_array_equal(stepper.read(Window.of(0, 0, cells)), cells)
     monkeypatch.setenv("CALAB_MEMORY_MB", "1")
-    with pytest.raises(CalabError, match="this pattern needs"):
+    with pytest.raises(CalabError, match="outgrown memory"):
         TreeStepper(LIFE, PLANE, cap=SMALL_CAP).restore(stepper.snapshot())
 
 

@@ -261,3 +261,38 @@ def test_it_is_not_exported_as_a_plain_table():
             save_table(made, Path(f"table{suffix}"))
     World(made, SIZE).save("w.rle")
     assert "rule = sparks" in Path("w.rle").read_text()
+
+
+def swallowing(own, chance):
+    try:
+        return 0.2 < float(chance) < 0.3
+    except TypeError:
+        return 0
+
+
+@pytest.mark.parametrize("function", [swallowing, lambda own, chance: isinstance(chance, float) and chance < 1e-6])
+def test_a_rule_that_treats_real_numbers_otherwise_is_refused(function):
+    with pytest.raises(CalabError, match="answers otherwise"):
+        calab.generate(calab.rule(ocodereq=calab.neighbourhood(own=calab.Tap()))(function))
+
+
+@pytest.mark.parametrize("weights", [[0.7, 0.2, 0.1], [0.1] * 10, [1 / 6] * 6])
+def test_a_roulette_wheel_whose_weights_add_up_only_roughly(weights):
+    @calab.rule(ocodereq=calab.neighbourhood(own=calab.Tap()))
+    def wheel(own, chance):
+        left = copy.deepcopy(chance)
+        for state, weight in enumerate(weights):
+            left -= weight
+            if left < 0:
+                return state
+
+    assert calab.generate(wheel).automaton.lotteries.probabilities(0) == pytest.approx(dict(enumerate(weights)))
+
+
+@pytest.mark.parametrize("immigration, stopped", [(1e-9, None), (0.0, "dead")])
+def test_rare_immigration_keeps_a_run_going(immigration, stopped):
+    @calab.rule(ocodereq=calab.neighbourhood(own=calab.Tap(), west=calab.Tap(-1)))
+    def settlers(own, west, chance):
+        return chance < 0.5 * west + immigration
+
+    assert calab.run(calab.World(settlers, (8, 8), density=0), 100, stop="dead")["stopped"] == stopped

@@ -24,7 +24,7 @@ OWN_PER_EXTRA = 16
 """A band has this many rows of its own for each extra row on a side, which bounds the wasted work."""
 FEWEST_GENERATIONS = 4
 """Fewer do not repay the copying, unless the kernel is slow enough for threads to."""
-MOST_WITH_LOTTERIES = 12
+MOST_WITH_LOTTERIES = 24
 """Generations between meetings. Drawing costs so much more than copying that more would only add wasted rows."""
 MEETING_NS = 150_000
 """Work that a thread needs between meetings for them to be worth their cost."""

@@ -114,7 +114,7 @@ DRAWN_OTHERS = [
 ]
 # This draw was made once the engine was finished. Do not tune the engine to it.
 FRESH_LIFE = [
-    Case("Life/Methuselahs/rabbits.lif", 14),
+    Case("Life/Methuselahs/52513m.rle", 14),
     Case("Life/Puffers/line-puffer-superstable.rle", 11),
     Case("Life/Breeders/20-cell-quadratic-growth.rle", 13),
     Case("Life/Guns/p148-B29-gun.rle", 9),

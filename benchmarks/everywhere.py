@@ -137,6 +137,7 @@ def chores(folder):
     }
     for name, job in jobs.items():
         row(name, *(f"{best(partial(job, world)) * 1e3:.3g} ms" for world in worlds))
+    worlds = [world.restarted() for world in worlds]  # without what was drawn
     for suffix in (".calab", ".rle", ".cells", ".png", ".npy", ".jcp"):
         times, path = [], folder / f"saved{suffix}"
         for world in worlds[: 1 if suffix == ".jcp" else 2]:
@@ -155,5 +156,5 @@ if __name__ == "__main__":
         limits()
         chores(Path(temporary))
     if "--all" in sys.argv:
-        for name in ["core", "webca", "golly", "plane", "batch", "window", "hollow"]:
+        for name in ["core", "webca", "golly", "plane", "chance", "tables", "batch", "window", "hollow"]:
             subprocess.run([sys.executable, HERE / f"{name}.py"], check=False)

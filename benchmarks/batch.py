@@ -45,10 +45,11 @@ def sweeps(folder):
 
 def censuses(folder):
     table("1024², a row every generation", "time, with the census to without")
+    names = (folder / f"census-{number}.csv" for number in count())
     for name, steps in (("mylife", 50_000), ("brain", 50_000), ("sublime", 10_000), ("heat", 5000)):
         world = calab.World(name, (1024, 1024))
         plain = best(lambda world=world, steps=steps: world.step(steps))
-        counted = best(lambda world=world, steps=steps: calab.run(world, steps, census=folder / "census.csv"))
+        counted = best(lambda world=world, steps=steps: calab.run(world, steps, census=next(names)))
         row(name, f"{counted / plain:.2f}×")
 
 

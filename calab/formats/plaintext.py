@@ -73,11 +73,21 @@ def read(data: bytes) -> Pattern:
 def picture(rows: Rows, indented: bool = True) -> NDArray[np.uint8]:
     """From rows that may stop short. Unless it may be `indented`, spaces at the left of a dotless one are cells."""
     text = "\n".join(line for _, line in rows)
+    if _is_plain(text):
+        return _cells_of([line for _, line in rows])
     mixed = re.search("[Xx]", text) if re.search("[Oo*]", text) else None  # X would then be another state
     if stray := _NO_CELL.search(text) or mixed:
         line = rows[text.count("\n", 0, stray.start())][0]
         raise CalabError(f"{stray[0]!r} is not a cell here: those are . and one of O, * and X", line=line)
-    lines = _without_spaces(rows) if "." in text else _spaces_as_dots(rows, indented)
+    return _cells_of(_without_spaces(rows) if "." in text else _spaces_as_dots(rows, indented))
+
+
+def _is_plain(text: str) -> bool:
+    """Nothing but dots and O. That is far quicker to see than any fault is."""
+    return not text.encode().translate(None, b".O\n")
+
+
+def _cells_of(lines: list[str]) -> NDArray[np.uint8]:
     check_size(width := max(map(len, lines), default=0), len(lines))
     characters = np.frombuffer("".join(line.ljust(width, ".") for line in lines).encode(), np.uint8)
     return np.not_equal(characters, ord(".")).view(np.uint8).reshape(len(lines), width)
@@ -104,7 +114,7 @@ def is_title(text: str) -> bool:
 
 def _uncounted(rows: Rows) -> Rows:
     """With dblife's counts written out."""
-    counted = any(re.search("[0-9]", line) for _, line in rows)
+    counted = any(not _is_plain(line) and re.search("[0-9]", line) for _, line in rows)
     if not counted or not all(_COUNTED_ROW.fullmatch(line.strip()) for _, line in rows):
         return rows
     widths = (len(line) + sum(int(count) for count, _ in _COUNTED_CELL.findall(line)) for _, line in rows)

@@ -45,13 +45,14 @@ def read(data: bytes) -> Pattern:
     text = as_text(data).replace("\xa0", " ")  # as web pages have their spaces
     text = _FORUM_TAGS.sub("", text) if "[" in text or "`" in text else text
     rule_text = None
-    if "@" in text and (inside := _RULE_INSIDE.search(text)):
-        later = _HEADER.search(text, inside.start()) if "!" not in _COMMENT.sub("", text[: inside.start()]) else None
+    if "@" in text and (inside := _RULE_INSIDE.search(text, text.rfind("\n", 0, text.index("@")) + 1)):
+        later = (
+            _HEADER.search(text, inside.start()) if "!" not in _parted_from_remarks(text[: inside.start()])[1] else None
+        )
         end = later.start() if later else len(text)
         rule_text = text[inside.start() : end]
         text = text[: inside.start()] + "\n" * rule_text.count("\n") + text[end:]
-    remarks = [remark.strip() for remark in _COMMENT.findall(text)] if "#" in text else []
-    text = _COMMENT.sub("", text) if remarks else text
+    remarks, text = _parted_from_remarks(text)
     width, height, rule, start = 0, 0, None, 0
     if "=" not in text and ":" not in text:
         header = None
@@ -106,6 +107,14 @@ def write(pattern: Pattern, file: BinaryIO, suffix: str = ".rle") -> None:
     runs.write(pattern.body, file, multi_state)
     if pattern.rule_text:
         file.write(b"\n" + pattern.rule_text.encode())
+
+
+def _parted_from_remarks(text: str) -> tuple[list[str], str]:
+    """The comments, and the text with their lines blank. The search ends at the last, as the runs may be millions."""
+    before, sign, after = text.rpartition("#")
+    last, line_end, rest = after.partition("\n") if sign else ("", "", text)
+    head = before + sign + last
+    return [remark.strip() for remark in _COMMENT.findall(head)], _COMMENT.sub("", head) + line_end + rest
 
 
 def _refuse_more_cells(found: re.Match[str] | None, first_line: int) -> None:

@@ -14,7 +14,8 @@ MOST_SEED = 2**64 - 1
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    is_whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+    if not is_whole or not least <= int(value) <= most:
         raise CalabError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
     return int(value)
 

@@ -533,14 +533,14 @@ class World:
 
         In endless space the cells go into it as their checksum, for which they need not be flattened.
         """
-        cells, background = self._patch(), self.background
         if self.space.endless:
+            cells, background = self._patch(), self.background
             described = f"{self.space.width}x{self.space.height} on {background}: {checksum_of(cells, background)}"
             state = hashlib.sha256(described.encode())
         else:
-            state = hashlib.sha256(b"%dx%d:" % cells.window.size)
-            for _, part in cells.strips():
-                state.update(part.data)
+            state = hashlib.sha256(b"%dx%d:" % self.size)
+            for strip in self.window.strips():
+                state.update(self._stepper.read(strip).data)
         for name, array in sorted(self.arrays().items()):
             state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
         return state.hexdigest()[:16]

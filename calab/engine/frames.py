@@ -36,7 +36,8 @@ class Frames:
 
     @property
     def generation(self) -> int:
-        return int(self.clock[1])
+        generation: int = self.clock.item(1)
+        return generation
 
     @property
     def lifetime(self) -> int:

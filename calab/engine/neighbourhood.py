@@ -111,6 +111,10 @@ class Neighbourhood:
 
     fields: tuple[Field, ...]
 
+    def __hash__(self) -> int:
+        """Each new world looks up its kernel by this several times, and hashing every field is slow."""
+        return hash((self.bits, self.reach))
+
     @cached_property
     def bits(self) -> int:
         return sum(field.bits for field in self.fields)

@@ -65,13 +65,13 @@ def as_pattern(
 def _body(contents: Contents, window: Window, planes: int, inverted: bool) -> Body:
     """Sparse cells stay so, as long as the file's 0 stands for empty space."""
     background = contents.background
-    is_large = window.width * window.height > SMALL_AREA
+    is_large = window.area > SMALL_AREA
     if isinstance(contents.cells, SparsePatch) and is_large and background & planes == inverted:
         mosaic = contents.cells.mosaic.within(window)
         if contents.cells.planes & ~planes:
             mosaic = mosaic.mapped(np.arange(256, dtype=np.uint8) & np.uint8(planes))
         return body_of(mosaic, window)
-    memory.require(window.width * window.height, f"an array of {window.width}x{window.height} cells")
+    memory.require(window.area, f"an array of {window.width}x{window.height} cells")
     cells = contents.cells.read(window, background)
     cells &= np.uint8(planes)
     cells ^= np.uint8(inverted)

@@ -27,7 +27,7 @@ class Frame(NamedTuple):
     @classmethod
     def of(cls, bounds: Window) -> "Frame":
         """For a picture."""
-        if max(bounds.size) <= MOST_SIDE and bounds.width * bounds.height <= MOST_PIXELS:
+        if max(bounds.size) <= MOST_SIDE and bounds.area <= MOST_PIXELS:
             return cls(bounds, 1)
         return cls.within(bounds, (SCALED_SIDE, SCALED_SIDE))
 
@@ -36,10 +36,9 @@ class Frame(NamedTuple):
         """The closest view of the bounds that takes no more pixels than `size`, which is 2×2 or more."""
         shrink = 1
         while True:
-            left, top = bounds.x // shrink, bounds.y // shrink
-            right, bottom = -(-bounds.right // shrink), -(-bounds.bottom // shrink)
-            if right - left <= size[0] and bottom - top <= size[1]:
-                return cls(Window.between(left * shrink, top * shrink, right * shrink, bottom * shrink), shrink)
+            blocks = bounds.in_squares(shrink)
+            if blocks.width <= size[0] and blocks.height <= size[1]:
+                return cls(blocks.scaled(shrink), shrink)
             shrink *= 2
 
     @property

@@ -58,6 +58,10 @@ class Window(NamedTuple):
         return self.width, self.height
 
     @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @property
     def slices(self) -> tuple[slice, slice]:
         """Where it lies in an array whose corner is (0, 0)."""
         return slice(self.y, self.bottom), slice(self.x, self.right)
@@ -72,6 +76,17 @@ class Window(NamedTuple):
     def grown(self, across: int, down: int) -> "Window":
         """With this many more cells on each side."""
         return Window.between(self.x - across, self.y - down, self.right + across, self.bottom + down)
+
+    def shape(self, shrink: int = 1) -> tuple[int, int]:
+        """Of an array with one value for each block of `shrink` × `shrink` cells, counted from its corner."""
+        return -(-self.height // shrink), -(-self.width // shrink)
+
+    def in_squares(self, side: int) -> "Window":
+        """The squares of that side which it touches, counted in squares from (0, 0)."""
+        return Window.between(self.x // side, self.y // side, -(-self.right // side), -(-self.bottom // side))
+
+    def scaled(self, factor: int) -> "Window":
+        return Window(*(number * factor for number in self))
 
     def overlap(self, other: "Window") -> "Window | None":
         left, right = max(self.x, other.x), min(self.right, other.right)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from calab.engine.growing import GrowingStepper
 from calab.engine.patch import Patch
 from calab.engine.plane import PlaneStepper
@@ -48,7 +46,7 @@ class Steppers:
     def blank(self, space: Space, generation: int) -> Stepper:
         """One to restore a snapshot into."""
         if space.endless:
-            return self.filled(space, Patch.of(np.zeros((1, 1), np.uint8)), generation)
+            return self.filled(space, Patch.blank(), generation)
         return self._dense(space, 0, generation)
 
     @property

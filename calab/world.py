@@ -218,7 +218,7 @@ class World:
     def _patch(self) -> Patch:
         """The `window`'s cells, in whichever form the stepper gives without flattening them."""
         stepper, window = self._stepper, self.window
-        if isinstance(stepper, PlaneStepper) and stepper.is_in_tree and window.width * window.height > SMALL_AREA:
+        if isinstance(stepper, PlaneStepper) and stepper.is_in_tree and window.area > SMALL_AREA:
             return SparsePatch.around(stepper.mosaic(), window, self.background)
         return Patch.shown_by(stepper, window)
 
@@ -397,7 +397,7 @@ class World:
         """A copy of the cells in (x, y, width, height). `Stepper.read` explains how they can be seen from afar."""
         window = self.space.checked(window)
         shrink = whole_number("shrink", shrink, 1, MOST_SHRINK)
-        width, height = -(-window.width // shrink), -(-window.height // shrink)
+        height, width = window.shape(shrink)
         _require_room(width, height)
         return self._stepper.read(window, shrink, merged)
 

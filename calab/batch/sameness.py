@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from calab.batch.tables import cell
 from calab.batch.trials import Outcome, Subject, Varied
-from calab.engine.neighbourhood import Coin
 from calab.evaluators.calling import wishes_of
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
@@ -26,8 +25,7 @@ def table_settings(rule: Rule) -> set[str]:
 
 def advice(rule: Rule) -> str:
     """The likely cause, if there is one, with a space in front."""
-    has_coins = any(isinstance(leaf, Coin) for leaf in rule.prologue.world_type.neighbourhood.leaves)
-    if not (rule.prologue.randn or has_coins):
+    if not (rule.prologue.randn or rule.prologue.world_type.neighbourhood.has_coins):
         return ""
     return (
         f" {'Noise planes' if rule.prologue.randn else 'Coins'} round a probability to a few binary digits."

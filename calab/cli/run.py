@@ -108,7 +108,7 @@ def command(
         rate = f", {generations / seconds:,.0f} generations/s"
     else:
         living = world.space.living(world.window)
-        rate = f", {living.width * living.height * generations / seconds / 1e9:.3g} G cells/s"
+        rate = f", {living.area * generations / seconds / 1e9:.3g} G cells/s"
     stopped = f"{result['stopped']} at " if result.get("stopped") else ""
     print(
         f"{world.rule.name} {width}x{height}: {stopped}generation {world.generation:,},"

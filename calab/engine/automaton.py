@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.lotteries import Lotteries
-from calab.engine.neighbourhood import Coin, Neighbourhood
+from calab.engine.neighbourhood import Neighbourhood
 
 Cells = NDArray[np.uint8]
 """States, indexed [y, x]."""
@@ -38,8 +38,7 @@ class Automaton:
 
     @property
     def deterministic(self) -> bool:
-        has_coins = any(isinstance(leaf, Coin) for leaf in self.neighbourhood.leaves)
-        return not (self.noise or self.lotteries or has_coins)
+        return not (self.noise or self.lotteries or self.neighbourhood.has_coins)
 
     @cached_property
     def form(self) -> "Automaton":

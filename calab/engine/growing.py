@@ -92,7 +92,7 @@ class GrowingStepper:
         parts = []
         while times:
             stepper = self._inner_for_a_while()
-            safe_times = min(times, (self._safe_until - self.generation) // every)
+            safe_times = min(times, self.room // every)
             if safe_times and not self._space.background.changes:
                 parts.append(stepper.tally(alive, safe_times, every))
             else:
@@ -104,16 +104,14 @@ class GrowingStepper:
         box, stepper = self._inner
         if box.holds(window):
             return stepper.read(window.relative_to(box), shrink, merged)
-        shape = -(-window.height // shrink), -(-window.width // shrink)
-        blocks = np.full(shape, 0 if merged else self._background, np.uint8)
+        blocks = np.full(window.shape(shrink), 0 if merged else self._background, np.uint8)
         if shared := window.overlap(box):
             for rows in _stretches(window.y, shared.y, shared.bottom, shrink, merged):
                 for columns in _stretches(window.x, shared.x, shared.right, shrink, merged):
                     part = Window(columns.start, rows.start, len(columns), len(rows))
                     values = stepper.read(part.relative_to(box), shrink, merged)
-                    blocks[Window.of((part.x - window.x) // shrink, (part.y - window.y) // shrink, values).slices] = (
-                        values
-                    )
+                    place = Window.of((part.x - window.x) // shrink, (part.y - window.y) // shrink, values)
+                    blocks[place.slices] = values
         return blocks
 
     def write(self, x: int, y: int, cells: Cells) -> None:
@@ -136,7 +134,7 @@ class GrowingStepper:
         box, stepper = self._inner
         counts = stepper.counts(alive)
         if self._background:  # only a rule of two states has such space, so plane 0 is all there is
-            holes = box.width * box.height - counts[1]
+            holes = box.area - counts[1]
             return [holes * alive[1], holes, *counts[2:]]
         return counts
 
@@ -146,7 +144,7 @@ class GrowingStepper:
     def restore(self, snapshot: BoxSnapshot) -> None:
         box, stepper = self._inner
         if box.size != snapshot.box.size:
-            stepper = self._boxed(snapshot.box, Patch.of(np.zeros((1, 1), np.uint8)), self.generation).stepper
+            stepper = self._boxed(snapshot.box, Patch.blank(), self.generation).stepper
         self._safe_until = -1
         stepper.restore(snapshot.state)
         self._inner = _Boxed(snapshot.box, stepper)

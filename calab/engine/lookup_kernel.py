@@ -5,13 +5,13 @@ look them up. The table is only data to this code, so all tables over one neighb
 """
 
 from dataclasses import replace
-from functools import cached_property, lru_cache, reduce
-from operator import add, or_, xor
+from functools import cached_property, lru_cache
 
 from calab.engine.automaton import Automaton, Cells, planes_in
+from calab.engine.indexing import emit_index
 from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import Generation, Kernel, Rows, round_up
-from calab.engine.neighbourhood import Coin, Parity, Pick, Source, Sum, Tap
+from calab.engine.neighbourhood import Coin, Parity, Tap
 from calab.engine.noise import COIN_STREAMS
 from calab.space import Edges
 
@@ -83,29 +83,18 @@ class LookupKernel(Kernel):
         bits = self._index_bits
         here = now.old + (row * self.row_bytes + x)
 
-        def value(source: Source) -> Value:
-            match source:
+        def read(leaf: Tap | Parity | Coin) -> Value:
+            match leaf:
                 case Tap(dx, dy):
-                    states = (here + (dy * self.row_bytes + dx)).load(8, VECTOR).resized(bits)
-                    return states >> source.plane & source.mask
-                case Sum(taps):
-                    return reduce(add, map(value, taps))
+                    return (here + (dy * self.row_bytes + dx)).load(8, VECTOR).resized(bits)
                 case Parity("x"):
                     return now.code.constant([0, 1] * (VECTOR // 2), bits)
-                case Parity("y" | "t" as axis):
+                case Parity(axis):
                     return now.parity(axis, row).resized(bits).spread(VECTOR)
-                case Parity():
-                    return reduce(xor, map(value, source.terms))
                 case Coin(number):
                     return now.noise(COIN_STREAMS + number, row, x >> 6).viewed(1, VECTOR).resized(bits)
-                case Pick(by, options):
-                    values = [value(option) for option in options]
-                    for selector in reversed(by):
-                        odd = value(selector).nonzero()
-                        values = [odd.choose(values[i + 1], values[i]) for i in range(0, len(values), 2)]
-                    return values[0]
 
-        return reduce(or_, (value(field.source) << shift for field, shift in self.automaton.neighbourhood.layout))
+        return emit_index(self.automaton.neighbourhood, read)
 
 
 _template = lru_cache(maxsize=32)(LookupKernel)

@@ -129,6 +129,15 @@ class Neighbourhood:
         """Everything that the index reads. Each parity among them has one axis."""
         return tuple(leaf for field in self.fields for leaf in _leaves(field.source))
 
+    @property
+    def has_coins(self) -> bool:
+        return any(isinstance(leaf, Coin) for leaf in self.leaves)
+
+    @property
+    def sees_time(self) -> bool:
+        """Whether odd and even generations differ."""
+        return Parity("t") in self.leaves
+
     @cached_property
     def reach(self) -> tuple[int, int]:
         """How many columns and rows away a cell can see."""

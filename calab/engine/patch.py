@@ -24,6 +24,11 @@ class Patch:
         return cls(Window.of(x, y, cells), planes_used(cells), lambda first, count: cells[first : first + count])
 
     @classmethod
+    def blank(cls) -> "Patch":
+        """One cell of 0, for where there must be a patch and there are no cells yet."""
+        return cls.of(np.zeros((1, 1), np.uint8))
+
+    @classmethod
     def made_by(cls, cells_of: Callable[[Window], Cells], window: Window, planes: int) -> "Patch":
         """`cells_of` is asked for strips of the window."""
         return cls(window, planes, lambda first, count: cells_of(window._replace(y=window.y + first, height=count)))

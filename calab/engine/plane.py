@@ -14,11 +14,10 @@ a short run never pays for compiling the quadtree.
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from math import inf
 from time import perf_counter
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +25,7 @@ from numpy.typing import NDArray
 from calab.engine.automaton import Cells, planes_used
 from calab.engine.growing import LEAST_MARGIN, BoxSnapshot, GrowingStepper
 from calab.engine.patch import Patch
+from calab.engine.plane_costs import FIRST_SLICE, DenseCost, DenseStay, TreeStay, moving_seconds
 from calab.engine.quadtree.choosing import Law
 from calab.engine.quadtree.stepper import TreeSnapshot, TreeStepper, is_compiled
 from calab.engine.stepper import tally_in_steps
@@ -39,32 +39,17 @@ EARLY_SHARE = 1 / 8
 """Of the dense engine's time, spent and foreseen. Most patterns suit the quadtree, so the first trials come soon."""
 SCATTERED_SHARE = 1 / 2
 """In its place, for the first trial of cells that leave most of their box empty. The quadtree nearly always wins."""
-BLOCK, SCATTERED = 32, 1 / 3
-"""Cells are scattered if they occupy less than this share of the blocks of that side."""
 MOST_EARLY_STAKE = 0.5
 """In seconds. A run that would take years is likely to be stopped, so it must not stake a share of them."""
 LATE_SHARE = 1 / 24
 """Of the time spent, for any bigger stake."""
 SHORT_SECONDS = 0.5
 """A run of less would not repay compiling the quadtree, which takes a tenth of a second or two."""
-MOVING_SECONDS, MOVING_SECONDS_PER_CELL = 0.001, 1.2e-9
-"""About what it takes to move the cells to the other engine."""
 MOVES_IN_A_TRIAL = 3
 """The least that one costs: there, back, and about as much again to find out."""
-FASTEST_CELL_SECONDS = 1e-11
-"""Until the dense engine has been measured it is taken to be this good, so that it gets its chance."""
-DOUBT = 1 / 3
-"""Beyond the area that was measured, it may be this much cheaper. Going back to see costs less than staying wrongly."""
-OVERHEAD_SECONDS = 5e-6
-"""Up to this much of its time for a generation may have nothing to do with the area."""
 
-FIRST_SLICE = 16
-"""Generations for which the dense engine runs before it is first measured."""
 MOST_UNWATCHED = 32
-SLICE_SECONDS = 0.02
-"""The dense engine is measured about this often."""
-AVERAGED_GENERATIONS = 500
-"""Its pace is taken over enough of them to spread the cost of moving its box."""
+"""Generations that may follow a small step before the dense engine is measured again."""
 RECKONING_SECONDS = 0.003
 """The quadtree is judged on no less than this."""
 
@@ -79,87 +64,6 @@ MakeDense = Callable[[Patch, int], GrowingStepper]
 """From cells and their generation."""
 
 
-class _DenseCost(NamedTuple):
-    """A measurement of the dense engine."""
-
-    pace: float = 0.0
-    """Seconds for a generation."""
-    area: int = 1
-
-    def pace_for(self, area: int) -> float:
-        if area <= self.area:
-            return self.pace * area / self.area
-        per_cell = (self.pace - OVERHEAD_SECONDS) / self.area
-        return self.pace + max(FASTEST_CELL_SECONDS, DOUBT * per_cell) * (area - self.area)
-
-
-@dataclass
-class _DenseStay:
-    """The dense engine, and what has been measured since the cells came to it."""
-
-    engine: GrowingStepper
-    since: int
-    first_box: Window
-    seconds: float = 0.0
-    recent_seconds: float = 0.0
-    recent_updates: float = 0.0
-    """Of cells. Both fade, so that the pace is an average over the latest generations."""
-    unwatched: int = 0
-    """Generations that may still run with no measuring or choosing, which would cost more than a small step does."""
-
-    @property
-    def pace(self) -> float:
-        """Seconds for a generation, or 0 until it is measured."""
-        return self.recent_updates and self.recent_seconds / self.recent_updates * _area(self.engine.box)
-
-    @cached_property
-    def is_scattered(self) -> bool:
-        """As the cells were when it was first asked."""
-        blocks = self.engine.read(self.engine.box, BLOCK, merged=True)
-        return bool(np.count_nonzero(blocks) < SCATTERED * blocks.size)
-
-    def record(self, generations: int, seconds: float) -> None:
-        kept = AVERAGED_GENERATIONS / (AVERAGED_GENERATIONS + generations)
-        self.recent_seconds = kept * self.recent_seconds + seconds
-        self.recent_updates = kept * self.recent_updates + generations * _area(self.engine.box)
-
-    @property
-    def slice(self) -> int:
-        """Generations to run before the next look. It is no longer than the stay, in which the pace may have grown."""
-        affordable = int(SLICE_SECONDS / self.pace) if self.pace else FIRST_SLICE
-        return max(FIRST_SLICE, min(affordable, self.engine.generation - self.since))
-
-    def foreseen_seconds(self, count: int) -> float:
-        """For so many more generations, if the pattern goes on growing as it has."""
-        box = self.engine.box
-        passed = max(1, self.engine.generation - self.since)
-        wider = max(0, box.width - self.first_box.width) * count // passed
-        higher = max(0, box.height - self.first_box.height) * count // passed
-        area_half_way = (box.width + wider // 2) * (box.height + higher // 2)
-        return self.pace * count * area_half_way / _area(box)
-
-
-@dataclass
-class _TreeStay:
-    """The quadtree, and what has been measured since the cells came to it."""
-
-    engine: TreeStepper
-    stake: float
-    bounds: Window | None
-    """At the last reckoning."""
-    seconds: float = 0.0
-    debt: float = 0.0
-    """Seconds by which it is behind the dense engine. A lead counts for nothing, as the pattern may change."""
-    recent_seconds: float = 0.0
-    recent_generations: int = 0
-    """Since the last reckoning."""
-
-    def record(self, generations: int, seconds: float) -> None:
-        self.seconds += seconds
-        self.recent_seconds += seconds
-        self.recent_generations += generations
-
-
 class PlaneStepper:
     """A `Stepper`, and `Endless`. `law` and `make_dense` must be of the same rule."""
 
@@ -169,11 +73,11 @@ class PlaneStepper:
         self._make_dense = make_dense
         self._planes = cells.planes
         self._first_generation = generation
-        self._dense_cost = _DenseCost()
+        self._dense_cost = DenseCost()
         self._tree_pace = inf
         self._lost_stake = 0.0
         """In the last trial. The next is given more, as the quadtree may only have needed longer to learn."""
-        self._stay: _DenseStay | _TreeStay
+        self._stay: DenseStay | TreeStay
         try:
             self._stay_dense(make_dense(cells, generation))
         except OutOfRoom:
@@ -192,7 +96,7 @@ class PlaneStepper:
     @property
     def is_in_tree(self) -> bool:
         """If so its `mosaic` is cheap, and reading all within its bounds may not be."""
-        return isinstance(self._stay, _TreeStay)
+        return isinstance(self._stay, TreeStay)
 
     def describe(self) -> str:
         return self._stay.engine.describe()
@@ -200,7 +104,7 @@ class PlaneStepper:
     def advance(self, count: int, seconds: float = inf) -> None:
         """Stops short if it has taken that many `seconds`."""
         stay = self._stay
-        if isinstance(stay, _DenseStay) and count <= stay.unwatched:
+        if isinstance(stay, DenseStay) and count <= stay.unwatched:
             began, end = perf_counter(), self.generation + count
             stay.unwatched -= count
             with suppress(OutOfRoom):  # it is met again below, where the cells can move
@@ -216,7 +120,7 @@ class PlaneStepper:
         earlier = self.generation - self._first_generation
         while left := end - self.generation:
             stay = self._choose(max(left, earlier))  # whoever steps a little at a time is likely to go on as far again
-            if isinstance(stay, _TreeStay):
+            if isinstance(stay, TreeStay):
                 self._run_tree(stay, left, deadline - working_clock())
             else:
                 self._run_dense(stay, partial(stay.engine.advance, min(left, stay.slice)))
@@ -228,7 +132,7 @@ class PlaneStepper:
         parts = []
         while times:
             stay = self._choose(max(every, earlier))
-            if isinstance(stay, _DenseStay) and (some := min(times, stay.slice // every, stay.engine.room // every)):
+            if isinstance(stay, DenseStay) and (some := min(times, stay.slice // every, stay.engine.room // every)):
                 part = self._run_dense(stay, partial(stay.engine.tally, alive, some, every))
             else:
                 part = tally_in_steps(self, alive, 1, every)
@@ -242,9 +146,9 @@ class PlaneStepper:
 
     def write(self, x: int, y: int, cells: Cells) -> None:
         stay = self._stay
-        if isinstance(stay, _DenseStay) and not stay.engine.box.holds(Window.of(x, y, cells)):
+        if isinstance(stay, DenseStay) and not stay.engine.box.holds(Window.of(x, y, cells)):
             written = bounds_of(cells, self._space.background.at(self.generation))
-            needed = _area(stay.engine.box) + cells.size
+            needed = stay.engine.box.area + cells.size
             if written and _is_sparse(written.moved(x, y).union(self.bounds()), needed):
                 self.move_to_tree()
         try:
@@ -252,7 +156,7 @@ class PlaneStepper:
         except OutOfRoom:
             self.move_to_tree()
             self._tree.write(x, y, cells)
-        if isinstance(self._stay, _TreeStay):
+        if isinstance(self._stay, TreeStay):
             self._stay.bounds = self.bounds()
 
     def bounds(self) -> Window | None:
@@ -261,7 +165,7 @@ class PlaneStepper:
     def counts(self, alive: bytes) -> list[int]:
         began = working_clock()
         counts = self._stay.engine.counts(alive)
-        if isinstance(self._stay, _TreeStay):  # counting a busy quadtree can cost more than stepping it
+        if isinstance(self._stay, TreeStay):  # counting a busy quadtree can cost more than stepping it
             self._stay.record(0, working_clock() - began)
         return counts
 
@@ -293,14 +197,14 @@ class PlaneStepper:
 
     def move_to_tree(self, stake: float = 0.0) -> None:
         """It is done unasked whenever it seems to pay, as is `move_to_dense`."""
-        if isinstance(self._stay, _DenseStay):
+        if isinstance(self._stay, DenseStay):
             cells = self._cells()
             self._tree.fill(self.read, cells.window, cells.planes, self.generation)
             self._stay_in_tree(cells.window, stake)
 
     def move_to_dense(self) -> None:
         """Raises `OutOfRoom`, and changes nothing, if the cells do not fit."""
-        if isinstance(self._stay, _TreeStay):
+        if isinstance(self._stay, TreeStay):
             self._stay_dense(self._make_dense(self._cells(), self.generation))
 
     @cached_property
@@ -313,24 +217,24 @@ class PlaneStepper:
 
     def _any_dense(self) -> GrowingStepper:
         """At the present generation, for cells that are about to be replaced."""
-        if isinstance(self._stay, _DenseStay):
+        if isinstance(self._stay, DenseStay):
             return self._stay.engine
-        return self._make_dense(Patch.of(np.zeros((1, 1), np.uint8)), self.generation)
+        return self._make_dense(Patch.blank(), self.generation)
 
     def _stay_dense(self, engine: GrowingStepper) -> None:
-        self._stay = _DenseStay(engine, engine.generation, engine.box)
+        self._stay = DenseStay(engine, engine.generation, engine.box)
 
     def _stay_in_tree(self, bounds: Window | None, stake: float = 0.0) -> None:
-        self._stay = _TreeStay(self._tree, stake, bounds)
+        self._stay = TreeStay(self._tree, stake, bounds)
 
     def _dense_pace(self, bounds: Window | None) -> float:
         box = self._space.window_for(bounds).grown(2 * LEAST_MARGIN, 2 * LEAST_MARGIN)
-        return self._dense_cost.pace_for(_area(box))
+        return self._dense_cost.pace_for(box.area)
 
-    def _choose(self, horizon: int) -> _DenseStay | _TreeStay:
+    def _choose(self, horizon: int) -> DenseStay | TreeStay:
         """The engine for the next of so many generations, with the cells moved to it."""
         stay = self._stay
-        if isinstance(stay, _DenseStay):
+        if isinstance(stay, DenseStay):
             if stake := self._stake(stay, horizon):
                 try:
                     self.move_to_tree(stake)
@@ -343,16 +247,16 @@ class PlaneStepper:
                 self.move_to_dense()
         return self._stay
 
-    def _stake(self, stay: _DenseStay, horizon: int) -> float:
+    def _stake(self, stay: DenseStay, horizon: int) -> float:
         """The seconds to risk on the quadtree now. It is 0 while no trial is worth making."""
         if self._lost_stake == inf:  # the quadtree had no room for the cells
             return 0.0
         if not stay.pace:  # it is measured first, unless even the best that could be hoped of it is slow
-            least_seconds = horizon * self._dense_cost.pace_for(_area(stay.engine.box))
+            least_seconds = horizon * self._dense_cost.pace_for(stay.engine.box.area)
             is_long = EARLY_SHARE * least_seconds > MOST_EARLY_STAKE
             return MOST_EARLY_STAKE if is_long and not self._lost_stake else 0.0
         foreseen = stay.foreseen_seconds(horizon)
-        least = MOVES_IN_A_TRIAL * _moving_seconds(stay.engine.box)
+        least = MOVES_IN_A_TRIAL * moving_seconds(stay.engine.box)
         share = SCATTERED_SHARE if not self._lost_stake and stay.is_scattered else EARLY_SHARE
         early_stake = share * (stay.seconds + foreseen)
         stake = max(min(early_stake, MOST_EARLY_STAKE), LATE_SHARE * stay.seconds)
@@ -364,7 +268,7 @@ class PlaneStepper:
         is_short = stay.seconds + foreseen < SHORT_SECONDS
         return 0.0 if is_short and not is_compiled(self._law, self._planes) else stake
 
-    def _run_dense(self, stay: _DenseStay, run: Callable[[], Result]) -> Result | None:
+    def _run_dense(self, stay: DenseStay, run: Callable[[], Result]) -> Result | None:
         """Returns None if the cells outgrow it, and so have moved."""
         generation, began, worked = self.generation, perf_counter(), working_clock()
         try:
@@ -375,13 +279,13 @@ class PlaneStepper:
         stay.seconds += perf_counter() - began  # with compiling, which it does again for each width of box
         stay.record(self.generation - generation, working_clock() - worked)
         stay.unwatched = min(MOST_UNWATCHED, stay.slice) if self.generation - generation < FIRST_SLICE else 0
-        self._dense_cost = _DenseCost(stay.pace, _area(stay.engine.box))
+        self._dense_cost = DenseCost(stay.pace, stay.engine.box.area)
         return result
 
-    def _run_tree(self, stay: _TreeStay, left: int, most_seconds: float) -> None:
+    def _run_tree(self, stay: TreeStay, left: int, most_seconds: float) -> None:
         generation, began = self.generation, working_clock()
         # It cannot be found to have lost in less time than a move takes, or than a few dense generations would.
-        soonest = max(RECKONING_SECONDS, _moving_seconds(stay.bounds), 4 * self._dense_pace(stay.bounds))
+        soonest = max(RECKONING_SECONDS, moving_seconds(stay.bounds), 4 * self._dense_pace(stay.bounds))
         try:
             stay.engine.advance(left, seconds=min(max(soonest, stay.stake, stay.seconds), most_seconds))
         except OutOfRoom:  # chaos takes less room in the dense engine. If that has none either, it says so.
@@ -390,7 +294,7 @@ class PlaneStepper:
             self.move_to_dense()
         stay.record(self.generation - generation, working_clock() - began)
 
-    def _has_lost(self, stay: _TreeStay) -> bool:
+    def _has_lost(self, stay: TreeStay) -> bool:
         """Reckons up the recent generations."""
         earlier_bounds, stay.bounds = stay.bounds, self.bounds()
         rival_pace = (self._dense_pace(earlier_bounds) + self._dense_pace(stay.bounds)) / 2
@@ -398,16 +302,8 @@ class PlaneStepper:
         stay.debt = max(0.0, stay.debt + stay.recent_seconds - rival_seconds)
         self._tree_pace = stay.recent_seconds / stay.recent_generations if stay.recent_generations else inf
         stay.recent_seconds, stay.recent_generations = 0.0, 0
-        return stay.debt > max(stay.stake / 2, _moving_seconds(stay.bounds))
-
-
-def _area(window: Window | None) -> int:
-    return window.width * window.height if window else 0
-
-
-def _moving_seconds(window: Window | None) -> float:
-    return MOVING_SECONDS + MOVING_SECONDS_PER_CELL * _area(window)
+        return stay.debt > max(stay.stake / 2, moving_seconds(stay.bounds))
 
 
 def _is_sparse(bounds: Window, needed: int) -> bool:
-    return _area(bounds.grown(LEAST_MARGIN, LEAST_MARGIN)) > max(COMPACT_CELLS, SPARSE * needed)
+    return bounds.grown(LEAST_MARGIN, LEAST_MARGIN).area > max(COMPACT_CELLS, SPARSE * needed)

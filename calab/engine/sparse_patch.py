@@ -69,5 +69,5 @@ def state_counts_of(cells: Patch) -> list[int]:
         counts = sum((np.bincount(part.ravel(), minlength=256) for _, part in cells.strips()), np.zeros(256, np.int64))
         return list(counts.tolist())
     occupied = cells.mosaic.state_counts
-    by_difference = [cells.window.width * cells.window.height - sum(occupied), *occupied[1:]]
+    by_difference = [cells.window.area - sum(occupied), *occupied[1:]]
     return [by_difference[state ^ cells.background] for state in range(256)]

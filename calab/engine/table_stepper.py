@@ -207,7 +207,7 @@ class TableStepper:
 
     def _kernel_for(self, planes: int) -> Kernel:
         live = live_planes(self._automaton, planes)
-        is_small = self._all.width * self._all.height <= MOST_CELLS
+        is_small = self._all.area <= MOST_CELLS
         # A circuit for lotteries serves all their probabilities, so it is shared already.
         if self._choice == "quick" and is_small and not self._automaton.lotteries:
             kernel = quick_kernel(self._automaton, live, self._all.width, self._space.edges)

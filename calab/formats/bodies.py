@@ -38,7 +38,7 @@ def is_sparse(size: tuple[int, int], occupied: int) -> bool:
 
 def body_of(mosaic: Mosaic, window: Window) -> Body:
     """Of a window that holds all the mosaic's cells."""
-    if window.width * window.height <= SMALL_AREA:
+    if window.area <= SMALL_AREA:
         return mosaic.read(window)
     return Sparse(mosaic.moved(-window.x, -window.y), window.size)
 

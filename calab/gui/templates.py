@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from calab.space import Edges
 from calab.worldtypes import WORLD_TYPES
 
 _HEAD = '"""Say here what the rule does. Press F5 to generate it."""\n\n'
@@ -51,8 +50,7 @@ _PARTS = {
 
 def _classic_title(number: int) -> str:
     kind = WORLD_TYPES[number]
-    edges = "wrapped" if kind.edges is Edges.WRAPPED else "open"
-    return f"Type {number}: {kind.summary}, {edges}"
+    return f"Type {number}: {kind.summary}, {kind.edges.description}"
 
 
 def _classic(number: int) -> str:

@@ -71,7 +71,8 @@ class Camera:
     @property
     def sight(self) -> Window:
         """The cells on the screen, in whole blocks. Some may lie beyond a bounded world."""
-        return _aligned(Window.between(*self.cell_at(0, 0), *self._beyond_the_corner()), self.shrink)
+        cells = Window.between(*self.cell_at(0, 0), *self._beyond_the_corner())
+        return cells.in_squares(self.shrink).scaled(self.shrink)
 
     def _beyond_the_corner(self) -> Point:
         right, bottom = self.place_at(self.width, self.height)
@@ -148,10 +149,3 @@ class Camera:
 
 def _next_power_of_two(number: int) -> int:
     return 1 << (number - 1).bit_length()
-
-
-def _aligned(window: Window, unit: int) -> Window:
-    """The smallest window around this one whose sides all lie at multiples of `unit`."""
-    left, top = window.x // unit * unit, window.y // unit * unit
-    right, bottom = -(-window.right // unit) * unit, -(-window.bottom // unit) * unit
-    return Window.between(left, top, right, bottom)

@@ -28,8 +28,7 @@ def count(world: World) -> Count:
 
 def is_small(world: World) -> bool:
     """Whether it can be looked at often, and copied, without slowing it."""
-    width, height = world.size
-    return width * height <= MOST_COUNTED
+    return world.window.area <= MOST_COUNTED
 
 
 def period_of(twin: World, most: int, stop: Callable[[], bool]) -> str:
@@ -50,7 +49,7 @@ def _byte_counts(world: World) -> NDArray[np.float64]:
         counts[world.background] = 0
         return counts
     window = world.space.living(world.window)
-    area = window.width * window.height
+    area = window.area
     shrink = math.isqrt((area - 1) // MOST_COUNTED) + 1 | 1  # odd, or it would see one phase of a texture
     sample = world.read(window, shrink)
     return np.asarray(np.bincount(sample.ravel(), minlength=256) * (area / sample.size), np.float64)

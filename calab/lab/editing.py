@@ -167,7 +167,7 @@ def _check_place(world: World, window: Window) -> None:
     if world.space.endless and not world.can_be_sparse and world.bounds:
         present = world.window
         needed = window.union(present)
-        if needed.width * needed.height > MOST_EDITED + 2 * present.width * present.height:
+        if needed.area > MOST_EDITED + 2 * present.area:
             raise CalabError("That is too far from the pattern: this world has to store every cell in between.")
     if max(-window.x, -window.y, window.right, window.bottom) > MOST_COORDINATE:  # no file of it would open again
         raise CalabError(f"That is past the limit of 2^{MOST_COORDINATE.bit_length() - 1} cells from (0, 0).")

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from calab.engine.neighbourhood import Parity
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.world import World
@@ -35,7 +34,7 @@ class CycleWatch:
     def __init__(self, world: World, state: dict[str, Any] | None = None) -> None:
         self._world = world
         self._possible = depends_on_state_alone(world.rule)
-        self._beat = 2 if Parity("t") in world.rule.automaton.neighbourhood.leaves else 1  # blocks must recur too
+        self._beat = 2 if world.rule.automaton.neighbourhood.sees_time else 1  # blocks must recur too
         first = [world.generation, world.counts, _digest(world)]
         self.state = state or {"kept": [first, first], "patience": [SHORT, 2 * SHORT], "cycle": None}
         """Plain data, for a checkpoint."""

@@ -108,7 +108,7 @@ def merged_cells(levels: Sequence[Level], window: Window, shrink: int) -> NDArra
 
 
 def _blank(window: Window, shrink: int) -> NDArray[np.uint8]:
-    return np.zeros((-(-window.height // shrink), -(-window.width // shrink)), np.uint8)
+    return np.zeros(window.shape(shrink), np.uint8)
 
 
 def _blocks(squares: _Squares, shrink: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

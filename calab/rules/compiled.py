@@ -7,10 +7,9 @@ from pathlib import Path
 from calab.errors import CalabError, in_file
 from calab.formats import jc
 from calab.formats.files import read_file
-from calab.rules.code import Code
-from calab.rules.draft import Draft, with_table
+from calab.rules.draft import Draft
 from calab.rules.prologue import Prologue
-from calab.rules.record import Rule
+from calab.rules.record import Rule, with_table
 from calab.worldtypes import LAYERED
 
 MOST_BYTES = 1 << 20
@@ -28,8 +27,7 @@ def draft(no_text: str, path: Path) -> Draft:
 
 def from_rule(rule: Rule) -> jc.CompiledRule:
     prologue = rule.prologue
-    from_library = isinstance(rule.code, Code) and rule.code.program.path != rule.path
-    own_evaluator = rule.code and not from_library
+    own_evaluator = rule.code and not rule.borrows_evaluator
     own_neighbourhood = not isinstance(prologue.ocodereq, str | None)
     if own_evaluator or own_neighbourhood or rule.aux_entries or prologue.worldtype == LAYERED:
         raise CalabError("a .jc file cannot hold a lutaux, layers, or a rule's own neighbourhood or evaluator")

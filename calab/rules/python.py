@@ -13,11 +13,11 @@ from calab.evaluators.base import Evaluator, Function
 from calab.evaluators.calling import wishes_of
 from calab.rules.bits import Bits
 from calab.rules.code import Code
-from calab.rules.draft import TABLE_ENTRIES, Draft, with_table
+from calab.rules.draft import Draft
 from calab.rules.metrics import metrics_in
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
-from calab.rules.record import Rule
+from calab.rules.record import TABLE_ENTRIES, Rule, with_table
 from calab.rules.tabulate import tabulate
 
 Definition = Function | Evaluator

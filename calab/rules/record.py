@@ -25,6 +25,8 @@ from calab.rules.prologue import ROLES, Prologue
 from calab.rules.settings import Setting, Settings
 from calab.space import Grid
 
+TABLE_ENTRIES = 65536
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -64,11 +66,7 @@ class Rule:
         kind = prologue.world_type
         if kind.evaluated:
             raise CalabError(f"from_table needs a neighbourhood, and this world type ({kind.summary}) has none")
-        name = prologue.ruleName or "table"
-        table = table_from(array, kind)
-        if kind.table_bits > 16:
-            return cls(name, prologue, bytes(1 << 16), aux_entries=table)
-        return cls(name, prologue, table)
+        return with_table(cls(prologue.ruleName or "table", prologue, b""), table_from(array, kind))
 
     def __post_init__(self) -> None:
         """Worlds, snapshots and caches share a rule, so nothing in it may change."""
@@ -89,6 +87,11 @@ class Rule:
             values["maker"] = None  # a finished table runs without it
             data = sending.packed(values, self.code)
         return _unpickled, (data,)
+
+    @property
+    def borrows_evaluator(self) -> bool:
+        """Whether its evaluator is in another file, where it can be found again by its name."""
+        return isinstance(self.code, Code) and self.code.program.path != self.path
 
     @cached_property
     def alive(self) -> bytes:
@@ -132,6 +135,17 @@ class Rule:
         stems = ("rseed", "temp", "texth", "textv", "rand")
         roles = {plane: ROLES[stem] for stem in stems for plane in planes_in(self.prologue.planes(stem))}
         return [name or roles.get(plane, "") for plane, name in enumerate(self.plane_names)]
+
+
+def with_table(rule: Rule, table: bytes, lutaux: bytes = b"") -> Rule:
+    """As in WebCA, the table of an index wider than 16 bits goes in `lutaux`."""
+    if len(table) > TABLE_ENTRIES:
+        lutaux = table
+        table = bytes(TABLE_ENTRIES)
+    needed = 1 << rule.prologue.world_type.table_bits
+    if needed > TABLE_ENTRIES and len(lutaux) < needed:
+        raise CalabError(f"{rule.prologue.ocodereq} needs a program.lutaux of {needed:,} entries", rule.path)
+    return replace(rule, entries=table, aux_entries=lutaux)
 
 
 def _read_only(array: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -13,13 +13,12 @@ from calab.formats.files import read_source
 from calab.rules import library
 from calab.rules.assembly import with_requests
 from calab.rules.code import Code
-from calab.rules.draft import TABLE_ENTRIES, with_table
 from calab.rules.golly.building import UNNAMED
 from calab.rules.golly.notation import split_grid
 from calab.rules.languages import PYTHON, is_sandboxed, language_of
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
-from calab.rules.record import Rule
+from calab.rules.record import TABLE_ENTRIES, Rule, with_table
 from calab.rules.settings import Between, Setting, resolve
 from calab.worldtypes.neighbourhoods import neighbourhood
 

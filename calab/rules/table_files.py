@@ -16,10 +16,9 @@ from calab.formats import npy
 from calab.formats.files import read_file
 from calab.rules import storage
 from calab.rules.arrays import table_from
-from calab.rules.code import Code
-from calab.rules.draft import TABLE_ENTRIES, Draft, with_table
+from calab.rules.draft import Draft
 from calab.rules.prologue import Prologue
-from calab.rules.record import Rule
+from calab.rules.record import TABLE_ENTRIES, Rule, with_table
 
 SUFFIX = ".npy"
 MOST_BYTES = 9 << 20
@@ -68,8 +67,7 @@ def _is_all_of(rule: Rule) -> bool:
     """An evaluator can be found again by its name, but not its settings or its second table."""
     if not rule.code:
         return True
-    from_library = isinstance(rule.code, Code) and rule.code.program.path != rule.path
-    return from_library and not rule.controls and not rule.aux_entries
+    return rule.borrows_evaluator and not rule.controls and not rule.aux_entries
 
 
 def _prologue(text: bytes) -> Prologue:

@@ -1,6 +1,5 @@
 """What a pattern says of the world that it came from. That holds only under the rule that it names."""
 
-from calab.engine.neighbourhood import Parity
 from calab.formats.records import TRUE_STATES, Pattern, Signature
 from calab.rules.golly.notation import split_grid
 from calab.rules.languages import PYTHON
@@ -35,7 +34,7 @@ def goes_on_from(pattern: Pattern, rule: Rule) -> Signature | None:
     the rule depends on that.
     """
     signature = _signature_under(pattern, rule)
-    has_phase = Parity("t") in rule.automaton.neighbourhood.leaves
+    has_phase = rule.automaton.neighbourhood.sees_time
     return signature if signature and (signature.signed or has_phase) else None
 
 

@@ -48,7 +48,7 @@ class Start:
 def patch_of(pattern: Pattern) -> Patch:
     """With its corner at (0, 0), and at least one cell."""
     if not all(pattern.size):
-        return Patch.of(np.zeros((1, 1), np.uint8))
+        return Patch.blank()
     if pattern.sparse:
         return SparsePatch.around(pattern.mosaic, Window(0, 0, *pattern.size))
     return Patch.of(pattern.cells)

@@ -14,13 +14,13 @@ need, so the work shrinks towards the centre. With leaves of side 4:
 """
 
 from abc import abstractmethod
-from functools import reduce
-from operator import add, or_, xor
+from functools import partial
 
 from calab.engine.automaton import Automaton
 from calab.engine.decision_tree import DecisionTree
+from calab.engine.indexing import emit_index
 from calab.engine.jit import Address, Value
-from calab.engine.neighbourhood import Parity, Pick, Source, Sum, Tap
+from calab.engine.neighbourhood import Coin, Parity, Tap
 from calab.engine.quadtree.bases import Base, Block
 from calab.engine.quadtree.leaves import ByteLeaves
 
@@ -84,31 +84,17 @@ class TableBase(_BytewiseBase):
                 "t": odd.resized(32).spread(lanes),
             }
             first = old + y * self._side + span.start
-            fields = [
-                self._emit_source(field.source, first, parities) << at for field, at in self._neighbourhood.layout
-            ]
-            indices.store(reduce(or_, fields))
+            indices.store(emit_index(self._neighbourhood, partial(self._emit_leaf, first, parities)))
             for lane, x in enumerate(span):
                 index = (indices + 4 * lane).load(32).resized(64)
                 (new + y * self._side + x).store((block.lookups + index).load(8))
 
-    def _emit_source(self, source: Source, first: Address, parities: dict[str, Value]) -> Value:
-        """Its value for each cell of a row, from the `first`."""
-        match source:
-            case Tap(dx, dy):
-                states = (first + (dy * self._side + dx)).load(8, parities["x"].lanes).resized(32)
-                return states >> source.plane & source.mask
-            case Sum(taps):
-                return reduce(add, (self._emit_source(tap, first, parities) for tap in taps))
-            case Pick(by, options):
-                values = [self._emit_source(option, first, parities) for option in options]
-                for selector in reversed(by):
-                    is_set = self._emit_source(selector, first, parities).nonzero()
-                    values = [is_set.choose(one, zero) for zero, one in zip(values[::2], values[1::2], strict=True)]
-                return values[0]
-            case _:
-                assert isinstance(source, Parity)
-                return reduce(xor, (parities[axis] for axis in source.axis))
+    def _emit_leaf(self, first: Address, parities: dict[str, Value], leaf: Tap | Parity | Coin) -> Value:
+        """For each cell of a row, from the `first`."""
+        if isinstance(leaf, Tap):
+            return (first + (leaf.dy * self._side + leaf.dx)).load(8, parities["x"].lanes).resized(32)
+        assert isinstance(leaf, Parity)
+        return parities[leaf.axis]
 
 
 class DecisionBase(_BytewiseBase):

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from calab import memory
 from calab.engine.automaton import Automaton, Cells, planes_in, planes_used
-from calab.engine.neighbourhood import Parity
 from calab.engine.quadtree import outlines
 from calab.engine.quadtree.bases import Base, Phase
 from calab.engine.quadtree.choosing import Law, base_for
@@ -86,7 +85,7 @@ class TreeStepper:
         assert space.is_plane
         self._law = law
         self._background = space.background
-        self._sees_time = isinstance(law, Automaton) and Parity("t") in law.neighbourhood.leaves
+        self._sees_time = isinstance(law, Automaton) and law.neighbourhood.sees_time
         self._choice = choice
         self._cap = cap or usual_cap()
         self._longest_step = inf

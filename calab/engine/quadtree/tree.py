@@ -58,8 +58,7 @@ class Quadtree(NamedTuple):
 
     def picture(self, window: Window, shrink: int, merged: bool, alive: bytes) -> Cells:
         """As `Stepper.read` gives it, but always in differences. Any `alive` will do, and the last one costs least."""
-        rows, columns = -(-window.height // shrink), -(-window.width // shrink)
-        picture = np.zeros((rows, columns), np.uint8)
+        picture = np.zeros(window.shape(shrink), np.uint8)
         for square, place in self._pieces(self.root, self.window, window):
             self._summary(square, place.width, alive)
             paint(self.store, square, place, picture, window, shrink, merged)
@@ -79,18 +78,18 @@ class Quadtree(NamedTuple):
     def filled(self, read: Callable[[Window], Cells], window: Window) -> Quadtree:
         """With all the leaves that a window touches replaced, by what is read a few rows of them at a time."""
         side = self.store.leaves.side
-        whole_leaves = in_squares(window, side)
+        whole_leaves = window.in_squares(side)
         rows = max(1, STRIP_CELLS // (whole_leaves.width * side * side))
         grid = []
         for top in range(whole_leaves.y, whole_leaves.bottom, rows):
             strip = whole_leaves._replace(y=top, height=min(rows, whole_leaves.bottom - top))
-            grid.append(leaves_of(self.store, read(Window(*(number * side for number in strip)))))
+            grid.append(leaves_of(self.store, read(strip.scaled(side))))
         return self._grafted(whole_leaves.x, whole_leaves.y, np.vstack(grid))
 
     def _grafted(self, column: int, row: int, squares: Numbers) -> Quadtree:
         """With a grid of leaves put in. Its place is counted in leaves."""
         side = self.store.leaves.side
-        window = Window(*(number * side for number in (column, row, *squares.shape[::-1])))
+        window = Window.of(column, row, squares).scaled(side)
         tree = self
         while not tree.window.holds(window):
             tree = tree.padded()
@@ -101,7 +100,7 @@ class Quadtree(NamedTuple):
         touched = np.array([[tree.root]], np.uint32)
         for below in reversed(range(tree.height)):
             siblings = spread_out(self.store.children_of(touched))
-            wanted = in_squares(window, side << below)
+            wanted = window.in_squares(side << below)
             slices = Window(wanted.x % 2, wanted.y % 2, *wanted.size).slices
             path.append((siblings, slices))
             touched = siblings[slices]
@@ -127,11 +126,6 @@ class Quadtree(NamedTuple):
         census = _CENSUS_NUMBERS.setdefault(alive, next(_census_count))
         place = self.store.finish(summariser(self.store.leaves), alive, square, side, census)
         return Summary.at(self.store, place)
-
-
-def in_squares(window: Window, side: int) -> Window:
-    """The squares of that side which a window touches, counted in squares."""
-    return Window.between(window.x // side, window.y // side, -(-window.right // side), -(-window.bottom // side))
 
 
 def spread_out(children: NDArray[Number]) -> NDArray[Number]:

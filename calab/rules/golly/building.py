@@ -13,12 +13,12 @@ from calab.errors import CalabError, in_file
 from calab.evaluators.base import Evaluator
 from calab.formats.files import read_source
 from calab.rules.code import Code
-from calab.rules.draft import TABLE_ENTRIES, Draft, with_table
+from calab.rules.draft import Draft
 from calab.rules.golly import larger, notation, rulefile, trees
 from calab.rules.golly.notation import BIT, ORDER, Larger, LifeLike, Wolfram
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
-from calab.rules.record import Rule
+from calab.rules.record import TABLE_ENTRIES, Rule, with_table
 from calab.rules.stock import STOCK
 from calab.worldtypes import WORLD_TYPES, WRAPPED
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from calab import blame
 from calab.errors import CalabError, CalabWarning, in_file, unknown
 from calab.rules.code import Code
-from calab.rules.draft import Draft, with_table
+from calab.rules.draft import Draft
 from calab.rules.javascript.sandbox import Sandbox, without_prose
 from calab.rules.javascript.script_evaluator import ScriptEvaluator
 from calab.rules.prologue import Prologue
-from calab.rules.record import Rule
+from calab.rules.record import Rule, with_table
 
 _FROZEN = (
     "a table would freeze Math.random() for ever. Ask for noise planes with rule.randb and rule.randn or,"

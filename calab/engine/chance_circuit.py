@@ -96,15 +96,17 @@ def synthesize_draw(form: Automaton, planes: int, most_gates: int) -> Draw | Non
 
 
 class ChanceCircuitKernel(CircuitKernel):
-    def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges, draw: Draw, lanes: int) -> None:
-        super().__init__(automaton, planes, width, edges, draw.logic, lanes)
+    def __init__(
+        self, automaton: Automaton, planes: int, width: int, edges: Edges, draw: Draw, lanes: int, worlds: int = 1
+    ) -> None:
+        super().__init__(automaton, planes, width, edges, draw.logic, lanes, worlds)
         self._draw = draw
         self._groups: list[list[Limit]] = []
         """Each holds limits of one outcome."""
         for _, each in groupby(draw.masks, attrgetter("outcome")):
             limits = list(each)
             self._groups += [limits[i : i + _GROUP] for i in range(0, len(limits), _GROUP)]
-        self.cost += (30 + 8 * len(self._groups)) * -(-self.words // self.lanes)
+        self.cost += (30 + 8 * len(self._groups)) * -(-self.words // self.span)
 
     def describe(self) -> str:
         return f"{super().describe()}, with chance"
@@ -114,7 +116,7 @@ class ChanceCircuitKernel(CircuitKernel):
         form = self.automaton.form
         if self.automaton == form:
             return self
-        return _template(form, self.planes, self.width, self.edges, self._draw, self.lanes)
+        return _template(form, self.planes, self.width, self.edges, self._draw, self.lanes, self.worlds)
 
     @cached_property
     def data(self) -> NDArray[np.uint8]:
@@ -156,16 +158,18 @@ class ChanceCircuitKernel(CircuitKernel):
         code = now.code
         zeros = code.constant([0] * self.lanes)
         tables = []
+        # Bits past the end of a short row are no cells, and must not keep the draw going.
+        cells = (1 << self.width) - 1 if self.words == 1 else -1
         has_limit: dict[int, Value] = defaultdict(lambda: zeros)
         for group in self._groups:
             table, everyone = self._emit_unions(code, [outputs[self._draw.masks[limit]] for limit in group])
             tables.append(table)
-            has_limit[group[0].outcome] |= everyone
-        is_open = {outcome: code.variable(cells) for outcome, cells in has_limit.items()}
+            has_limit[group[0].outcome] |= everyone & cells
+        is_open = {outcome: code.variable(mask) for outcome, mask in has_limit.items()}
         # The limit's digit when the cell was last open. Where that is a 1, the ticket's was a 0, and so it is below.
         last_digit = {outcome: code.variable(zeros) for outcome in has_limit}
         drawn = code.variable(code.constant(0))
-        source = code.variable(now.ticket_source(row, column + code.constant(range(self.lanes))))
+        source = code.variable(now.ticket_source(row, self._columns(code, column)))
 
         def is_undecided() -> Value:
             still_open = reduce(or_, (each.get() for each in is_open.values()))

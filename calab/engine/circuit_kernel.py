@@ -6,6 +6,11 @@ Cell x is bit x % 64 of word x // 64, and a row holds its live planes one after 
 
 The code walks down a strip one vector wide, so that what a row computes for the row above and below it
 (see `circuit`) stays in registers.
+
+A narrow world cannot fill a vector, so several `worlds` may share one (see `fleet`). Each word is then followed by
+the same word of the others, and all else is as above:
+
+    │ word 0 of worlds a b c d │ word 1 of worlds a b c d │ …
 """
 
 from functools import partial
@@ -32,16 +37,25 @@ def lanes_for(width: int, most: int) -> int:
 
 
 class CircuitKernel(Kernel):
-    def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges, logic: Logic, lanes: int) -> None:
+    def __init__(
+        self, automaton: Automaton, planes: int, width: int, edges: Edges, logic: Logic, lanes: int, worlds: int = 1
+    ) -> None:
         super().__init__(automaton, planes, width, edges)
         self.logic = logic
         self.words = -(-width // 64)
-        self.lanes = lanes_for(width, lanes)
+        self.worlds = worlds
+        self.span = lanes_for(width, lanes // worlds)
+        """The words of one world that a vector holds."""
+        self.lanes = self.span * worlds
+        self.word_bytes = 8 * worlds
+        """From one word of a world to its next."""
+        self._has_margins = worlds == 1 or self.words > 1
+        """A row of one word finds what lies beyond its ends by shifts alone."""
         with_margins = -(-(width + automaton.neighbourhood.reach[0]) // 64) + 1
-        self.plane_bytes = 8 * round_up(with_margins, self.lanes)
+        self.plane_bytes = self.word_bytes * (round_up(with_margins, self.span) if self._has_margins else 1)
         self.offsets = {plane: i * self.plane_bytes for i, plane in enumerate(planes_in(planes))}
         self.row_bytes = self.plane_bytes * len(self.offsets)
-        self.cost = (logic.gates / 12 + len(self.offsets)) * -(-self.words // self.lanes)
+        self.cost = (logic.gates / 12 + len(self.offsets)) * -(-self.words // self.span)
 
     def describe(self) -> str:
         return f"circuit, {self.logic.gates} gates"
@@ -58,7 +72,15 @@ class CircuitKernel(Kernel):
         packing.pack(cells, words, self.planes)
 
     def emit_words(self, row: Address, column: Value) -> dict[int, Value]:
-        return {plane: (row + column * 8 + offset).load(64, self.lanes) for plane, offset in self.offsets.items()}
+        start = row + column * self.word_bytes
+        return {plane: (start + offset).load(64, self.lanes) for plane, offset in self.offsets.items()}
+
+    def _place(self, frame: Address, row: Value, column: Value) -> Address:
+        return frame + (row * self.row_bytes + column * self.word_bytes)
+
+    def _columns(self, code: Function, column: Value) -> Value:
+        """For each lane of the vector at that column, which word of its world's row it holds."""
+        return column + code.constant([lane // self.worlds for lane in range(self.lanes)])
 
     def _words(self, rows: Rows, x: int, width: int) -> NDArray[np.uint64]:
         """A view [row, live plane, word] of the words that hold `width` columns from x."""
@@ -66,23 +88,29 @@ class CircuitKernel(Kernel):
 
     def _emit_noise(self, now: Generation, row: Value) -> None:
         for plane in planes_in(self.automaton.noise):
-            with now.code.loop(0, self.words, self.lanes) as column:
-                bits = now.noise(plane, row, column + now.code.constant(range(self.lanes)))
-                (now.old + (row * self.row_bytes + column * 8) + self.offsets[plane]).store(bits)
+            with now.code.loop(0, self.words, self.span) as column:
+                bits = now.noise(plane, row, self._columns(now.code, column))
+                (self._place(now.old, row, column) + self.offsets[plane]).store(bits)
 
     def _emit_margins(self, code: Function, row: Address) -> None:
+        if not self._has_margins:
+            return
         circuit, outputs, _ = self.logic
         inputs = [circuit.nodes[number] for number in circuit.uses(list(outputs.values()))]
         for plane in sorted({tap.plane for tap in inputs if isinstance(tap, Tap) and tap.dx}):
             start = row + self.offsets[plane]
-            words = {x // 64: code.constant(0) for x in self.margin}
+            words = {x // 64: code.constant([0] * self.worlds) for x in self.margin}
             if self.width % 64:  # the right margin begins within the last word of cells
-                words[self.words - 1] = (start + 8 * (self.words - 1)).load(64) & (1 << self.width % 64) - 1
+                words[self.words - 1] = self._emit_word(start, self.words - 1) & (1 << self.width % 64) - 1
             for x, shown in self.seen_at.items():
                 word, bit = divmod(shown, 64)
-                words[x // 64] |= ((start + 8 * word).load(64) >> bit & 1) << x % 64
+                words[x // 64] |= (self._emit_word(start, word) >> bit & 1) << x % 64
             for word, value in words.items():
-                (start + 8 * word).store(value)
+                (start + self.word_bytes * word).store(value)
+
+    def _emit_word(self, plane: Address, word: int) -> Value:
+        """That word of a row's plane, in each world."""
+        return (plane + self.word_bytes * word).load(64, self.worlds)
 
     def _emit_strip(self, now: Generation, first: Value, last: Value) -> None:
         code = now.code
@@ -90,7 +118,7 @@ class CircuitKernel(Kernel):
         uses = circuit.uses(list(outputs.values()))
         earlier = [Wire(node, dy) for node, rows in uses.items() for dy in rows[:-1]]
         zeros = code.constant([0] * self.lanes)
-        with code.loop(0, self.words, self.lanes) as column:
+        with code.loop(0, self.words, self.span) as column:
             known = {FALSE: zeros}
             read = partial(self._emit_input, now, first, column)
             remembered = {wire: code.variable(circuit.evaluate(wire, known, read)) for wire in earlier}
@@ -101,7 +129,7 @@ class CircuitKernel(Kernel):
                 for wire, variable in remembered.items():
                     variable.set(circuit.evaluate(Wire(wire.node, wire.dy + 1), known, read))
                 for plane, bits in self._emit_planes(now, row, column, results).items():
-                    (now.new + (row * self.row_bytes + column * 8) + self.offsets[plane]).store(bits)
+                    (self._place(now.new, row, column) + self.offsets[plane]).store(bits)
 
     def _emit_planes(self, now: Generation, row: Value, column: Value, outputs: dict[int, Value]) -> dict[int, Value]:
         """Each live plane's next bits, given the circuit's outputs."""
@@ -110,16 +138,26 @@ class CircuitKernel(Kernel):
     def _emit_input(self, now: Generation, row: Value, column: Value, source: Input, dy: int) -> Value:
         match source:
             case Tap(dx, plane=plane):
-                here = now.old + (row * self.row_bytes + column * 8) + (dy * self.row_bytes + self.offsets[plane])
+                here = self._place(now.old, row, column) + (dy * self.row_bytes + self.offsets[plane])
                 bits = here.load(64, self.lanes)
+                if dx and not self._has_margins:
+                    return self._emit_shifted(bits, dx)
                 if dx > 0:
-                    return bits >> dx | (here + 8).load(64, self.lanes) << 64 - dx
+                    return bits >> dx | (here + self.word_bytes).load(64, self.lanes) << 64 - dx
                 if dx < 0:
-                    return bits << -dx | (here + -8).load(64, self.lanes) >> 64 + dx
+                    return bits << -dx | (here + -self.word_bytes).load(64, self.lanes) >> 64 + dx
                 return bits
             case Parity("x"):
                 return now.code.constant([_ODD_COLUMNS] * self.lanes)
             case Parity(axis):
                 return (now.parity(axis, row) * -1).spread(self.lanes)
             case Coin(number):
-                return now.noise(COIN_STREAMS + number, row, column + now.code.constant(range(self.lanes)))
+                return now.noise(COIN_STREAMS + number, row, self._columns(now.code, column))
+
+    def _emit_shifted(self, row: Value, dx: int) -> Value:
+        """What the cells of a one-word row see `dx` to their east. Its bits past the width mean nothing."""
+        cells = row & (1 << self.width) - 1
+        if self.edges is not Edges.WRAPPED:
+            return cells >> dx if dx > 0 else cells << -dx
+        turn = dx % self.width
+        return cells >> turn | cells << self.width - turn if turn else cells

@@ -1,7 +1,7 @@
 """Compiled counts of the living cells and of each plane, fast enough to take at every generation."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from calab.engine.automaton import Automaton, planes_in
 from calab.engine.circuit import FALSE, Input
@@ -24,7 +24,7 @@ def counter(kernel: Kernel, alive: bytes) -> Callable[..., None]:
     code = Function(addresses=2, numbers=1)
     start, out = code.addresses
     [rows] = code.numbers
-    _emit_counts(code, kernel, alive, start, out, rows)
+    emit_counts(code, kernel, alive, start, out, rows)
     return code.compile()
 
 
@@ -37,15 +37,19 @@ def tallier(kernel: Kernel, alive: bytes) -> Callable[..., None]:
     *numbers, times = code.numbers
     with code.loop(0, times) as time:
         current, rows = kernel.emit_run(code, addresses, numbers)
-        _emit_counts(code, kernel, alive, current, out + time * (8 * COUNTS), rows)
+        emit_counts(code, kernel, alive, current, out + time * (8 * COUNTS), rows)
     return code.compile()
 
 
-def _emit_counts(code: Function, kernel: Kernel, alive: bytes, start: Address, out: Address, rows: Value) -> None:
+def emit_counts(
+    code: Function, kernel: Kernel, alive: bytes, start: Address, out: Address, rows: Value, worlds: int = 1
+) -> None:
+    """Stores int64[COUNTS, worlds], for a kernel that has so many in each vector."""
     # Being alive is a table too, over the cell's own state, so it gets a circuit like any other.
     logic = synthesize(Automaton(_OWN_STATE, alive), kernel.planes, most_gates=10_000)
     assert logic
     lanes = kernel.lanes
+    span = lanes // worlds
     planes = planes_in(kernel.planes)
     zeros = code.constant([0] * lanes)
     totals = {place: code.variable(zeros) for place in (0, *(1 + plane for plane in planes))}
@@ -62,12 +66,13 @@ def _emit_counts(code: Function, kernel: Kernel, alive: bytes, start: Address, o
             total.set(total.get() + (bits & mask).bit_count())
 
     # The last vector of a row holds its margin too.
-    last = (kernel.width - 1) // (64 * lanes) * lanes
-    within = [(1 << min(max(kernel.width - 64 * (last + lane), 0), 64)) - 1 for lane in range(lanes)]
+    last = (kernel.width - 1) // (64 * span) * span
+    within = [(1 << min(max(kernel.width - 64 * (last + lane // worlds), 0), 64)) - 1 for lane in range(lanes)]
     with code.loop(0, rows) as row:
-        with code.loop(0, last, lanes) as column:
+        with code.loop(0, last, span) as column:
             add(start + row * kernel.row_bytes, column, -1)
         add(start + row * kernel.row_bytes, code.constant(last), code.constant(within))
-    out.clear(8 * COUNTS)
+    out.clear(8 * COUNTS * worlds)
     for place, total in totals.items():
-        (out + 8 * place).store(total.get().total())
+        of_each_word = [total.get().shuffled(range(lane, lane + worlds)) for lane in range(0, lanes, worlds)]
+        (out + 8 * place * worlds).store(reduce(Value.__add__, of_each_word))

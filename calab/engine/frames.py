@@ -32,7 +32,7 @@ class Frames:
         self.clock = np.array([0, generation], np.int64)
         """The current frame and its generation."""
         self._data = kernel.data
-        self._addresses = [array.ctypes.data for array in (self._ring, self.clock, self._data)]
+        self.addresses = [array.ctypes.data for array in (self._ring, self.clock, self._data)]
 
     @property
     def generation(self) -> int:
@@ -62,12 +62,12 @@ class Frames:
 
     def run(self, count: int, seed: int, top: int = 0, height: int | None = None) -> None:
         """Advances `count` generations. A band says which row of how high a world it starts at."""
-        self.kernel.run(*self._addresses, self.depth, self.rows, top, height or self.rows, seed, count)
+        self.kernel.run(*self.addresses, self.depth, self.rows, top, height or self.rows, seed, count)
 
     def tally(self, every: int, seed: int, alive: bytes, times: int) -> NDArray[np.int64]:
         counts = np.empty((times, counting.COUNTS), np.int64)
         numbers = self.depth, self.rows, 0, self.rows, seed, every, times
-        counting.tallier(self.kernel.template, alive)(*self._addresses, counts.ctypes.data, *numbers)
+        counting.tallier(self.kernel.template, alive)(*self.addresses, counts.ctypes.data, *numbers)
         return counts
 
 

@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from calab.engine.automaton import Cells
 from calab.engine.lotteries import DIGITS
 
+Seeds = int | NDArray[np.uint64]
+"""With several, whatever is drawn gets a first axis for them."""
+
 # Streams 0–7 are the noise planes.
 START_STREAMS = 8
 """Plus a plane's number: that plane's random start."""
@@ -51,6 +54,12 @@ def key(seed: Any, generation: Any, stream: int) -> Any:
     return splitmix(splitmix(seed, generation + _ONE), zero + np.uint64(stream + 1))
 
 
+def keys(seed: Seeds, generation: int, stream: int) -> NDArray[np.uint64]:
+    """The `key` of one seed or of each, with two more axes to meet rows and columns."""
+    with np.errstate(over="ignore"):  # lone scalars warn when they wrap, but are far quicker than arrays of one
+        return np.asarray(key(np.uint64(seed), np.uint64(generation), stream))[..., None, None]
+
+
 def word(key: Any, y: Any, column: Any) -> Any:
     """The bits of cells 64·column to 64·column + 63 of row y, lowest bit first."""
     return splitmix(key, column + (y << np.uint64(32)))
@@ -66,7 +75,7 @@ def ticket_source(key: Any, y: Any, column: Any) -> Any:
 
 def tickets(seed: int, generation: int, rows: Sequence[int], columns: Sequence[int]) -> NDArray[np.uint64]:
     """The whole ticket of each cell in some rows and columns."""
-    stream_key = key(np.array([seed], np.uint64), np.array([generation], np.uint64), TICKET_STREAM)
+    stream_key = keys(seed, generation, TICKET_STREAM)
     x = np.array(columns, np.uint64)
     word_columns, place = np.unique(x // 64, return_inverse=True)
     sources = ticket_source(stream_key, np.array(rows, np.uint64)[:, None], word_columns)
@@ -82,10 +91,10 @@ def uniform(key: Any, x: Any, y: Any) -> Any:
 
 
 def random_bits(
-    seed: int, generation: int, stream: int, rows: Sequence[int], width: int, density: float = 0.5
+    seed: Seeds, generation: int, stream: int, rows: Sequence[int], width: int, density: float = 0.5
 ) -> Cells:
     """Zeros and ones for some rows of a world, each 1 with the chance `density` (to the nearest 2⁻¹⁶)."""
-    stream_key = key(np.array([seed], np.uint64), np.array([generation], np.uint64), stream)
+    stream_key = keys(seed, generation, stream)
     y = np.array(rows, np.uint64)[:, None]
 
     def words(cells_per_word: int) -> NDArray[np.uint64]:
@@ -93,6 +102,6 @@ def random_bits(
         return np.asarray(word(stream_key, y, columns), "<u8")
 
     if density == 0.5:
-        return np.unpackbits(words(cells_per_word=64).view(np.uint8), axis=1, count=width, bitorder="little")
-    draws = words(cells_per_word=4).view("<u2")[:, :width]
+        return np.unpackbits(words(cells_per_word=64).view(np.uint8), axis=-1, count=width, bitorder="little")
+    draws = words(cells_per_word=4).view("<u2")[..., :width]
     return np.array(draws < round(density * 65536), np.uint8)

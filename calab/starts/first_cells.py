@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells, planes_in
-from calab.engine.noise import START_STREAMS, random_bits
+from calab.engine.noise import START_STREAMS, Seeds, random_bits
 from calab.engine.patch import Patch
 from calab.engine.sparse_patch import inverted
 from calab.errors import CalabError
@@ -31,8 +32,18 @@ class Beginning(NamedTuple):
     seed: int
 
 
-def beginning(rule: Rule, space: Space, seed: int | None, given: Pattern | None, density: Density | None) -> Beginning:
-    """From the user's pattern or density, or else the rule's own, or else half of the cells in plane 0."""
+def beginning(
+    rule: Rule,
+    space: Space,
+    seed: int | None,
+    given: Pattern | None,
+    density: Density | None,
+    seeds: NDArray[np.uint64] | None = None,
+) -> Beginning:
+    """From the user's pattern or density, or else the rule's own, or else half of the cells in plane 0.
+
+    `seeds` draws many starts at once. If they differ, the `rows` of the cells then have a first axis for them.
+    """
     if not given:
         density = density or rule.prologue.density
     check_start(rule, given, density)
@@ -43,12 +54,13 @@ def beginning(rule: Rule, space: Space, seed: int | None, given: Pattern | None,
 
     pattern = None if density else given or own_pattern(rule)
     space = replace(space, background=_background(rule, pattern, generation))
+    drawn_by = seed if seeds is None else seeds
     seeded = rule.prologue.planes("rseed")
     if density:
-        cells = soup(rule, density, _soup_window(rule, space), space, seed)
+        cells = soup(rule, density, _soup_window(rule, space), space, drawn_by)
         seeded &= ~cells.planes  # or they would undo the density
     elif pattern is None:
-        cells = _random(_nothing(_soup_window(rule, space)), 1, 0.5, space, seed)
+        cells = _random(_nothing(_soup_window(rule, space)), 1, 0.5, space, drawn_by)
     else:
         cells = _laid(rule, space, pattern, scaling=None if given else scaling_of(pattern))
         if given:  # the user's own cells are spared
@@ -56,7 +68,7 @@ def beginning(rule: Rule, space: Space, seed: int | None, given: Pattern | None,
         if signature:
             cells = _in_step(cells, rule, space, pattern)
         cells = cells.over(space.window_for(cells.window), space.background.state)
-    cells = _random(cells, seeded, rule.prologue.rseedp / 510, space, seed)
+    cells = _random(cells, seeded, rule.prologue.rseedp / 510, space, drawn_by)
     return Beginning(space, textured(cells, rule), generation, seed)
 
 
@@ -130,17 +142,19 @@ def _in_step(cells: Patch, rule: Rule, space: Space, pattern: Pattern) -> Patch:
     return cells
 
 
-def _random(cells: Patch, planes: int, density: float, space: Space, seed: int) -> Patch:
+def _random(cells: Patch, planes: int, density: float, space: Space, seed: Seeds) -> Patch:
     """With random bits in these planes. A 1-D world has no past yet, so only its top row gets any."""
     living = space.living(cells.window)
 
     def change(part: Cells, strip: Window) -> Cells:
         rows = range(strip.y - living.y, min(strip.bottom, living.bottom) - living.y)
-        part = part.copy()
+        drawn = np.empty((*np.shape(seed), strip.height, strip.width), np.uint8)
+        drawn[...] = part
+        living_rows = drawn[..., : len(rows), :]
+        living_rows &= np.uint8(255 ^ planes)
         for plane in planes_in(planes):
             bits = random_bits(seed, 0, START_STREAMS + plane, rows, strip.width, density)
-            part[: len(rows)] &= np.uint8(255 ^ 1 << plane)
-            part[: len(rows)] |= bits * np.uint8(1 << plane)
-        return part
+            living_rows |= bits * np.uint8(1 << plane)
+        return drawn
 
     return cells.changed(change, planes) if planes else cells

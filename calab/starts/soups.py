@@ -19,19 +19,22 @@ from calab.space import Space, Window
 from calab.starts.states import texture_planes
 
 
-def soup(rule: Rule, density: Density, window: Window, space: Space, seed: int) -> Patch:
+def soup(rule: Rule, density: Density, window: Window, space: Space, seed: noise.Seeds) -> Patch:
     """Over the window. A 1-D world has no past yet, so only its top row gets any."""
     state_bytes = bytes_of(density, rule)
     outcomes = np.append(state_bytes, np.uint8(0))
     thresholds = np.cumsum([share for _, share in density.shares])
     living = space.living(window)
-    key = noise.key(np.array([seed], np.uint64), np.zeros(1, np.uint64), noise.SOUP_STREAM)
+    key = noise.keys(seed, 0, noise.SOUP_STREAM)
 
     def cells_of(strip: Window) -> Cells:
         rows = np.arange(strip.y, min(strip.bottom, living.bottom)) - living.y
         draws = noise.uniform(key, np.arange(strip.width), rows[:, None])
-        cells = np.zeros((strip.height, strip.width), np.uint8)
-        cells[: len(rows)] = outcomes[np.searchsorted(thresholds, draws, side="right")]
+        cells = np.zeros((*np.shape(seed), strip.height, strip.width), np.uint8)
+        if len(thresholds) == 1:  # as is usual, and a search takes many times as long
+            cells[..., : len(rows), :] = (draws < thresholds[0]) * outcomes[0]
+        else:
+            cells[..., : len(rows), :] = outcomes[np.searchsorted(thresholds, draws, side="right")]
         return cells
 
     return Patch.made_by(cells_of, window, planes_used(state_bytes))

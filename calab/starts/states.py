@@ -47,7 +47,7 @@ def with_textures(prologue: Prologue, cells: Cells, x: int, y: int) -> Cells:
     """Cells from (x, y), with their columns and rows counted in the texture planes."""
     if not (textures := texture_planes(prologue)):
         return cells
-    height, width = cells.shape
+    height, width = cells.shape[-2:]
     columns = np.arange(x, x + width) << prologue.texthb & prologue.planes("texth")
     rows = np.arange(y, y + height) << prologue.textvb & prologue.planes("textv")
     textured = cells & np.uint8(255 ^ textures)

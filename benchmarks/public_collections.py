@@ -78,9 +78,9 @@ def unpacked(path, scratch):
 # Beside bgolly
 
 
-def run_golly(path, rules, out, algorithms):
+def run_golly(path, rules, out, algorithms, steps):
     """Whether bgolly runs it, with any of these algorithms and folders of rules."""
-    end = first_generation(path) + options.steps
+    end = first_generation(path) + steps
     for algorithm in algorithms:
         for folder in rules if algorithm == "RuleLoader" else rules[:1]:
             out.unlink(missing_ok=True)
@@ -113,9 +113,13 @@ def compared(world, path, rules, algorithms, scratch):
     ours, theirs = scratch / f"by calab{suffix}", scratch / f"by bgolly{suffix}"
     world.step(options.steps)
     world.save(ours)
-    if not run_golly(path, rules, theirs, algorithms):
+    if not run_golly(path, rules, theirs, algorithms, options.steps):
         return UNCHECKED
-    return SAME if shape(ours) == shape(theirs) else DIFFERENT
+    if shape(ours) == shape(theirs):
+        return SAME
+    # Of some files in Xlife's format, bgolly reads not one cell, and does not say so.
+    reads_nothing = run_golly(path, rules, theirs, algorithms, 0) and not shape(theirs)
+    return UNCHECKED if reads_nothing else DIFFERENT
 
 
 def pattern_beside_golly(path, scratch):

@@ -16,6 +16,7 @@ from calab.rules.golly.building import UNNAMED
 from calab.rules.golly.translation import Translation, translated
 from calab.rules.languages import GOLLY, PYTHON, language_of
 from calab.rules.record import Rule
+from calab.rules.rulestrings import is_mcells
 from calab.space import Edges, Space, Window
 from calab.starts.states import state_numbers
 
@@ -80,12 +81,12 @@ def _body(contents: Contents, window: Window, planes: int, inverted: bool) -> Bo
 
 def _header(contents: Contents, name: str, for_golly: bool, true_states: bool) -> Translation:
     rule, space = contents.rule, contents.space
-    if rule.path == UNNAMED:
+    if rule.path == UNNAMED and not is_mcells(name):
         agrees = _golly_agrees(name, space) and not true_states
         return Translation(name if agrees else f"calab-{name}")  # which Golly will refuse
     if not for_golly or space.history:
         return Translation(name)
-    if language_of(rule.path) is GOLLY:
+    if language_of(rule.path) is GOLLY and not is_mcells(name):
         return Translation(name, rule.source)
     relative = space.background.changes and space.edges is not Edges.DEAD and not true_states
     return translated(rule, contents.cells.planes, contents.palette, relative) or Translation(name)

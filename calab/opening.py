@@ -6,23 +6,24 @@ settings. Given that rule, it makes the world.
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from calab import archiving, formats
 from calab.errors import CalabError, in_file
-from calab.formats import saved_world
+from calab.formats import archive, bare_rules, saved_world
 from calab.formats.records import Pattern
 from calab.rules import library, storage, table_files
 from calab.rules.density import DensitySource
-from calab.rules.generation import RuleSource, from_source, generate
-from calab.rules.headers import Named, named_by
+from calab.rules.generation import Named, RuleSource, from_source, generate
+from calab.rules.headers import named_by
 from calab.rules.languages import is_sandboxed
 from calab.rules.record import Rule
 from calab.space import Sides
 from calab.starts.inputs import PaletteSource, PatternSource, palette_of
+from calab.starts.placement import without_overhang
 from calab.starts.provenance import grid_of
 from calab.starts.spaces import space_for
 from calab.world import World
@@ -78,7 +79,7 @@ def open(
             made = _generated(rule, {**_settings_under(cells, rule), **settings})
             return Opening(None, cells).world(made, size, seed, threads, palette)
         try:
-            opening = Opening.of_pattern(cells)
+            opening = Opening.of_pattern(cells, path)
         except CalabError as error:
             raise CalabError(f"{error.cause.rstrip('.')}. To run it under another: --rule RULE") from None
         assert opening.named
@@ -106,9 +107,9 @@ class Opening:
     settings: Settings = field(default_factory=dict)
 
     @classmethod
-    def of_pattern(cls, pattern: Pattern) -> "Opening":
-        """Under the rule that it names."""
-        named = named_by(pattern)
+    def of_pattern(cls, pattern: Pattern, file: Path | None = None) -> "Opening":
+        """Under the rule that it names, which may lie beside its `file`."""
+        named = named_by(pattern, file)
         return cls(named, pattern, {} if named.is_translation else pattern.settings)
 
     def world(
@@ -120,26 +121,25 @@ class Opening:
         palette: PaletteSource | None = None,
     ) -> World:
         """A pattern that is opened keeps its grid under any rule, unless that was typed with a grid of its own."""
-        if self.named and self.named.grid:
-            rule = replace(rule, grid=self.named.grid)
         grid = grid_of(self.pattern) if self.pattern and not rule.grid else None
         space = space_for(rule, size, self.pattern, grid)
-        return World(rule, space, seed, threads, pattern=self.pattern, palette=palette)
+        pattern = self.pattern and without_overhang(self.pattern, space)
+        return World(rule, space, seed, threads, pattern=pattern, palette=palette)
 
 
 def file_of_cells(source: str | PathLike[str]) -> Path | None:
     """The pattern or saved world that a name or a path stands for. None if it can only be a rule."""
     name, path = os.fspath(source), Path(source).expanduser()
     suffix = path.suffix.lower()
-    if is_saved_world(path):
+    if is_saved_world(path) or archive.split(path)[1]:
         return path
-    if suffix in library.RULES.suffixes or name.lower() in library.contents(library.RULES):
+    if suffix in (*library.RULES.suffixes, bare_rules.COLOURS) or name.lower() in library.contents(library.RULES):
         return None
     if stock := library.contents(library.PATTERNS).get(name.lower()):
         return stock
     if os.path.isfile(path) and (suffix or path.name != source):
         return path
-    if suffix in library.PATTERNS.suffixes:
+    if suffix in (*library.PATTERNS.suffixes, *formats.HOMELY_SUFFIXES):
         raise CalabError("there is no such file", path)
     return None
 

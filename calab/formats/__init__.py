@@ -14,27 +14,32 @@ from types import ModuleType
 from typing import Any
 
 from calab.errors import CalabError, in_file, unknown
-from calab.formats import image, jcc, jcp, life, macrocell, mcell, npy, plaintext, rle
-from calab.formats.files import read_file, replacing
+from calab.formats import archive, digits, image, jcc, jcp, life, macrocell, mcell, npy, plaintext, rle
+from calab.formats.files import MOST_UNZIPPED_BYTES, read_file, replacing
 from calab.formats.records import Palette, Pattern
 
 # In the order in which they are asked about a file's content. RLE has no signature, so it comes last.
-PATTERN_FORMATS: list[ModuleType] = [npy, image, macrocell, mcell, life, jcp, plaintext, rle]
+PATTERN_FORMATS: list[ModuleType] = [npy, image, macrocell, mcell, life, jcp, digits, plaintext, rle]
 PATTERN_SUFFIXES = {suffix: module for module in PATTERN_FORMATS for suffix in module.SUFFIXES}
+HOMELY_SUFFIXES = (*digits.SUFFIXES, archive.SUFFIX)
+"""Files that may hold a pattern, but mostly do not. A library leaves them out."""
 _WRITERS = {suffix: module for suffix, module in PATTERN_SUFFIXES.items() if hasattr(module, "write")}
-
-MOST_UNZIPPED_BYTES = 1 << 29
+_IN_ARCHIVES = (*(suffix for suffix in PATTERN_SUFFIXES if suffix not in image.SUFFIXES), ".gz")
+"""A picture in an archive is taken for an illustration, unless the user names it."""
 
 
 def read_pattern(path: Path) -> Pattern:
-    with in_file(path):
-        return parse_pattern(read_file(path))
+    """The path may go on into a zip archive."""
+    file, member = archive.split(path)
+    with in_file(file):
+        data = read_file(file)
+        if member or archive.recognises(data):
+            return archive.Archive(data, _IN_ARCHIVES, parse_pattern).pattern(file, member)
+        return parse_pattern(data, file.suffix.lower())
 
 
-def parse_pattern(data: bytes) -> Pattern:
-    """Whatever its format, gzipped or not."""
-    if data.startswith(b"PK\3\4"):
-        raise CalabError("this is a zip archive. Unpack it, and open a file from inside.")
+def parse_pattern(data: bytes, suffix: str = "") -> Pattern:
+    """Whatever its format, gzipped or not. The suffix counts only where the content leaves a doubt."""
     if data.startswith(b"\x1f\x8b"):
         try:
             data = gzip.GzipFile(fileobj=BytesIO(data)).read(MOST_UNZIPPED_BYTES + 1)
@@ -42,7 +47,9 @@ def parse_pattern(data: bytes) -> Pattern:
             raise CalabError(f"the gzip data is cut short or damaged ({error})") from None
         if len(data) > MOST_UNZIPPED_BYTES:
             raise CalabError(f"unzipped, the file is past the limit of {MOST_UNZIPPED_BYTES >> 20} MB")
-    module = next(module for module in PATTERN_FORMATS if module.recognises(data))
+    if archive.recognises(data):
+        raise CalabError("this is a zip archive inside another file. Unpack that first.")
+    module = _format_of(data, suffix)
     try:
         pattern: Pattern = module.read(data)
     except CalabError as error:
@@ -50,6 +57,14 @@ def parse_pattern(data: bytes) -> Pattern:
             raise
         raise CalabError(f"{error.cause.rstrip('.')}. (It was read as {module.NAME}.)", line=error.line) from None
     return pattern
+
+
+def _format_of(data: bytes, suffix: str) -> ModuleType:
+    """CelLab's hex states and a grid of numbers begin alike, but the former always have the same count."""
+    module = next(module for module in PATTERN_FORMATS if module.recognises(data))
+    if module is jcp and suffix not in jcp.SUFFIXES and not jcp.is_sure(data) and digits.recognises(data):
+        return digits
+    return module
 
 
 def pattern_format(path: Path, size: tuple[int, int], also: tuple[str, ...] = ()) -> ModuleType:

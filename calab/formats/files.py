@@ -10,6 +10,7 @@ from typing import BinaryIO
 from calab.errors import CalabError, in_file
 
 MOST_FILE_BYTES = 1 << 32
+MOST_UNZIPPED_BYTES = 1 << 29
 MOST_SOURCE_BYTES = 16 << 20
 
 

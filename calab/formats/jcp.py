@@ -33,6 +33,14 @@ def recognises(data: bytes) -> bool:
     return data.startswith(b":") or bool(_TEXT.match(data[:65536]))
 
 
+def is_sure(data: bytes) -> bool:
+    """Whether what it recognises is binary, or is pairs, or has just as many values as it must."""
+    if data.startswith(b":"):
+        return True
+    words = re.sub(rb"(?m)^[^\r\n#]*#[^\r\n]*|^\xef\xbb\xbf|\x1a", b"", data[: 8 * _VALUES]).split()
+    return len(words) == _VALUES or b"".join(words[:1]).startswith(b"*")
+
+
 def read(data: bytes) -> Pattern:
     if data.startswith(b":"):
         reader = Reader(data, 4)

@@ -1,4 +1,7 @@
-"""Life 1.05 (pictures, each after a `#P x y`) and Life 1.06 (a line `x y` for each cell)."""
+"""Life 1.02 to 1.06, and Xlife, from which they come: pictures, each after a `#P x y`, and a line `x y` for each cell.
+
+Xlife puts `#A` or `#R` above such lines. A list of cells in a spreadsheet has `x,y` there.
+"""
 
 import re
 
@@ -11,23 +14,35 @@ from calab.formats.files import as_text
 from calab.formats.records import LIFE, Pattern
 from calab.mosaic import Mosaic
 
-NAME = "Life 1.05 or 1.06"
-SUFFIXES = (".lif", ".life")
+NAME = "Life 1.0x or Xlife"
+SUFFIXES = (".lif", ".life", ".l")
 
 _FIRST_LINE = re.compile(r"^[^\S\n]*#\s*Life\s+1\.0", re.I | re.M)
-_PAIR = re.compile(r"([-+]?[0-9]{1,15})[\s,]+([-+]?[0-9]{1,15})")
+_PAIR = re.compile(r"([-+]?[0-9]{1,15})[\s,;]+([-+]?[0-9]{1,15})")
+_HEADING = re.compile(r"x[\s,;]+y", re.I)
+_REMARKS = rb"(?:\s*+[#!][^\r\n]*+)*+\s*+"
+_TWO_NUMBERS = rb"[-+]?\d+[ \t,;]+[-+]?\d+[ \t]*(?:[\r\n]|\Z)"
+_LIST = re.compile(rb"(?i)(?:\A|[\r\n])[ \t]*(?:#[AR]\b[^\r\n]*|x[ \t,;]+y[ \t]*)[\r\n]" + _REMARKS + _TWO_NUMBERS)
+_BARE_LIST = re.compile(_REMARKS + rb"(?=[^#]*-\d)(?:\s*+" + _TWO_NUMBERS + rb")+\s*[-+\d \t,;]*\Z")
+"""No state is negative, so this is no grid of two columns."""
 
 
 def recognises(data: bytes) -> bool:
-    """By its first line or, as search programs and Xlife leave that out, by a `#P` above a picture."""
+    """By its first line or, as Xlife and search programs leave that out, by a list of cells or a `#P`."""
     if re.search(rb"(?i)(?:^|[\r\n\xbf])\s*#\s*Life\s+1\.0", data[:1024]):
         return True
-    return bool(re.search(rb"(?:^|[\r\n\xbf])\s*#[Pp][ \t]+-?\d", data[:65536])) and plaintext.recognises(data)
+    head = data[:65536].removeprefix(b"\xef\xbb\xbf")
+    if _LIST.search(head) or _BARE_LIST.match(head):
+        return True
+    if re.search(rb"(?:^|[\r\n])#[IB][ \t]", head) and b"$" not in head:  # so as to be refused by its name
+        return True
+    return bool(re.search(rb"(?:^|[\r\n])[ \t]*#[Pp][ \t]+-?\d", head)) and plaintext.recognises(data)
 
 
 def read(data: bytes) -> Pattern:
     text = as_text(data)
     comments, rule = [], LIFE
+    offset = (0, 0)
     begun = not _FIRST_LINE.search(text)
     points: list[tuple[int, int]] = []
     blocks: list[tuple[tuple[int, int], list[tuple[int, str]]]] = [((0, 0), [])]
@@ -44,14 +59,19 @@ def read(data: bytes) -> Pattern:
             if rest and not _PAIR.fullmatch(rest):
                 raise CalabError("#P is followed by two whole numbers", line=number)
             blocks.append((_pair(rest) if rest else (0, 0), []))
-        elif tag == "#R":
+        elif tag in ("#A", "#R") and (not rest or _is_offset(rest)):
+            offset = _pair(rest) if rest else (0, 0)
+        elif tag in ("#R", "#U") and rest:
             rule = rest
         elif tag in ("#D", "#C", "#O") or (tag == "#N" and rest):
             comments.append(rest)
         elif re.match(r"#[IB]\s", line):
             raise CalabError(f"Xlife's {tag} builds a pattern out of others, which calab does not do", line=number)
         elif _PAIR.fullmatch(line):
-            points.append(_pair(line))
+            x, y = _pair(line)
+            points.append((x + offset[0], y + offset[1]))
+        elif _HEADING.fullmatch(line):
+            continue
         elif line[:1].isdigit() or line[:1] == "-":
             raise CalabError("a cell is two whole numbers, x and y", line=number)
         elif len(blocks) == 1 and not blocks[0][1] and line[0] != "#" and plaintext.is_title(line):
@@ -75,6 +95,11 @@ def read(data: bytes) -> Pattern:
     return Pattern(cells, rule, tuple(comments), (int(low[0]), int(low[1])), numbered=True)
 
 
+def _is_offset(text: str) -> bool:
+    """In Life 1.05, `#R` gives the rule instead."""
+    return bool(_PAIR.fullmatch(text))
+
+
 def _pair(text: str) -> tuple[int, int]:
-    x, y = re.split(r"[\s,]+", text)
+    x, y = re.split(r"[\s,;]+", text)
     return int(x), int(y)

@@ -57,17 +57,22 @@ def read(data: bytes) -> Pattern:
             rows.append((number, line))
     if not rows:
         raise CalabError("the file has comments, but no cells")
-    rules = [match[1] for match in map(_RULE.fullmatch, comments) if match]
-    others = tuple(text for text in comments if not (_RULE.fullmatch(text) or _PLACE.fullmatch(text)))
+    rule, others = rule_in([text for text in comments if not _PLACE.fullmatch(text)])
     place = next(filter(None, map(_PLACE.fullmatch, comments)), None)
     return Pattern(
         picture(_uncounted(rows)),
-        rules[0] if rules else LIFE,
+        rule or LIFE,
         others,
         position=(int(place[1]), int(place[2])) if place else None,
         numbered=True,
         odd=bool(place and place[3]),
     )
+
+
+def rule_in(comments: Sequence[str]) -> tuple[str | None, tuple[str, ...]]:
+    """What a comment such as `Rule: B36/S23` says, and the other comments."""
+    rules = [match[1] for match in map(_RULE.fullmatch, comments) if match]
+    return rules[0] if rules else None, tuple(text for text in comments if not _RULE.fullmatch(text))
 
 
 def picture(rows: Rows, indented: bool = True) -> NDArray[np.uint8]:

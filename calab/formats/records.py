@@ -76,8 +76,10 @@ class Pattern:
     """Whether it was saved at an odd generation, which matters under a rule with B0."""
     true_states: bool = False
     """Under a rule with B0, whether it holds the cells as they are. Golly's files hold how they differ from space."""
+    may_overhang: bool = False
+    """Whether its cells are dropped where they lie beyond its own grid, as MCell does that."""
     rule_text: str | None = None
-    """A Golly `.rule` that came inside the file."""
+    """A Golly `.rule` that came inside the file, or in its archive."""
     pixels: Pixels | None = None
     """For a picture."""
     generation: int = 0

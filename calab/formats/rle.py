@@ -32,6 +32,8 @@ _FORUM_TAGS = re.compile(r"\[/?code\]|```\w*", re.I)
 _POSITION = re.compile(r"(?:CXRLE.*?Pos\s*=|[PR])\s*(-?\d{1,100})[\s,]+(-?\d{1,100})")
 _RUNS = re.compile(r"^(?=.*\$)(?=.*[oA-X])[0-9bo.A-X$]{4,}!?[^\S\n]*$", re.M)
 _RULE_INSIDE = re.compile(r"^[^\S\n]*@RULE\s", re.M)
+_MARKED_CELLS = str.maketrans("xyz", "ooo")
+"""Older files pick out some of the living cells with these letters."""
 
 _MULTI_STATE = "C (multi-state)"
 """Marks the files that calab writes with letters for states, so that they are never taken for capitals."""
@@ -73,6 +75,8 @@ def read(data: bytes) -> Pattern:
     body, ended, after = text[start:].partition("!")
     if "O" in body and _MULTI_STATE not in remarks and _has_two_states(rule) and re.fullmatch(r"[\s0-9BObo$]*", body):
         body = body.lower()  # `BO$2BO$3O` is a glider in capitals, far more likely than states 2 and 15 with no gaps
+    if (header or ended) and any(letter in body for letter in "xyz") and not re.search("[A-X]", body):
+        body = body.translate(_MARKED_CELLS)
     cells, rows = runs.read(body, width, height, _line(text, start))
     if not ended and (rows < height or not body.strip()):
         cause = "the pattern is cut short: it has no closing '!'" if text.strip() else "the file holds no pattern"

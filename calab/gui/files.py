@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from calab import formats
 from calab.errors import CalabError, in_file
-from calab.formats import saved_world
+from calab.formats import archive, bare_rules, saved_world
 from calab.formats.bodies import Body
 from calab.gui import widgets
 from calab.gui.document import UNTITLED, Document
@@ -20,8 +20,8 @@ from calab.lab.timeline import Timeline
 from calab.lab.trust import Trust
 from calab.opening import Opening, file_of_cells, is_saved_world, load
 from calab.rules import library, table_files
+from calab.rules.generation import Named
 from calab.rules.golly.building import UNNAMED
-from calab.rules.headers import Named
 from calab.rules.languages import GOLLY, language_of_text
 from calab.rules.record import Rule
 from calab.rules.storage import UntrustedCode
@@ -29,6 +29,13 @@ from calab.starts.inputs import palette_of
 from calab.world import World
 
 Then = Callable[[], object]
+
+_KINDS = {
+    "Worlds": (saved_world.SUFFIX,),
+    "Rules": library.RULES.suffixes,
+    "Patterns": (*library.PATTERNS.suffixes, *formats.HOMELY_SUFFIXES),
+    "Palettes": (*library.PALETTES.suffixes, bare_rules.COLOURS),
+}
 
 
 class Files:
@@ -55,9 +62,8 @@ class Files:
         self._document.recover()
 
     def choose_and_open(self) -> None:
-        kinds = {"Worlds": (saved_world.SUFFIX,)} | {kind.folder.capitalize(): kind.suffixes for kind in library.KINDS}
-        everything = tuple(suffix for suffixes in kinds.values() for suffix in suffixes)
-        filters = [_filter("All that calab opens", everything), *map(_filter, kinds, kinds.values()), "All files (*)"]
+        everything = tuple(suffix for suffixes in _KINDS.values() for suffix in suffixes)
+        filters = [_filter("All that calab opens", everything), *map(_filter, _KINDS, _KINDS.values()), "All files (*)"]
         name, _ = QFileDialog.getOpenFileName(self._window, "Open", self._recent.folder, ";;".join(filters))
         if name:
             self.open(Path(name))
@@ -69,13 +75,15 @@ class Files:
         then = partial(self._opened, path if remember else None, run)
         session.noticed.emit("")
         try:
-            if path.suffix.lower() in library.RULES.suffixes or table_files.holds_table(path):
+            if archive.split(path)[1]:
+                self._open_pattern(path, run, remember)
+            elif path.suffix.lower() in _KINDS["Rules"] or table_files.holds_table(path):
                 self._start(Opening(Named.file(path)), then)
-            elif path.suffix.lower() in library.PALETTES.suffixes:
+            elif path.suffix.lower() in _KINDS["Palettes"]:
                 session.set_palette(palette_of(path, session.facts.rule))
                 then()
             elif not is_saved_world(path):
-                session.read(partial(_read_pattern, path), lambda opening: self._start(opening, then))
+                self._open_pattern(path, run, remember)
             elif self._document.may_replace():
                 self._load(path, False, then)
         except CalabError as error:
@@ -122,6 +130,22 @@ class Files:
     def may_regenerate(self) -> bool:
         """The same for the text of the rule that is running."""
         return self._trust.allows(self._session.facts.rule)
+
+    def _open_pattern(self, path: Path, run: bool | None, remember: bool) -> None:
+        """Of an archive that holds several, the user chooses one."""
+        then = partial(self._opened, path if remember else None, run)
+
+        def refused(error: BaseException) -> None:
+            if not isinstance(error, archive.SeveralPatterns):
+                self._session.report(error)
+                return
+            member, chosen = QInputDialog.getItem(self._window, path.name, "Pattern:", error.members, editable=False)
+            if chosen:
+                self._open_pattern(path / member, run, remember)
+
+        self._session.do(
+            lambda timeline: _read_pattern(path, timeline.world), lambda opening: self._start(opening, then), refused
+        )
 
     def _start(self, opening: Opening, then: Then) -> None:
         session = self._session
@@ -190,7 +214,7 @@ class Files:
 def _read_pattern(path: Path, world: World) -> Opening:
     pattern = formats.read_pattern(path)
     with in_file(path):
-        return starting.opening_of(pattern, world.rule)
+        return starting.opening_of(pattern, world.rule, path)
 
 
 def _filter(name: str, suffixes: tuple[str, ...]) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
+from calab.formats import archive
 from calab.rules import library
 
 MOST_RECENT = 12
@@ -26,4 +27,4 @@ class Recent:
         files = [path, *(other for other in self.files if other != path)]
         self._settings.setValue("recent", [str(each) for each in files[:MOST_RECENT]])
         if not library.is_stock(path):
-            self._settings.setValue("folder", str(path.parent))
+            self._settings.setValue("folder", str(archive.split(path)[0].parent))

@@ -22,7 +22,7 @@ from calab.lab.starting import Starter, blank_world, needs_other_settings
 from calab.lab.timeline import Timeline
 from calab.lab.worker import Cancelled, Worker
 from calab.opening import Opening, Settings
-from calab.rules.headers import Named
+from calab.rules.generation import Named
 from calab.rules.record import Rule
 from calab.space import Sides
 from calab.world import World

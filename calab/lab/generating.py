@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from calab.errors import CalabError
 from calab.opening import Settings
-from calab.rules.headers import Named
+from calab.rules.generation import Named
 from calab.rules.record import Rule
 from calab.rules.settings import Setting, Value
 from calab.world import World

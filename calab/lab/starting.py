@@ -2,14 +2,15 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
 from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.lab.timeline import Timeline
 from calab.opening import Opening
 from calab.rules import library
+from calab.rules.generation import Named
 from calab.rules.golly.building import UNNAMED
-from calab.rules.headers import Named
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.rules.settings import resolve
@@ -35,7 +36,7 @@ def names_its_rule(pattern: Pattern) -> bool:
     return bool(pattern.own_rule_name or pattern.rule_text)
 
 
-def opening_of(pattern: Pattern, running: Rule) -> Opening:
+def opening_of(pattern: Pattern, running: Rule, file: Path | None = None) -> Opening:
     """As `calab.open` has it, wherever that needs no `rule`. An opening that names none is for the running rule."""
     if not names_its_rule(pattern):
         if running is not BLANK:
@@ -45,7 +46,7 @@ def opening_of(pattern: Pattern, running: Rule) -> Opening:
 
     own = is_called(running, pattern.own_rule_name) and running is not BLANK and not _is_in_library(running)
     try:
-        opening = Opening.of_pattern(pattern)
+        opening = Opening.of_pattern(pattern, file)
     except CalabError:
         if not own:
             raise

@@ -39,7 +39,7 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
             colours = library.contents(library.PALETTES).get(path.stem.lower())
             width, height = pattern.size
             size = (None, None) if pattern.sparse else (width + 2, height + 2)
-            world = World(_rule_for_colours(pattern), size, pattern=pattern, palette=colours)
+            world = World(_rule_for_colours(pattern, path), size, pattern=pattern, palette=colours)
         picture = thumbnail(world, 400)
     target = thumbnail_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -47,10 +47,10 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
     return target
 
 
-def _rule_for_colours(pattern: Pattern) -> Rule:
+def _rule_for_colours(pattern: Pattern, path: Path) -> Rule:
     with suppress(CalabError):
         if pattern.numbered:
-            rule = named_by(pattern).generate({})
+            rule = named_by(pattern, path).generate({})
             if len(rule.prologue.states) < 256:
                 return rule
     return generate(_still)

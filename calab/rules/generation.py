@@ -4,22 +4,65 @@ from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from calab.errors import CalabError
 from calab.evaluators.base import Evaluator
-from calab.formats import jc
+from calab.formats import bare_rules, jc
 from calab.formats.files import replacing
-from calab.rules import compiled, library, python, table_files
+from calab.rules import compiled, library, names, python, rulestrings, table_files
 from calab.rules.assembly import outline
 from calab.rules.draft import Draft
-from calab.rules.golly import building as golly
-from calab.rules.golly import notation
+from calab.rules.golly.building import UNNAMED
+from calab.rules.golly.notation import split_grid
 from calab.rules.languages import COMPILED, Language, language_of
 from calab.rules.record import Rule
+from calab.space import Grid
 
 RuleSource = str | PathLike[str] | python.Definition
 
 TABLE_SUFFIXES = (COMPILED.suffix, table_files.SUFFIX, ".bin")
+
+
+class Named(NamedTuple):
+    """A rule that has been found, and not yet run."""
+
+    source: str | None
+    """None for a compiled rule."""
+    path: Path
+    grid: Grid | None = None
+    """One that was typed after its name."""
+    on_disk: bool = False
+    is_translation: bool = False
+    """Whether it is Golly's form of a rule that calab does not have here, whose settings are then part of it."""
+
+    @classmethod
+    def file(cls, path: Path, grid: Grid | None = None) -> "Named":
+        language = language_of(path)
+        return cls(language.read(path) if language else None, path, grid, on_disk=True)
+
+    @classmethod
+    def typed(cls, text: str) -> "Named":
+        """A rulestring, a well-known name, a name in the library or a path, with or without a grid."""
+        name, grid = (text, None) if language_of(Path(text)) else split_grid(text)
+        if is_rulestring(name):
+            return cls(text.strip(), UNNAMED)
+        try:
+            return cls.file(library.locate(library.RULES, name), grid)
+        except CalabError as error:
+            if "Did you mean" in error.cause or not (meant := names.nearest(name)):
+                raise
+            raise CalabError(f"there is no rule '{name}'. Did you mean '{meant}'?") from None
+
+    def draft(self) -> Draft:
+        if self.path.suffix.lower() == table_files.SUFFIX:  # no `Language`, since in the library it is a pattern
+            draft = table_files.draft(self.path)
+        else:
+            draft = _language_for(self.path).draft(self.source or "", self.path)
+        return draft._replace(rule=replace(draft.rule, grid=self.grid)) if self.grid else draft
+
+    def generate(self, settings: Mapping[str, object]) -> Rule:
+        return _finished(self.draft(), settings)
 
 
 def generate(source: RuleSource, /, **settings: object) -> Rule:
@@ -35,11 +78,12 @@ def without_calling(source: RuleSource) -> Rule:
 
 def from_source(source: str, path: Path, settings: Mapping[str, object]) -> Rule:
     """The rule for a text that need not be saved at `path` yet. The suffix tells the language."""
-    return _finished(_language_for(path).draft(source, path), settings)
+    return Named(source, path).generate(settings)
 
 
 def is_rulestring(name: str) -> bool:
-    return notation.looks_like_rulestring(name) and name.lower() not in library.contents(library.RULES)
+    """Or a well-known name for one. A file of that name in the library comes first."""
+    return rulestrings.is_one(name) and name.lower() not in library.contents(library.RULES)
 
 
 def save_table(rule: Rule, path: str | PathLike[str]) -> None:
@@ -67,23 +111,15 @@ def _draft_for(source: RuleSource) -> Draft:
         return python.draft_of(source)
     if not isinstance(source, str | PathLike):
         raise CalabError(f"a rule is given as a name, a path or a function, not as {type(source).__name__}")
-    if isinstance(source, str) and not language_of(Path(source)):
-        name, grid = notation.split_grid(source)
-        if is_rulestring(name):
-            return golly.draft(source.strip(), golly.UNNAMED)
-        if grid:
-            draft = _draft_for(name)
-            return draft._replace(rule=replace(draft.rule, grid=grid))
-    path = library.locate(library.RULES, source)
-    if path.suffix.lower() == table_files.SUFFIX:  # no `Language`, since in the library it is a pattern
-        return table_files.draft(path)
-    language = _language_for(path)
-    return language.draft(language.read(path) or "", path)
+    named = Named.typed(source) if isinstance(source, str) else Named.file(library.locate(library.RULES, source))
+    return named.draft()
 
 
 def _language_for(path: Path) -> Language:
     if language := language_of(path):
         return language
+    if path.suffix.lower() == bare_rules.COLOURS:
+        raise CalabError("this holds a rule's colours. Name its .table or .tree, or give this as the palette.", path)
     suffixes = (*library.RULES.suffixes, table_files.SUFFIX)
     raise CalabError(f"a rule file's name ends in one of {', '.join(suffixes)}", path)
 

@@ -1,14 +1,15 @@
 """The languages in which a rule can be written. All that calab knows about each is one record here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from calab.errors import CalabError
 from calab.evaluators.base import Evaluator
+from calab.formats import bare_rules
 from calab.formats.files import read_source
-from calab.rules import compiled, python
+from calab.rules import bare_files, compiled, python, rulestrings
 from calab.rules.code import Code
 from calab.rules.draft import Draft
 from calab.rules.golly import building as golly
@@ -76,15 +77,24 @@ COMPILED = Language(
 )
 GOLLY = Language(
     name="Golly's rules",
-    suffix=".rule",
+    suffix=bare_rules.RULE,
     sandboxed=True,
-    draft=golly.draft,
-    evaluator=golly.evaluator,
+    draft=rulestrings.draft,
+    evaluator=rulestrings.evaluator,
     description=golly.description,
-    recognises=golly.recognises,
+    recognises=rulestrings.recognises,
 )
+GOLLY_TABLE = Language(
+    name="Golly's tables",
+    suffix=bare_rules.TABLE,
+    sandboxed=True,
+    draft=bare_files.draft,
+    description=bare_files.description,
+    recognises=bare_files.is_table,
+)
+GOLLY_TREE = replace(GOLLY_TABLE, name="Golly's trees", suffix=bare_rules.TREE, recognises=bare_files.is_tree)
 
-LANGUAGES = (PYTHON, JAVASCRIPT, COMPILED, GOLLY)
+LANGUAGES = (PYTHON, JAVASCRIPT, COMPILED, GOLLY, GOLLY_TABLE, GOLLY_TREE)
 """Of two files with one name in a library folder, the earlier language wins."""
 
 _BY_SUFFIX = {language.suffix: language for language in LANGUAGES}
@@ -97,7 +107,8 @@ def language_of(path: Path | None) -> Language | None:
 
 def language_of_text(text: str) -> Language:
     """A WebCA program pasted over a Python rule is still JavaScript. The surest signs are looked for first."""
-    return next((language for language in (GOLLY, PYTHON, JAVASCRIPT) if language.recognises(text)), PYTHON)
+    languages = (GOLLY, GOLLY_TABLE, GOLLY_TREE, PYTHON, JAVASCRIPT)
+    return next((language for language in languages if language.recognises(text)), PYTHON)
 
 
 def is_sandboxed(path: Path | None) -> bool:

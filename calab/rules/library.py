@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from calab import formats
 from calab.errors import CalabError, unknown
-from calab.formats import jcc
+from calab.formats import archive, jcc
 from calab.formats.files import as_text
 from calab.rules.languages import LANGUAGES, language_of
 from calab.rules.stock import STOCK as STOCK
@@ -31,9 +31,10 @@ class Kind(NamedTuple):
 
 
 _WITH_EVALUATOR_FILES = [language for language in LANGUAGES if language.holds_evaluator]
+_PATTERN_SUFFIXES = [suffix for suffix in reversed(formats.PATTERN_SUFFIXES) if suffix not in formats.HOMELY_SUFFIXES]
 
 RULES = Kind("rule", tuple(language.suffix for language in LANGUAGES))
-PATTERNS = Kind("pattern", (*reversed(formats.PATTERN_SUFFIXES), ".gz"), beside=(".rle", ".cells", ".jcp"))
+PATTERNS = Kind("pattern", (*_PATTERN_SUFFIXES, ".gz"), beside=(".rle", ".cells", ".jcp"))
 PALETTES = Kind("palette", jcc.SUFFIXES, beside=jcc.SUFFIXES)
 EVALUATORS = Kind(
     "evaluator",
@@ -107,7 +108,7 @@ def locate(kind: Kind, given: str | PathLike[str]) -> Path:
     """The file for what a user typed: a path if it has a suffix or a folder, else a name in the library."""
     path = Path(given).expanduser()
     if path.suffix or path.name != given:
-        if not path.exists():
+        if not archive.split(path)[0].exists():
             nearby = [file.name for file in path.parent.glob("*") if file.suffix.lower() in kind.suffixes]
             advice = unknown(f"{kind.name} file", path.name, nearby, "`calab list` shows the names in the library.")
             raise CalabError(advice, None if path.name == str(given) else path)

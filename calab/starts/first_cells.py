@@ -14,6 +14,7 @@ from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.rules.density import Density
 from calab.rules.languages import evaluator_of
+from calab.rules.mcell.margolus import BLOCK
 from calab.rules.record import Rule
 from calab.space import Background, Space, Window
 from calab.starts.placement import place_for, scaled
@@ -124,7 +125,15 @@ def _laid(rule: Rule, space: Space, pattern: Pattern, scaling: str | None) -> Pa
     if scaling and not space.endless:
         return scaled(cells.read(cells.window), space, scaling)
     x, y, _, _ = place_for(cells.window.size, space, pattern.position)
-    return cells.moved(x, y)
+    placed = cells.moved(x, y)
+    if _is_lifeviewers_blocks(rule, pattern):
+        return _with_corner_at(placed, (1, 1), tile_of(rule), space)
+    return placed
+
+
+def _is_lifeviewers_blocks(rule: Rule, pattern: Pattern) -> bool:
+    """LifeViewer gives odd coordinates to the corner of a pattern for a Margolus rule, unless it has a position."""
+    return rule.prologue.ocodereq == BLOCK and bool(pattern.rule) and not pattern.position
 
 
 def _in_step(cells: Patch, rule: Rule, space: Space, pattern: Pattern) -> Patch:
@@ -133,9 +142,14 @@ def _in_step(cells: Patch, rule: Rule, space: Space, pattern: Pattern) -> Patch:
     if not (grid and pattern.position):
         return cells
     left, top = Space(*grid.sides).corner_in_files
-    across, down = tile_of(rule)
-    dx = (pattern.position[0] - left - cells.window.x) % across
-    dy = (pattern.position[1] - top - cells.window.y) % down
+    return _with_corner_at(cells, (pattern.position[0] - left, pattern.position[1] - top), tile_of(rule), space)
+
+
+def _with_corner_at(cells: Patch, corner: tuple[int, int], tile: tuple[int, int], space: Space) -> Patch:
+    """Moved by less than a tile, so that it is a whole number of tiles from that corner, if there is room."""
+    across, down = tile
+    dx = (corner[0] - cells.window.x) % across
+    dy = (corner[1] - cells.window.y) % down
     for moved in (cells.moved(x, y) for x in (dx, dx - across) for y in (dy, dy - down)):
         if space.clip(moved.window) == moved.window:
             return moved

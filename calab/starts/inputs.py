@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from calab import formats
 from calab.errors import CalabError
+from calab.formats import bare_rules
 from calab.formats.records import Palette, Pattern, as_states
-from calab.rules import library
+from calab.rules import bare_files, library
 from calab.rules.record import Rule
 
 PatternSource = str | PathLike[str] | Pattern | ArrayLike
@@ -29,7 +30,10 @@ def pattern_of(given: PatternSource) -> Pattern:
 def palette_of(given: PaletteSource, rule: Rule) -> Palette:
     """Colours for each cell byte. A file gives them by state number, and an array by byte."""
     if isinstance(given, str | PathLike):
-        return formats.read_palette(library.locate(library.PALETTES, given)).take(rule.state_of, axis=0)
+        path = library.locate(library.PALETTES, given)
+        if path.suffix.lower() == bare_rules.COLOURS:
+            return bare_files.palette(path, rule)
+        return formats.read_palette(path).take(rule.state_of, axis=0)
     if np.shape(given) != (256, 3):
         raise CalabError(f"a palette has shape (256, 3), not {np.shape(given)}")
     return as_states(given).copy()

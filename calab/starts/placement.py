@@ -1,12 +1,17 @@
 """Where in a space a pattern goes."""
 
+import warnings
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from calab.checks import MOST_COORDINATE
 from calab.engine.automaton import Cells, planes_used
 from calab.engine.patch import Patch
-from calab.errors import CalabError
+from calab.errors import CalabError, CalabWarning
+from calab.formats.bodies import body_of
+from calab.formats.records import Pattern
 from calab.space import Space, Window
 
 
@@ -25,6 +30,22 @@ def place_for(size: tuple[int, int], space: Space, position: tuple[int, int] | N
             f"the pattern reaches past the limit of 2^{MOST_COORDINATE.bit_length() - 1} cells from (0, 0)"
         )
     return Window(x, y, width, height)
+
+
+def without_overhang(pattern: Pattern, space: Space) -> Pattern:
+    """One of MCell's may be larger than its own board, and then loses the cells beyond that."""
+    if not (pattern.may_overhang and pattern.position and str(pattern.rule).endswith(str(space.grid))):
+        return pattern
+    left, top = space.corner_in_files
+    whole = Window(pattern.position[0] - left, pattern.position[1] - top, *pattern.size)
+    kept = space.clip(whole)
+    if not kept or kept == whole:
+        return pattern
+    width, height = pattern.size
+    remark = f"the pattern is {width}x{height} and its board {space}, so it is cut to fit, as in MCell"
+    warnings.warn(CalabWarning(remark), stacklevel=1)
+    part = kept.relative_to(whole)
+    return replace(pattern, body=body_of(pattern.mosaic.within(part), part), position=(left + kept.x, top + kept.y))
 
 
 def scaled(cells: Cells, space: Space, how: str) -> Patch:

@@ -86,10 +86,15 @@ WORLD_TYPES = {
 }
 OPEN, WRAPPED, LAYERED = 12, 13, 14
 """The types in which an evaluator says what a cell sees."""
+OPEN_LINE, WRAPPED_LINE = 2, 3
+"""The 1-D types that may have a neighbourhood of the rule's own in place of theirs."""
 
 
 def world_type(number: int, evaluator: str | Neighbourhood | None = None) -> WorldType:
     """`evaluator` is a rule's own neighbourhood, or the name of an index evaluator or of any other."""
+    if number in (OPEN_LINE, WRAPPED_LINE) and isinstance(evaluator, Neighbourhood) and not evaluator.reach[1]:
+        edges = WORLD_TYPES[number].edges
+        return WorldType("1-D, the rule's own neighbourhood", evaluator, edges, history=True, is_users_own=True)
     if number in WORLD_TYPES:
         if evaluator:
             raise CalabError(f"an evaluator needs worldtype 12 (open), 13 (wrapped) or 14 (layered), not {number}")

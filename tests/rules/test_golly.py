@@ -127,7 +127,7 @@ def test_a_foreign_header_never_gets_a_namesake():
     world = opened("x = 4, y = 3, rule = RainZha\n4o$2o$o!")
     assert [world.population, *world.tally(2)[:, 0]] == [7, 16, 30]
     assert opened("x = 1, y = 1, rule = rainzha\no!").rule.name == "rainzha"
-    for name in ("Brain", "Critters"):
+    for name in ("Brain", "Hodge"):
         with pytest.raises(CalabError, match="may only share its name"):
             opened(f"x = 1, y = 1, rule = {name}\no!")
 

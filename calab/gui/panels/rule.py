@@ -9,7 +9,7 @@ from calab.errors import CalabError
 from calab.gui import theme, widgets
 from calab.gui.editor import Editor
 from calab.gui.panels.panel import Desk, Panel
-from calab.rules.headers import Named
+from calab.rules.generation import Named
 
 
 class RulePanel(Panel):

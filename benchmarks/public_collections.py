@@ -130,9 +130,10 @@ def pattern_beside_golly(path, scratch):
 
 
 def rule_beside_golly(path, scratch):
-    """bgolly is given a folder with this file alone, since it would prefer a namesake with another suffix."""
+    """bgolly reads only `.rule` files, so a bare table or tree gets the headings of one."""
     rule = calab.generate(path)
-    (scratch / path.name).write_bytes(path.read_bytes())
+    headings = "" if path.suffix == ".rule" else f"@RULE {path.stem}\n@{path.suffix[1:].upper()}\n"
+    (scratch / f"{path.stem}.rule").write_bytes(headings.encode() + path.read_bytes())
     soup = scratch / "soup.rle"
     formats.write_pattern(Pattern(patchwork(len(rule.prologue.states)), f"{path.stem}:T{SOUP_SIDE},{SOUP_SIDE}"), soup)
     return compared(calab.open(soup, rule, threads=1), soup, [scratch], ["RuleLoader"], scratch)

@@ -13,6 +13,7 @@ from calab.formats.records import SETTINGS, TRUE_STATES, Pattern, Signature
 from calab.rules import library
 from calab.rules.golly import notation
 from calab.rules.golly.building import UNNAMED
+from calab.rules.golly.ranges import RangeRule
 from calab.rules.golly.translation import Translation, translated
 from calab.rules.languages import GOLLY, PYTHON, language_of
 from calab.rules.record import Rule
@@ -93,11 +94,13 @@ def _header(contents: Contents, name: str, for_golly: bool, true_states: bool) -
 
 
 def _golly_agrees(rulestring: str, space: Space) -> bool:
-    """It has no 1-D worlds, no dead edges under B0, and no tubes under Larger than Life."""
+    """It has no 1-D worlds, no dead edges under B0, and under a range rule no tubes or tiny grids."""
     if space.history or (space.background.changes and space.edges is Edges.DEAD):
         return False
-    is_tube = space.endless and not space.is_plane
-    return not (is_tube and isinstance(notation.parse(rulestring), notation.Larger))
+    rule = notation.parse(rulestring)
+    if isinstance(rule, RangeRule) and not space.is_plane:
+        return min(space.width or 0, space.height or 0) >= 2 * max(rule.law.reach)
+    return True
 
 
 def _own_name(rule: Rule) -> str:

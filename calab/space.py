@@ -12,7 +12,9 @@ Each axis is one or the other, so a space may also be an endless tube or strip.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,7 @@ from calab.errors import CalabError
 
 STRIP_CELLS = 1 << 20
 
+Number = TypeVar("Number", bound=np.generic)
 Sides = tuple[int | None, int | None]
 """A width and a height. None is a side without end."""
 
@@ -126,14 +129,35 @@ def bounds_of(cells: NDArray[np.uint8], background: int = 0) -> Window | None:
 
 
 class Edges(Enum):
-    """What lies beyond the ends of a bounded axis. Each value is Golly's letter for it."""
+    """What lies beyond the ends of a bounded axis. Each value begins with Golly's letter for it."""
 
     DEAD = "P"
     WRAPPED = "T"
+    BACKGROUND = "P~"
+    """Empty space, which is not dead under B0."""
+    SHIFTED = "T+"
+    TWISTED_ROWS = "K*,"
+    """A Klein bottle whose top row meets its bottom row backwards."""
+    TWISTED_COLUMNS = "K,*"
+    CROSSED = "C"
+    SPHERE = "S"
+    """The top edge meets the left one, and the bottom edge the right."""
 
     @property
     def description(self) -> str:
-        return {Edges.DEAD: "open", Edges.WRAPPED: "wrapped"}[self]
+        if self is Edges.SHIFTED:
+            return "shifted"
+        return {"P": "open", "T": "wrapped", "K": "Klein-bottle", "C": "cross-surface", "S": "spherical"}[self.value[0]]
+
+    @property
+    def plain(self) -> bool:
+        """Whether each row and column can be given its ends by itself, and at any generation alike."""
+        return self is Edges.DEAD or self is Edges.WRAPPED
+
+    @property
+    def open(self) -> bool:
+        """Whether nothing is joined."""
+        return self is Edges.DEAD or self is Edges.BACKGROUND
 
 
 @dataclass(frozen=True)
@@ -168,10 +192,15 @@ class Grid(NamedTuple):
 
     edges: Edges
     sides: Sides
+    shift: tuple[int, int] = (0, 0)
 
     def __str__(self) -> str:
-        width, height = self.sides
-        return f":{self.edges.value}{width or 0},{height or 0}"
+        twists = self.edges is Edges.TWISTED_ROWS, self.edges is Edges.TWISTED_COLUMNS
+        axes = [
+            f"{side or 0}{'*' if twisted else ''}{f'{shift:+}' if shift else ''}"
+            for side, twisted, shift in zip(self.sides, twists, self.shift, strict=True)
+        ]
+        return f":{self.edges.value[0]}{axes[0] if self.edges is Edges.SPHERE else ','.join(axes)}"
 
 
 @dataclass(frozen=True)
@@ -182,6 +211,8 @@ class Space:
     history: bool = False
     """One-dimensional: only the top row lives, and the rows below are its past."""
     background: Background = Background()
+    shift: tuple[int, int] = (0, 0)
+    """How far the top and bottom edges slide along each other where they meet, and how far the sides do."""
 
     @property
     def sides(self) -> Sides:
@@ -189,7 +220,7 @@ class Space:
 
     @property
     def grid(self) -> Grid:
-        return Grid(self.edges, self.sides)
+        return Grid(self.edges, self.sides, self.shift)
 
     @property
     def endless(self) -> bool:
@@ -203,7 +234,12 @@ class Space:
 
     @property
     def wraps(self) -> bool:
+        """As a plain torus or tube does."""
         return self.edges is Edges.WRAPPED
+
+    @property
+    def plain_edges(self) -> bool:
+        return self.edges.plain
 
     @property
     def joined(self) -> tuple[bool, bool]:
@@ -248,17 +284,81 @@ class Space:
             raise CalabError(f"{width}x{height} cells from ({x}, {y}) do not lie within {self}")
         return whole
 
-    def padded(self, cells: NDArray[np.uint8], across: int, down: int) -> NDArray[np.uint8]:
-        """The cells of a bounded space, with what lies that far beyond each edge."""
-        return np.pad(cells, ((down, down), (across, across)), "wrap" if self.wraps else "constant")
+    def beyond(self, generation: int) -> int:
+        """The state past an open edge."""
+        return self.background.at(generation) if self.edges is Edges.BACKGROUND else 0
+
+    def padded(self, cells: NDArray[Number], across: int, down: int, generation: int = 0) -> NDArray[Number]:
+        """The cells of a bounded space, or its living row, with what lies that far beyond each edge."""
+        return self.seen(cells, Window.of(0, 0, cells).grown(across, down), generation)
+
+    def seen(self, cells: NDArray[Number], window: Window, generation: int = 0) -> NDArray[Number]:
+        """What those cells show in a window that may reach beyond the edges."""
+        shown = np.empty((window.height, window.width), cells.dtype)
+        if self.edges.open:
+            shown.fill(self.beyond(generation))
+        for place, turn, part in _pieces(self.edges, self.shift, cells.shape, window):
+            shown[place] = turn.of_array(cells)[part]
+        return shown
 
     def cell_at(self, x: int, y: int) -> tuple[int, int] | None:
-        """The cell that is seen at a place which may lie beyond an edge. None beyond a dead one."""
+        """The cell that is seen at a place which may lie beyond an edge. None beyond an open one."""
         if self.wraps:
             return x % self.width if self.width else x, y % self.height if self.height else y
-        return (x, y) if self.clip(Window(x, y, 1, 1)) else None
+        if self.edges.open:
+            return (x, y) if self.clip(Window(x, y, 1, 1)) else None
+        [(_, turn, (rows, columns))] = _pieces(self.edges, self.shift, self.whole.shape(), Window(x, y, 1, 1))
+        return turn.source_of(columns.start, rows.start, self.whole)
 
     def __str__(self) -> str:
         if self.is_plane:
             return "the open plane"
         return f"{self.width or 'endless'}x{self.height or 'endless'}"
+
+
+class _Turn(NamedTuple):
+    """How a copy of a grid lies."""
+
+    mirrored: bool = False
+    upside_down: bool = False
+    transposed: bool = False
+
+    def of_array(self, cells: NDArray[Number]) -> NDArray[Number]:
+        if not any(self):
+            return cells
+        return (cells.T if self.transposed else cells)[:: -1 if self.upside_down else 1, :: -1 if self.mirrored else 1]
+
+    def source_of(self, x: int, y: int, whole: Window) -> tuple[int, int]:
+        x = whole.width - 1 - x if self.mirrored else x
+        y = whole.height - 1 - y if self.upside_down else y
+        return (y, x) if self.transposed else (x, y)
+
+
+_Slices = tuple[slice, slice]
+
+
+@lru_cache(maxsize=256)
+def _pieces(
+    edges: Edges, shift: tuple[int, int], shape: tuple[int, int], window: Window
+) -> list[tuple[_Slices, _Turn, _Slices]]:
+    """Joined edges are as if copies of the grid tiled the plane. For each in the window: where, how, and which part."""
+    height, width = shape
+    rows = [0] if edges.open else range(window.y // height, window.bottom // height + 2)
+    columns = [0] if edges.open else range(window.x // width, window.right // width + 2)
+    pieces = []
+    for column, row in product(columns, rows):
+        odd_column, odd_row = bool(column % 2), bool(row % 2)
+        turn = {
+            Edges.TWISTED_ROWS: _Turn(mirrored=odd_row),
+            Edges.TWISTED_COLUMNS: _Turn(upside_down=odd_column),
+            Edges.CROSSED: _Turn(odd_row, odd_column),
+            Edges.SPHERE: _Turn(odd_column, odd_row, transposed=odd_column != odd_row),
+        }.get(edges, _Turn())
+        # A shifted torus slides further with each copy. A twist undoes its own shift with the next.
+        slides = (row, column) if edges is Edges.SHIFTED else (-odd_row, -odd_column)
+        left = column * width - slides[0] * shift[0] % width
+        top = row * height - slides[1] * shift[1] % height
+        copy = Window(left, top, width, height)
+        if part := window.overlap(copy):
+            pieces.append((part.relative_to(window).slices, turn, part.relative_to(copy).slices))
+    return pieces

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+from calab.engine.automaton import Automaton
 from calab.engine.growing import GrowingStepper
 from calab.engine.patch import Patch
 from calab.engine.plane import PlaneStepper
@@ -11,6 +12,7 @@ from calab.engine.stepper import Arrays, Stepper
 from calab.engine.table_stepper import KernelChoice, TableStepper
 from calab.evaluators.compiling import MachineCode
 from calab.evaluators.stepper import EvaluatedStepper
+from calab.rules.golly.larger import LargerThanLife
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Space
@@ -53,14 +55,21 @@ class Steppers:
     def _law(self) -> Law | None:
         """The rule as the quadtree can run it, if it can."""
         evaluator = evaluator_of(self.rule)
-        return evaluator.decision_tree if evaluator else self.rule.automaton
+        return self._table or (evaluator.decision_tree if evaluator else None)
+
+    @property
+    def _table(self) -> Automaton | None:
+        """The rule as a table, if it is one or would run fastest as one."""
+        evaluator = evaluator_of(self.rule)
+        if isinstance(evaluator, LargerThanLife):
+            return evaluator.automaton
+        return None if evaluator else self.rule.automaton
 
     def _dense(self, space: Space, planes: int, generation: int) -> Stepper:
         rule = self.rule
-        evaluator = evaluator_of(rule)
-        if not evaluator:
+        if table := self._table:
             return TableStepper(
-                rule.automaton,
+                table,
                 space,
                 seed=self.seed,
                 threads=self.threads,
@@ -68,6 +77,8 @@ class Steppers:
                 generation=generation,
                 choice=self.choice,
             )
+        evaluator = evaluator_of(rule)
+        assert evaluator
         return EvaluatedStepper(
             evaluator,
             rule.automaton,

@@ -5,13 +5,13 @@ What is wrong at its cut edges creeps in one row a generation, so it spoils only
 nothing from each other meanwhile: threads meet once in k generations, and each band stays in its core's cache.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import partial
 from math import ceil
 
 from calab.engine.frames import Frames, wrapped_runs
 from calab.engine.kernel import round_up
+from calab.engine.threads import MEETING_NS, shares, together
+from calab.engine.threads import available_threads as available_threads
 from calab.interrupts import Stop, stopping
 from calab.space import Edges
 
@@ -26,20 +26,8 @@ FEWEST_GENERATIONS = 4
 """Fewer do not repay the copying, unless the kernel is slow enough for threads to."""
 MOST_WITH_LOTTERIES = 24
 """Generations between meetings. Drawing costs so much more than copying that more would only add wasted rows."""
-MEETING_NS = 150_000
-"""Work that a thread needs between meetings for them to be worth their cost."""
 SLICE_NS = 20_000_000
 """Compiled code returns about this often, so that Ctrl-C is seen."""
-
-
-def available_threads() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One per process, because a forked child inherits a pool but none of its threads."""
-    return ThreadPoolExecutor(max(available_threads(), 8), "calab")
 
 
 class Bands:
@@ -60,7 +48,7 @@ class Bands:
         band_rows = max(BAND_BYTES // self.world.kernel.row_bytes, FEWEST_ROWS)
         count = min(round_up(ceil(height / band_rows), threads), height)
         self.threads = threads
-        self._bands = [range(height * i // count, height * (i + 1) // count) for i in range(count)]
+        self._bands = shares(height, count)
         self._most_generations = max(1, height // count // (OWN_PER_EXTRA * max(self._down, 1)))
         if self.world.kernel.automaton.lotteries:
             self._most_generations = min(self._most_generations, MOST_WITH_LOTTERIES)
@@ -98,14 +86,8 @@ class Bands:
             for band in waiting:
                 self._run_band(band, generations, seed, scratch)
 
-        with stopping(Stop.AFTERWARDS):  # a helper left running would write into the next round's frame
-            helpers = [_pool(os.getpid()).submit(work, scratch) for scratch in self._scratch[1:]]
-            try:
-                work(self._scratch[0])
-            finally:
-                wait(helpers)
-            for helper in helpers:
-                helper.result()
+        with stopping(Stop.AFTERWARDS):
+            together([partial(work, scratch) for scratch in self._scratch])
             self.world.clock[:] = 1 - self.world.clock[0], self.world.generation + generations
 
     def _run_band(self, own: range, generations: int, seed: int, band: Frames) -> None:

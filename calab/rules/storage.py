@@ -14,7 +14,7 @@ from calab.rules import library
 from calab.rules.assembly import with_requests
 from calab.rules.code import Code
 from calab.rules.golly.building import UNNAMED
-from calab.rules.golly.notation import split_grid
+from calab.rules.golly.notation import is_rule_file, split_grid
 from calab.rules.languages import PYTHON, is_sandboxed, language_of
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
@@ -100,7 +100,7 @@ def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule
         lotteries=_lotteries(header, parts, prologue),
     )
     if prologue.world_type.evaluated:
-        if path == UNNAMED and b"@" not in parts.get("evaluator", b"@"):
+        if path == UNNAMED and not is_rule_file(parts.get("evaluator", b"@").decode()):
             # Its name is the one spelling that every release reads alike.
             parts = parts | {"evaluator": rule.name.encode()}
         rule = replace(rule, code=_code(header["evaluator"], parts, trust))

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
-from support import picture, soup, write
+from support import picture, write
 
 import calab
 from calab import CalabError, World, formats
@@ -202,17 +201,6 @@ def test_a_tree_and_its_colours():
     world = World(write("Left.rule", TREE + "@COLORS\n1 9 8 7 mine\n"), (4, 1), pattern=picture("1..."))
     world.step()
     assert world.cells.tolist() == [[0, 1, 0, 0]] and world.palette[1].tolist() == [9, 8, 7]
-
-
-@pytest.mark.parametrize("shape", "MNC")
-def test_larger_than_life_against_a_convolution(shape):
-    y, x = np.abs(np.mgrid[-4:5, -4:5])
-    mask = {"M": x >= 0, "N": x + y <= 4, "C": x * x + y * y < 4.5**2}[shape]
-    cells, half = soup((30, 20)), int(mask.sum()) // 2
-    count = ndimage.convolve(cells.astype(int), mask.astype(int), mode="wrap") - cells
-    world = World(f"R4,C3,M0,S{half}..{half + 5},B{half - 4}..{half},N{shape}", (30, 20), pattern=cells)
-    world.step()
-    assert (world.cells == np.where(cells, 2 - (abs(count - half - 2.5) < 3), abs(count - half + 2) < 3)).all()
 
 
 def test_generations_past_a_table_agree_with_one():

@@ -15,7 +15,8 @@ from calab.formats.files import read_source
 from calab.rules.code import Code
 from calab.rules.draft import Draft
 from calab.rules.golly import larger, notation, rulefile, trees
-from calab.rules.golly.notation import BIT, ORDER, Larger, LifeLike, Wolfram
+from calab.rules.golly.notation import BIT, ORDER, LifeLike, Wolfram
+from calab.rules.golly.ranges import RangeRule
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import TABLE_ENTRIES, Rule, with_table
@@ -43,30 +44,30 @@ def description(text: str) -> str:
 def draft(source: str, path: Path) -> Draft:
     """The text is a `.rule` file, or just a rulestring."""
     with in_file(None if path == UNNAMED else path):
-        if "@" in source:
+        if notation.is_rule_file(source):
             return _from_file(source, path)
         text, grid = notation.split_grid(source)
         parsed = notation.parse(text)
         if isinstance(parsed, Wolfram) and not grid:
-            return Draft(_line(parsed, source, path), _in_embers)
+            return Draft(_line(parsed, source, path), in_embers)
         rule = _from_string(parsed, source, path)
-        return Draft(replace(rule, grid=grid), _in_embers)
+        return Draft(replace(rule, grid=grid), in_embers)
 
 
 def evaluator(code: Code) -> Evaluator:
     source = code.program.source
-    if "@" in source:
+    if notation.is_rule_file(source):
         return trees.TreeEvaluator(_tree(source))
     text, _ = notation.split_grid(source)
     match notation.parse(text):
-        case Larger() as rule:
-            return larger.LargerThanLife(rule)
+        case RangeRule() as rule:
+            return larger.LargerThanLife(rule.law)
         case LifeLike() as rule:
             return trees.TreeEvaluator(_generations_tree(rule))
     raise CalabError("this rule needs no evaluator", code.program.path)
 
 
-def _made(
+def made(
     name: str,
     source: str,
     path: Path,
@@ -86,7 +87,7 @@ def _made(
     return with_table(rule, table or bytes(TABLE_ENTRIES))
 
 
-def _in_embers(rule: Rule) -> Rule:
+def in_embers(rule: Rule) -> Rule:
     """A rule of more than two states gets colours that cool from one state to the next."""
     states = rule.prologue.states
     if len(states) == 2:
@@ -108,16 +109,16 @@ def _arguments(worldtype: int) -> dict[str, NDArray[np.int64]]:
 def _line(rule: Wolfram, source: str, path: Path) -> Rule:
     seen = _arguments(3)
     table = rule.number >> (4 * seen["l1"] + 2 * seen["self"] + seen["r1"]) & 1
-    return _made(rule.name, source, path, (0, 1), table.astype(np.uint8).tobytes(), worldtype=3, grows=(False, False))
+    return made(rule.name, source, path, (0, 1), table.astype(np.uint8).tobytes(), worldtype=3, grows=(False, False))
 
 
-def _from_string(rule: LifeLike | Wolfram | Larger, source: str, path: Path) -> Rule:
+def _from_string(rule: LifeLike | Wolfram | RangeRule, source: str, path: Path) -> Rule:
     if isinstance(rule, Wolfram):
         rule = _on_a_plane(rule)
-    if isinstance(rule, Larger) or rule.states > MOST_TABLE_STATES:
-        return _made(rule.name, source, path, range(rule.states), None)
+    if isinstance(rule, RangeRule) or rule.states > MOST_TABLE_STATES:
+        return made(rule.name, source, path, range(rule.states), None)
     states = [0, 1, *range(2, 2 * rule.states - 2, 2)]
-    return _made(rule.name, source, path, states, _generations_table(rule, last=states[-1]))
+    return made(rule.name, source, path, states, _generations_table(rule, last=states[-1]))
 
 
 def _on_a_plane(rule: Wolfram) -> LifeLike:
@@ -174,9 +175,9 @@ def _from_file(source: str, path: Path) -> Draft:
         alive = [state for state in _alive_in_stock(path.name) if state < tree.states]
     if fitted := trees.as_table(tree):
         neighbourhood, table, states = fitted
-        rule = _made(file.name, source, path, states, table, alive, ocodereq=neighbourhood)
+        rule = made(file.name, source, path, states, table, alive, ocodereq=neighbourhood)
     else:
-        rule = _made(file.name, source, path, range(tree.states), None, alive)
+        rule = made(file.name, source, path, range(tree.states), None, alive)
     return Draft(replace(rule, description=file.description), partial(_in_its_colours, file))
 
 
@@ -189,7 +190,7 @@ def _alive_in_stock(file_name: str) -> list[int]:
 
 
 def _in_its_colours(file: rulefile.RuleFile, rule: Rule) -> Rule:
-    palette = _in_embers(rule).palette
+    palette = in_embers(rule).palette
     assert palette is not None
     by_state = rulefile.coloured(file, palette[rule.byte_of], len(rule.prologue.states))
     return replace(rule, palette=by_state[rule.state_of])

@@ -1,4 +1,4 @@
-"""Rulestrings: B/S and S/B with Hensel's letters, MAP, Generations, Wolfram numbers and Larger than Life.
+"""Rulestrings: B/S and S/B with Hensel's letters, MAP, Generations, and Wolfram numbers. `ranges` reads the rest.
 
 A cell's surroundings are numbered as MAP does it: nw n ne w self e sw s se, most significant bit first.
 """
@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from calab.checks import checked_sides
 from calab.errors import CalabError
+from calab.rules.golly import ranges
+from calab.rules.golly.ranges import RangeRule
 from calab.space import Edges, Grid
 
 ORDER = ("nw", "n", "ne", "w", "self", "e", "sw", "s", "se")
 BIT = {name: 1 << place for place, name in enumerate(reversed(ORDER))}
 RING = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 NEIGHBOURS = {"": RING, "H": ("n", "e", "se", "s", "w", "nw"), "V": ("n", "e", "s", "w")}
-MOST_RANGE = 500
 
 # One way of placing the neighbours for each of Hensel's letters. Counts above 4 are the complements.
 _HENSEL = {
@@ -70,7 +71,6 @@ _CONDITIONS = [
 # A `c` is one of Hensel's letters unless it follows a slash. The two-state reading is tried first, as in Golly.
 _STATE_COUNTS = ["(?P<states>)", r"(?:[/_][cg]?|g)(?P<states>[0-9]{1,3})"]
 _FORMS = [re.compile(f"{form}{states}(?P<shape>[vh]?)") for states in _STATE_COUNTS for form in _CONDITIONS]
-_LARGER = re.compile(r"r(\d+),c(\d+),m([01]),s(\d+)\.\.(\d+),b(\d+)\.\.(\d+),n([mnc])")
 _TOPOLOGIES = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
 
 
@@ -86,20 +86,15 @@ class Wolfram(NamedTuple):
     number: int
 
 
-class Larger(NamedTuple):
-    name: str
-    reach: int
-    states: int
-    counts_itself: bool
-    survival: tuple[int, int]
-    birth: tuple[int, int]
-    shape: str
-
-
 def looks_like_rulestring(text: str) -> bool:
     """Rather than like a name or a path, though it may still be wrong."""
     name = "".join(text.partition(":")[0].split())
     return bool(_LOOKS_LIKE.match(name)) and not re.search(r"\.[a-z]+\d?$", name, re.I)
+
+
+def is_rule_file(text: str) -> bool:
+    """Rather than a rulestring, in which an @ comes only after an N."""
+    return bool(re.search(r"(?<![Nn])@", text))
 
 
 def split_grid(text: str) -> tuple[str, Grid | None]:
@@ -116,9 +111,12 @@ def split_grid(text: str) -> tuple[str, Grid | None]:
     return name, Grid(Edges(kind), checked_sides((width or None, height or None)))
 
 
-def parse(text: str) -> LifeLike | Wolfram | Larger:
+def parse(text: str) -> LifeLike | Wolfram | RangeRule:
     exact = "".join(text.split())
-    if len(lower := exact.lower()) > 500:
+    lower = exact.lower()
+    if "," in lower:
+        return ranges.parse(lower)
+    if len(lower) > 500:
         raise CalabError("this is too long for a rulestring")
     if lower.startswith("map"):
         return _map(exact[3:])
@@ -126,8 +124,6 @@ def parse(text: str) -> LifeLike | Wolfram | Larger:
         if int(lower[1:]) > 255:
             raise CalabError(f"Wolfram's rules go from W0 to W255, not {exact}")
         return Wolfram(f"W{int(lower[1:])}", int(lower[1:]))
-    if "," in lower:
-        return _larger(lower)
     for form in _FORMS:
         if match := form.fullmatch(lower):
             return _life_like(match["birth"] or "", match["survival"] or "", match["states"], match["shape"].upper())
@@ -187,16 +183,3 @@ def _map(text: str) -> LifeLike:
             title = f"MAP{match[1]}/{match[2]}" if match[2] else f"MAP{match[1]}"
             return LifeLike(title, bits[index] > 0, _states(match[2]))
     raise CalabError("MAP is followed by 86, 22 or 6 characters of base 64")
-
-
-def _larger(text: str) -> Larger:
-    if evans := re.fullmatch(r"(\d+),(\d+),(\d+),(\d+),(\d+)", text):
-        text = "r{0},c0,m1,s{3}..{4},b{1}..{2},nm".format(*evans.groups())
-    if not (match := _LARGER.fullmatch(text)):
-        raise CalabError("a Larger than Life rule is written like R5,C0,M1,S34..58,B34..45,NM, with N one of M, N, C")
-    reach, states, middle, *limits = map(int, match.groups()[:-1])
-    if not 1 <= reach <= MOST_RANGE or max(limits) > (2 * reach + 1) ** 2:
-        raise CalabError(f"the range goes from 1 to {MOST_RANGE}, and the limits up to the neighbourhood's size")
-    survival = limits[0], limits[1]
-    birth = limits[2], limits[3]
-    return Larger(text.upper(), reach, _states(str(max(states, 2))), bool(middle), survival, birth, match[8])

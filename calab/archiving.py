@@ -36,7 +36,7 @@ def archived(contents: Contents, notes: Mapping[str, Any] | None = None) -> Save
     rule, parts = storage.pack(contents.rule)
     space = contents.space
     header: dict[str, Any] = {
-        "space": {"sides": space.sides, "edges": space.edges.value},
+        "space": {"sides": space.sides, "edges": space.edges.value, "shift": space.shift},
         "background": {"state": contents.background, "since": contents.generation},
         "seed": contents.seed,
         "generation": contents.generation,
@@ -157,7 +157,8 @@ def _space(header: Mapping[str, Any], rule: Rule) -> Space:
         since = whole_number("the background's generation", header["background"]["since"], 0, MOST_GENERATIONS)
         background = replace(background, state=state, since=since)
     sides = checked_sides(header["space"]["sides"])
-    return suited(rule, Space(*sides, Edges(header["space"]["edges"]), background=background))
+    across, down = map(int, header["space"].get("shift", (0, 0)))
+    return suited(rule, Space(*sides, Edges(header["space"]["edges"]), background=background, shift=(across, down)))
 
 
 def _start(saved: SavedWorld) -> Start:

@@ -19,6 +19,7 @@ from calab.rules.languages import GOLLY, PYTHON, language_of
 from calab.rules.record import Rule
 from calab.rules.rulestrings import is_mcells
 from calab.space import Edges, Space, Window
+from calab.starts.spaces import SPACE_BEYOND
 from calab.starts.states import state_numbers
 
 
@@ -39,7 +40,7 @@ def as_pattern(
 
     # Under B0 Golly's files hold how the cells differ from space. Unless that flashes, they take it to be alive.
     steady_b0 = space.background.changes and not space.background.flashes
-    true_states = steady_b0 and space.endless and not contents.background
+    true_states = steady_b0 and (space.endless or space.edges is Edges.BACKGROUND) and not contents.background
     inverted = numbered and not true_states and bool(steady_b0 or contents.background)
     cells = _body(contents, window, planes, inverted)
     if numbered:
@@ -94,12 +95,13 @@ def _header(contents: Contents, name: str, for_golly: bool, true_states: bool) -
 
 
 def _golly_agrees(rulestring: str, space: Space) -> bool:
-    """It has no 1-D worlds, no dead edges under B0, and under a range rule no tubes or tiny grids."""
+    """It has no 1-D worlds, no dead edges under B0, and under a range rule no tubes, twists or tiny grids."""
     if space.history or (space.background.changes and space.edges is Edges.DEAD):
         return False
     rule = notation.parse(rulestring)
     if isinstance(rule, RangeRule) and not space.is_plane:
-        return min(space.width or 0, space.height or 0) >= 2 * max(rule.law.reach)
+        is_large = min(space.width or 0, space.height or 0) >= 2 * max(rule.law.reach)
+        return is_large and (space.wraps or space.edges.open)
     return True
 
 
@@ -125,8 +127,10 @@ def _comments(contents: Contents, signature: Signature, true_states: bool) -> tu
         comments.append(SETTINGS + json.dumps(changed))
     if true_states:
         comments.append(TRUE_STATES)
+    if contents.space.edges is Edges.BACKGROUND:
+        comments.append(SPACE_BEYOND)
     return tuple(comments)
 
 
 def _is_ours(comment: str) -> bool:
-    return bool(Signature.read(comment)) or comment.startswith(SETTINGS + "{") or comment == TRUE_STATES
+    return bool(Signature.read(comment)) or comment.startswith(SETTINGS + "{") or comment in (TRUE_STATES, SPACE_BEYOND)

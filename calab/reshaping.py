@@ -13,15 +13,15 @@ from calab.errors import CalabError
 from calab.formats.bodies import MOST_PATTERN_CELLS
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
-from calab.space import Edges, Sides, Space, Window
+from calab.space import Grid, Sides, Space, Window
 from calab.starts.first_cells import textured
-from calab.starts.spaces import can_be_endless, empty_space, size_with_room, suited, tile_of
+from calab.starts.spaces import can_be_endless, edges_for, empty_space, size_with_room, suited, tile_of
 
 
 def with_sides(rule: Rule, space: Space, sides: Sides) -> Space:
     """The plane has no edges to keep, so a part of it gets the rule's."""
-    edges = _edges_of(rule) if space.is_plane else space.edges
-    return suited(rule, replace(space.sized(*sides), edges=edges))
+    grid = _grid_of(rule) if space.is_plane else space.grid
+    return suited(rule, space.on(grid._replace(sides=sides)))
 
 
 def resized(
@@ -60,14 +60,15 @@ def under(rule: Rule, old: Contents, bounds: Window | None) -> Contents:
 
     new_grid = rule.grid if rule.grid != old.rule.grid else None
     same_kind = rule.prologue.world_type.edges is old.rule.prologue.world_type.edges
-    edges = space.edges if same_kind and not new_grid and not space.is_plane else _edges_of(rule)
+    is_typed = new_grid or (rule.grid and rule.grid.edges.open and space.edges.open)  # B0 may have come or gone
+    grid = space.grid if same_kind and not is_typed and not space.is_plane else _grid_of(rule)._replace(sides=space.sides)
     arrays = old.arrays if _same_layers(old.rule, rule) else None
-    new = replace(old, rule=rule, space=replace(space, edges=edges, background=background), cells=cells, arrays=arrays)
+    new = replace(old, rule=rule, space=replace(space.on(grid), background=background), cells=cells, arrays=arrays)
 
     if new_grid and new_grid.sides != space.sides:
         return resized(new, bounds, new_grid.sides, crop=False, advice="Resize the world first.")
     if space.endless and not can_be_endless(rule):
-        width, height = size_with_room(rule, edges, cells.window.grown(*tile_of(rule)).size)
+        width, height = size_with_room(rule, grid.edges, cells.window.grown(*tile_of(rule)).size)
         if isinstance(cells, SparsePatch) and width * height > MOST_PATTERN_CELLS:
             raise CalabError(
                 f"{rule.name} needs a size, and these cells take up {width}x{height}. Resize the world first."
@@ -76,8 +77,11 @@ def under(rule: Rule, old: Contents, bounds: Window | None) -> Contents:
     return replace(new, space=suited(rule, new.space), cells=textured(cells, rule))
 
 
-def _edges_of(rule: Rule) -> Edges:
-    return rule.grid.edges if rule.grid and any(rule.grid.sides) else rule.prologue.world_type.edges
+def _grid_of(rule: Rule) -> Grid:
+    """For its edges, and not its sides."""
+    if rule.grid and any(rule.grid.sides):
+        return rule.grid._replace(edges=edges_for(rule, rule.grid))
+    return Grid(rule.prologue.world_type.edges, (None, None))
 
 
 def _same_layers(one: Rule, other: Rule) -> bool:

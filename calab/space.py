@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import lru_cache
 from itertools import product
+from math import fmod
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -79,6 +80,12 @@ class Window(NamedTuple):
     def grown(self, across: int, down: int) -> "Window":
         """With this many more cells on each side."""
         return Window.between(self.x - across, self.y - down, self.right + across, self.bottom + down)
+
+    def border(self, across: int, down: int) -> list["Window"]:
+        """What `grown` adds: above, below, and with the corners to the west and to the east."""
+        west = self.grown(across, down)._replace(width=across)
+        above = self._replace(y=west.y, height=down)
+        return [above, above._replace(y=self.bottom), west, west._replace(x=self.right)]
 
     def shape(self, shrink: int = 1) -> tuple[int, int]:
         """Of an array with one value for each block of `shrink` × `shrink` cells, counted from its corner."""
@@ -194,6 +201,25 @@ class Grid(NamedTuple):
     sides: Sides
     shift: tuple[int, int] = (0, 0)
 
+    def checked(self) -> "Grid":
+        """Refuses sides that its edges cannot join. As in Golly, the shift is cut down to what it amounts to."""
+        width, height = self.sides
+        if self.edges is Edges.WRAPPED or self.edges.open:
+            return self._replace(shift=(0, 0))
+        if not (width and height):
+            raise CalabError(f"a grid with {self.edges.description} edges needs both a width and a height")
+        if self.edges is Edges.SPHERE and width != height:
+            raise CalabError(f"a sphere's grid is square, so it cannot be {width}x{height}")
+        across, down = int(fmod(self.shift[0], width)), int(fmod(self.shift[1], height))
+        match self.edges:
+            case Edges.SHIFTED:
+                return Grid(Edges.SHIFTED if across or down else Edges.WRAPPED, self.sides, (across, down))
+            case Edges.TWISTED_ROWS:
+                return self._replace(shift=(int(across != 0 and width % 2 == 0), 0))
+            case Edges.TWISTED_COLUMNS:
+                return self._replace(shift=(0, int(down != 0 and height % 2 == 0)))
+        return self._replace(shift=(0, 0))
+
     def __str__(self) -> str:
         twists = self.edges is Edges.TWISTED_ROWS, self.edges is Edges.TWISTED_COLUMNS
         axes = [
@@ -256,6 +282,10 @@ class Space:
     def corner_in_files(self) -> tuple[int, int]:
         """Where pattern files have cell (0, 0). They count a bounded axis from its middle."""
         return -((self.width or 0) // 2), -((self.height or 0) // 2)
+
+    def on(self, grid: Grid) -> "Space":
+        width, height = grid.sides
+        return replace(self, width=width, height=height, edges=grid.edges, shift=grid.shift)
 
     def sized(self, width: int | None, height: int | None) -> "Space":
         return replace(self, width=width, height=height)

@@ -66,6 +66,8 @@ class Bands:
 
     def pay(self, generations: int) -> bool:
         """Whether bands are the faster way to run this many generations."""
+        if not self.world.kernel.edges.plain:  # a seam may join any band to any other
+            return False
         generations = min(generations, self._most_generations)
         too_big = self.world.rows * self.world.kernel.row_bytes > CACHED_BYTES and len(self._bands) > 1
         return self._worth_threads(generations) or (too_big and generations >= FEWEST_GENERATIONS)

@@ -37,6 +37,8 @@ def lanes_for(width: int, most: int) -> int:
 
 
 class CircuitKernel(Kernel):
+    cell_bits = 1
+
     def __init__(
         self, automaton: Automaton, planes: int, width: int, edges: Edges, logic: Logic, lanes: int, worlds: int = 1
     ) -> None:
@@ -54,6 +56,7 @@ class CircuitKernel(Kernel):
         with_margins = -(-(width + automaton.neighbourhood.reach[0]) // 64) + 1
         self.plane_bytes = self.word_bytes * (round_up(with_margins, self.span) if self._has_margins else 1)
         self.offsets = {plane: i * self.plane_bytes for i, plane in enumerate(planes_in(planes))}
+        self.plane_offsets = list(self.offsets.values())
         self.row_bytes = self.plane_bytes * len(self.offsets)
         self.cost = (logic.gates / 12 + len(self.offsets)) * -(-self.words // self.span)
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab import memory
-from calab.engine import counting
+from calab.engine import counting, seams
 from calab.engine.kernel import Kernel, Rows
+from calab.space import Space
 
 _ALIGNMENT = 64
 _SLACK = 128
@@ -15,7 +16,8 @@ _SLACK = 128
 
 
 class Frames:
-    def __init__(self, kernel: Kernel, height: int, generation: int = 0, history: bool = False) -> None:
+    def __init__(self, kernel: Kernel, height: int, generation: int = 0, history: bool = False, space: Space | None = None) -> None:
+        """The `space` is needed for edges that are not plain."""
         self.kernel = kernel
         self._history = history
         self.depth = max(height, 2) if history else 2
@@ -31,6 +33,9 @@ class Frames:
         self._ring = self._memory.reshape(self.depth, -1, kernel.row_bytes)
         self.clock = np.array([0, generation], np.int64)
         """The current frame and its generation."""
+        if space and not space.plain_edges:
+            reach = kernel.automaton.neighbourhood.reach
+            self.clock = np.append(self.clock, seams.listed(space, reach, kernel.cell_bits, kernel.row_bytes))
         self._data = kernel.data
         self.addresses = [array.ctypes.data for array in (self._ring, self.clock, self._data)]
 

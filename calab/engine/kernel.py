@@ -10,6 +10,7 @@ two frames of many rows. A 1-D world has many frames of one row, so its history 
 
 Margins are filled just before they are read, so the code for a cell never asks whether it is at an edge.
 A row's left margin lies in the spare bytes at the end of the row before, which keeps rows aligned.
+Edges that are neither dead nor a plain torus's are filled from a list: see `seams`.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.engine import noise
+from calab.engine import noise, seams
 from calab.engine.automaton import Automaton, Cells, planes_in
 from calab.engine.jit import Address, Function, Value
 from calab.engine.neighbourhood import Coin
@@ -70,6 +71,10 @@ class Kernel(ABC):
 
     row_bytes: int
     lanes: int
+    cell_bits: int
+    """From one cell of a row to the next."""
+    plane_offsets: Sequence[int]
+    """In bytes, from the start of a row, for each part of it that holds all of its cells."""
     cost: float
     """Rough nanoseconds per row and generation, for sizing slices of work."""
 
@@ -155,7 +160,10 @@ class Kernel(ABC):
             next_slot = slot.nonzero().choose(slot, depth) - 1
             keys = {stream: noise.key(seed, number, stream) for stream in streams}
             now = Generation(code, frame(slot), frame(next_slot), table, number, safe_top, height, keys)
-            self._emit_generation(now, rows, down)
+            if self.edges.plain:
+                self._emit_generation(now, rows, down)
+            else:
+                self._emit_seamed_generation(now, rows, clock)
             clock.store(next_slot)
             (clock + 8).store(number + 1)
         return frame(clock.load(64)), rows
@@ -172,6 +180,15 @@ class Kernel(ABC):
                 self._emit_margins(code, now.old + row * self.row_bytes)
             ready.set(last + down)
             self._emit_strip(now, first, last)
+
+    def _emit_seamed_generation(self, now: Generation, rows: Value, clock: Address) -> None:
+        """Any row may show beyond any edge, so all are readied before the first is stepped."""
+        code = now.code
+        with code.loop(0, rows) as row:
+            self._emit_noise(now, row)
+        seams.emit_border(code, now.old, clock, self.edges, self.cell_bits, self.plane_offsets)
+        with code.loop(0, rows, STRIP_ROWS) as first:
+            self._emit_strip(now, first, (first + STRIP_ROWS).at_most(rows))
 
     def _emit_rows_beyond(self, now: Generation, rows: Value, down: int) -> None:
         for step in range(1, down + 1):

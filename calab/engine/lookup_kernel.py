@@ -23,6 +23,8 @@ _UNROLL = 16
 
 class LookupKernel(Kernel):
     lanes = 1
+    cell_bits = 8
+    plane_offsets = (0,)
 
     def __init__(self, automaton: Automaton, planes: int, width: int, edges: Edges) -> None:
         super().__init__(automaton, planes, width, edges)

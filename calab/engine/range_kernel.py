@@ -92,13 +92,7 @@ class RangeKernel:
         most_threads = min(threads, height // (2 * down))  # each band reads two reaches of rows besides its own
         jobs = []
         for band in shares(height, threads_for(cells.size * _CELL_NS, most_threads)):
-            around = Window(0, band.start, width, len(band)).grown(across, down)
-            sides = [
-                Window(0, around.y, width, down),
-                Window(0, band.stop, width, down),
-                around._replace(width=across),
-                around._replace(x=width, width=across),
-            ]
+            sides = Window(0, band.start, width, len(band)).border(across, down)
             beyond = [space.seen(cells, side, generation) for side in sides]
             jobs.append(partial(self._step_band, cells[band.start : band.stop], beyond, band.start))
         together(jobs)

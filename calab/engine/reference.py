@@ -15,7 +15,7 @@ from calab.space import Space
 def step(automaton: Automaton, space: Space, cells: Cells, seed: int = 0, generation: int = 0) -> Cells:
     """The cells of generation + 1, in a bounded space."""
     living = with_noise(automaton, cells[:1] if space.history else cells, seed, generation)
-    padded = space.padded(living, *automaton.neighbourhood.reach)
+    padded = space.padded(living, *automaton.neighbourhood.reach, generation)
     following = successors(automaton, indices(automaton, padded, seed, generation), seed, generation)
     if space.history:
         return np.vstack([following, living, cells[1:]])[: len(cells)]

@@ -220,7 +220,7 @@ class TableStepper:
         return choose_kernel(self._automaton, live, self._all.width, self._space.edges, choice)
 
     def _frames_for(self, kernel: Kernel, generation: int) -> Frames:
-        frames = Frames(kernel, self._all.height, generation, self._space.history)
+        frames = Frames(kernel, self._all.height, generation, self._space.history, self._space)
         if not isinstance(kernel, QuickKernel):  # that may be outgrown before it has run at all
             _ = kernel.run
         return frames

@@ -17,6 +17,8 @@ from calab.starts.start import own_pattern, scaling_of
 
 DEFAULT_SIZE = (320, 200)
 ENDLESS_NEEDS = "Endless space is for 2-D rules that have no chance or noise, and leave empty space alone."
+SPACE_BEYOND = "edges: empty space lies beyond them"
+"""A comment in a pattern that calab wrote, whose bounded plane is Golly's."""
 
 _FULL_SURROUNDINGS = 0x1FF
 """In world types 0 and 1, the index of a cell in state 1 among eight others."""
@@ -35,8 +37,9 @@ def space_for(
     grid = rule.grid or grid
     edges = rule.prologue.world_type.edges
     if grid and any(grid.sides):
-        _check_edges(rule, grid.edges, pattern)
-        edges = grid.edges
+        if rule.prologue.world_type.layered and grid.edges is not edges:
+            raise CalabError(f"{rule.name} has world type 14, whose edges cannot be changed to those of {grid}")
+        edges = edges_for(rule, grid, pattern)
     if size is not None:
         sides = checked_sides(size)
     elif grid:
@@ -45,13 +48,20 @@ def space_for(
         sides = size_with_room(rule, edges)
     else:
         sides = _suggested_sides(rule, edges, pattern)
-    return suited(rule, Space(*sides, edges))
+    return suited(rule, Space(*sides, edges, shift=grid.shift if grid else (0, 0)))
 
 
 def suited(rule: Rule, space: Space) -> Space:
     """The space with history rows if the rule has them. One that the rule cannot run in is refused."""
     if space.endless and not can_be_endless(rule):
         raise CalabError(f"{rule.name} needs a size. {ENDLESS_NEEDS}")
+    # The plane has no edges, so all planes are equal. Nor can space be told from dead cells without B0.
+    if space.is_plane:
+        space = replace(space, edges=Edges.WRAPPED)
+    elif space.edges is Edges.BACKGROUND and not empty_space(rule).changes:
+        space = replace(space, edges=Edges.DEAD)
+    space = space.on(space.grid.checked())
+    _check_edges(rule, space.edges)
     width, height = rounded(rule, space.edges, (space.width or 1, space.height or 1))
     if space.width not in (None, width) or space.height not in (None, height):
         across, down = tile_of(rule, space.edges)
@@ -59,8 +69,7 @@ def suited(rule: Rule, space: Space) -> Space:
             f"{rule.name} repeats every {across}x{down} cells, so a wrapped world of {space} would break it"
             f" at the seam. The nearest good size is {width}x{height}."
         )
-    edges = Edges.WRAPPED if space.is_plane else space.edges  # it has none, so all planes are equal
-    return replace(space, edges=edges, history=rule.prologue.world_type.history)
+    return replace(space, history=rule.prologue.world_type.history)
 
 
 def size_with_room(rule: Rule, edges: Edges, least: tuple[int, int] = (1, 1)) -> tuple[int, int]:
@@ -72,13 +81,16 @@ def size_with_room(rule: Rule, edges: Edges, least: tuple[int, int] = (1, 1)) ->
 def rounded(rule: Rule, edges: Edges, size: tuple[int, int]) -> tuple[int, int]:
     """Up to the next size that the rule can have."""
     across, down = tile_of(rule, edges)
+    if edges is Edges.SPHERE:
+        side = round_up(max(size), lcm(across, down))
+        return side, side
     return round_up(size[0], across), round_up(size[1], down)
 
 
 def tile_of(rule: Rule, edges: Edges = Edges.WRAPPED) -> tuple[int, int]:
     """After how many columns and rows its blocks and textures repeat. That matters only to edges that are joined."""
     prologue, kind = rule.prologue, rule.prologue.world_type
-    if edges is Edges.DEAD:
+    if edges.open:
         return 1, 1
     across = lcm(kind.block[0], 1 << prologue.texthn)
     down = lcm(kind.block[1], 1 << prologue.textvn)
@@ -137,12 +149,20 @@ def _is_for_the_plane(pattern: Pattern) -> bool:
     return ":" not in pattern.rule or pattern.rule.replace(" ", "").upper().endswith((":T0,0", ":P0,0"))
 
 
-def _check_edges(rule: Rule, edges: Edges, pattern: Pattern | None) -> None:
-    kind = rule.prologue.world_type
-    if kind.layered and edges is not kind.edges:
-        raise CalabError(f"{rule.name} has world type 14, whose edges cannot be changed to those of a torus")
-    has_true_edges = pattern and (pattern.by_calab or pattern.true_states)
-    if edges is Edges.DEAD and empty_space(rule).changes and not has_true_edges:
+def edges_for(rule: Rule, grid: Grid, pattern: Pattern | None = None) -> Edges:
+    """As in Golly, empty space lies beyond a bounded plane. MCell's, and those of calab's world types, end in dead cells."""
+    has_dead_edges = pattern and (pattern.by_calab or pattern.true_states) and SPACE_BEYOND not in pattern.comments
+    if grid.edges is Edges.DEAD and empty_space(rule).changes and not has_dead_edges:
+        return Edges.BACKGROUND
+    return grid.edges
+
+
+def _check_edges(rule: Rule, edges: Edges) -> None:
+    if edges is Edges.WRAPPED or edges.open:
+        return
+    if rule.prologue.world_type.history:
+        raise CalabError(f"{rule.name} is one-dimensional, so it cannot have {edges.description} edges")
+    if (evaluator := evaluator_of(rule)) and not getattr(evaluator, "any_edges", False):
         raise CalabError(
-            "a rule with B0 on a bounded plane (:P) has edges in Golly that no true grid has. Use a torus (:T)."
+            f"{rule.name} cannot have {edges.description} edges, as its evaluator knows only open and wrapped ones"
         )

@@ -20,7 +20,7 @@ from calab.engine.lotteries import DIGITS, TICKETS, Lotteries, Lottery
 from calab.engine.neighbourhood import Coin, Field, Neighbourhood, Parity, Pick, Sum, Tap
 from calab.engine.synthesis import synthesize
 from calab.engine.table_stepper import TableStepper
-from calab.space import Edges, Space, Window, bounds_of
+from calab.space import Background, Edges, Space, Window, bounds_of
 from calab.worldtypes import WORLD_TYPES, WorldType, world_type
 from calab.worldtypes.neighbourhoods import INDEX_EVALUATORS
 
@@ -34,9 +34,11 @@ class Case(NamedTuple):
     automaton: Automaton
     edges: Edges
     history: bool
+    background: Background = Background()
+    shift: tuple = (0, 0)
 
     def space(self, cells):
-        return Space(*cells.shape[::-1], self.edges, self.history)
+        return Space(*cells.shape[::-1], self.edges, self.history, self.background, self.shift)
 
     def step(self, cells, seed, generation):
         return reference.step(self.automaton, self.space(cells), cells, seed, generation)
@@ -129,9 +131,36 @@ sources = st.one_of(
 neighbourhoods = st.lists(st.builds(Field, st.just("f"), sources), min_size=1, max_size=4).map(tuple).map(Neighbourhood)
 
 
-@given(run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.sampled_from(Edges))), threads=st.integers(1, 3))
+@given(run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.sampled_from([Edges.DEAD, Edges.WRAPPED]))), threads=st.integers(1, 3))
 def test_any_neighbourhood(tiny_bands, run, threads):
     check(*run, threads=threads)
+
+
+SEAMS = [
+    (Edges.SHIFTED, (7, 0)),
+    (Edges.SHIFTED, (0, -2)),
+    (Edges.TWISTED_ROWS, (1, 0)),
+    (Edges.TWISTED_COLUMNS, (0, 0)),
+    (Edges.CROSSED, (0, 0)),
+    (Edges.SPHERE, (0, 0)),
+    (Edges.BACKGROUND, (0, 0)),
+]
+
+
+@settings(max_examples=25)
+@given(
+    run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.just(Edges.DEAD))),
+    seam=st.sampled_from(SEAMS),
+    background=st.sampled_from([Background(0, 0, (1, 0)), Background(1, 0, (1, 0)), Background(0, 0, (1, 1))]),
+    choice=st.sampled_from(["auto", "lookup"]),
+)
+def test_any_seam(tiny_bands, run, seam, background, choice):
+    case, cells, slices, seed = run
+    edges, shift = seam
+    if edges is Edges.SPHERE:
+        cells = cells[: min(cells.shape), : min(cells.shape)]
+    case = case._replace(edges=edges, shift=shift)
+    check(case._replace(background=background), cells, slices, seed, threads=2, choice=choice)
 
 
 def case_with_chance(kind, lotteries, numbers, noise=0):

@@ -46,8 +46,7 @@ def test_one_table_however_it_is_spelt(spellings):
         ("B22-a/S", "stands twice"), ("B3c3/S", "stands twice"),
         ("B1a/S", "no 1a"), ("B9/S", "cannot count 9"), ("B5/S2V", "cannot count 5"), ("B3/S23/C300", "2 to 256"),
         ("W256", "W255"), ("MAPabcdefg", "base 64"), ("R0,C0,M0,S1..1,B1..1,NM", "range"), ("R2,C0", "written like"),
-        ("B3/S23:K40*,20", "Klein bottle"), ("B3/S23:T30+7,20", "shifted torus"), ("life:S30", "sphere"),
-        ("B0/S:P9,9", "bounded plane"), ("grayscott:T9,9", "cannot be changed"),
+        ("grayscott:T9,9", "cannot be changed"),
     ],
 )  # fmt: skip
 def test_bad_rulestrings(text, words):

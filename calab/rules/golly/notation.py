@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from calab.checks import checked_sides
 from calab.errors import CalabError
 from calab.rules.golly import ranges
+from calab.rules.golly.grids import grid_from
 from calab.rules.golly.ranges import RangeRule
 from calab.space import Edges, Grid
 
@@ -71,7 +72,6 @@ _CONDITIONS = [
 # A `c` is one of Hensel's letters unless it follows a slash. The two-state reading is tried first, as in Golly.
 _STATE_COUNTS = ["(?P<states>)", r"(?:[/_][cg]?|g)(?P<states>[0-9]{1,3})"]
 _FORMS = [re.compile(f"{form}{states}(?P<shape>[vh]?)") for states in _STATE_COUNTS for form in _CONDITIONS]
-_TOPOLOGIES = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
 
 
 class LifeLike(NamedTuple):
@@ -99,16 +99,9 @@ def is_rule_file(text: str) -> bool:
 
 def split_grid(text: str) -> tuple[str, Grid | None]:
     """A rule's name, and what its suffix such as `:T30,20` says."""
-    if not (suffix := re.fullmatch(r"(.+):\s*([A-Za-z])(\d[\d\s,*+-]*)", text.strip())):
+    if not (suffix := re.fullmatch(r"(.+):\s*([A-Za-z][\d,][\d\s,*+-]*)", text.strip())):
         return text.strip(), None
-    name = suffix[1].strip()
-    kind = suffix[2].upper()
-    sides = "".join(suffix[3].split())
-    if kind not in "TP" or not (match := re.fullmatch(r"(\d{1,12})(?:,(\d{1,12}))?", sides)):
-        what = _TOPOLOGIES.get(kind, "a shifted torus" if kind == "T" and re.search("[+-]", sides) else "no known grid")
-        raise CalabError(f":{kind}{sides} is {what}. calab has the torus (:T30,20) and the bounded plane (:P30,20).")
-    width, height = int(match[1]), int(match[2] or match[1])
-    return name, Grid(Edges(kind), checked_sides((width or None, height or None)))
+    return suffix[1].strip(), grid_from("".join(suffix[2].split()))
 
 
 def parse(text: str) -> LifeLike | Wolfram | RangeRule:

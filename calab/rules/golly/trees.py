@@ -119,6 +119,7 @@ class TreeEvaluator(Evaluator):
 
     name = "decision_tree"
     needs = Need.NOTHING
+    any_edges = True
 
     def __init__(self, tree: Tree) -> None:
         emptiness_stays = tree.outcome([0] * len(tree.order)) == 0

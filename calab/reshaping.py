@@ -61,7 +61,9 @@ def under(rule: Rule, old: Contents, bounds: Window | None) -> Contents:
     new_grid = rule.grid if rule.grid != old.rule.grid else None
     same_kind = rule.prologue.world_type.edges is old.rule.prologue.world_type.edges
     is_typed = new_grid or (rule.grid and rule.grid.edges.open and space.edges.open)  # B0 may have come or gone
-    grid = space.grid if same_kind and not is_typed and not space.is_plane else _grid_of(rule)._replace(sides=space.sides)
+    grid = (
+        space.grid if same_kind and not is_typed and not space.is_plane else _grid_of(rule)._replace(sides=space.sides)
+    )
     arrays = old.arrays if _same_layers(old.rule, rule) else None
     new = replace(old, rule=rule, space=replace(space.on(grid), background=background), cells=cells, arrays=arrays)
 

@@ -385,7 +385,7 @@ def _pieces(
             Edges.SPHERE: _Turn(odd_column, odd_row, transposed=odd_column != odd_row),
         }.get(edges, _Turn())
         # A shifted torus slides further with each copy. A twist undoes its own shift with the next.
-        slides = (row, column) if edges is Edges.SHIFTED else (-odd_row, -odd_column)
+        slides = (row, column) if edges is Edges.SHIFTED else (odd_row, odd_column)
         left = column * width - slides[0] * shift[0] % width
         top = row * height - slides[1] * shift[1] % height
         copy = Window(left, top, width, height)

@@ -16,7 +16,9 @@ _SLACK = 128
 
 
 class Frames:
-    def __init__(self, kernel: Kernel, height: int, generation: int = 0, history: bool = False, space: Space | None = None) -> None:
+    def __init__(
+        self, kernel: Kernel, height: int, generation: int = 0, history: bool = False, space: Space | None = None
+    ) -> None:
         """The `space` is needed for edges that are not plain."""
         self.kernel = kernel
         self._history = history

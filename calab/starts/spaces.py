@@ -150,7 +150,7 @@ def _is_for_the_plane(pattern: Pattern) -> bool:
 
 
 def edges_for(rule: Rule, grid: Grid, pattern: Pattern | None = None) -> Edges:
-    """As in Golly, empty space lies beyond a bounded plane. MCell's, and those of calab's world types, end in dead cells."""
+    """As in Golly, empty space lies beyond a bounded plane. MCell's and calab's own end in dead cells."""
     has_dead_edges = pattern and (pattern.by_calab or pattern.true_states) and SPACE_BEYOND not in pattern.comments
     if grid.edges is Edges.DEAD and empty_space(rule).changes and not has_dead_edges:
         return Edges.BACKGROUND

@@ -131,7 +131,10 @@ sources = st.one_of(
 neighbourhoods = st.lists(st.builds(Field, st.just("f"), sources), min_size=1, max_size=4).map(tuple).map(Neighbourhood)
 
 
-@given(run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.sampled_from([Edges.DEAD, Edges.WRAPPED]))), threads=st.integers(1, 3))
+@given(
+    run=runs(st.builds(WorldType, st.just(""), neighbourhoods, st.sampled_from([Edges.DEAD, Edges.WRAPPED]))),
+    threads=st.integers(1, 3),
+)
 def test_any_neighbourhood(tiny_bands, run, threads):
     check(*run, threads=threads)
 

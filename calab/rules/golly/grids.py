@@ -19,7 +19,9 @@ def grid_from(suffix: str) -> Grid:
     shift = int(across or 0), int(down or 0)
 
     if (rows_twisted or columns_twisted) and (letter != "K" or rows_twisted == columns_twisted):
-        raise CalabError(f":{suffix} has a * too many. Only a Klein bottle (:K) has one, after the side that is twisted")
+        raise CalabError(
+            f":{suffix} has a * too many. Only a Klein bottle (:K) has one, after the side that is twisted"
+        )
     if letter == "K":
         edges = Edges.TWISTED_ROWS if rows_twisted else Edges.TWISTED_COLUMNS
         may_shift = bool(rows_twisted), not rows_twisted

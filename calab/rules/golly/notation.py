@@ -11,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calab.checks import checked_sides
 from calab.errors import CalabError
 from calab.rules.golly import ranges
 from calab.rules.golly.grids import grid_from
 from calab.rules.golly.ranges import RangeRule
-from calab.space import Edges, Grid
+from calab.space import Grid
 
 ORDER = ("nw", "n", "ne", "w", "self", "e", "sw", "s", "se")
 BIT = {name: 1 << place for place, name in enumerate(reversed(ORDER))}

@@ -8,6 +8,7 @@ from support import soup, write
 
 import calab
 from calab import CalabError, World, formats
+from calab.batch import clusters
 from calab.lab.period import find_cycle
 from calab.lab.views import inspect
 from calab.rules.golly.grids import grid_from
@@ -132,3 +133,10 @@ def test_under_b0_empty_space_lies_beyond_a_bounded_plane(rule):
 def test_flashing_space_flashes_up_to_the_edges():
     assert World("B0/S:P5,4", pattern=[0]).tally(4)[:, 0].tolist() == [20, 0, 20, 0]
     assert World("B0/S8:P5,4", pattern=[0]).tally(3)[:, 0].tolist() == [20, 20, 20]
+
+
+@pytest.mark.parametrize("suffix, sizes", [("T6,4", [1, 1]), ("K6*,4", [2]), ("T6+3,4", [2]), ("P6,4", [1, 1])])
+def test_clusters_are_joined_across_a_seam(suffix, sizes):
+    cells = np.zeros((4, 6), np.uint8)
+    cells[0, 1] = cells[3, 4] = 1
+    assert clusters.in_array(cells, Space(1, 1).on(grid_from(suffix))).tolist() == sizes

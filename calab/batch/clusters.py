@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from calab.engine.automaton import Cells
 from calab.errors import CalabError
 from calab.mosaic import Mosaic
+from calab.space import Space
 
 MOST_SCATTERED_CELLS = 1 << 24
 MOST_SIDE = 1 << 60
@@ -13,17 +14,18 @@ MOST_SIDE = 1 << 60
 Sizes = NDArray[np.int64]
 
 
-def in_array(living: Cells, joined: tuple[bool, bool]) -> Sizes:
-    """Across the seams of a torus too."""
+def in_array(living: Cells, space: Space) -> Sizes:
+    """Across the seams of the space too, however they are joined."""
     from scipy import ndimage
 
+    # Along an endless axis the cells end in empty space.
+    living = np.pad(living, ((0, int(space.height is None)), (0, int(space.width is None))))
     labels, count = ndimage.label(living, np.ones((3, 3)))
-    across, down = joined
     seams = [np.zeros((2, 0), labels.dtype)]
-    if across:
-        seams += _facing(labels[:, 0], labels[:, -1], wraps=down)
-    if down:
-        seams += _facing(labels[0], labels[-1], wraps=across)
+    if not space.edges.open:
+        padded = space.padded(labels, 1, 1)
+        for sides in (padded, padded[::-1], padded.T, padded.T[::-1]):
+            seams += _facing(sides[1, 1:-1], beyond=sides[0])
     pairs = np.hstack(seams)
     return _joined(np.bincount(labels.ravel(), minlength=count + 1)[1:], *(pairs[:, pairs.all(axis=0)] - 1))
 
@@ -48,9 +50,8 @@ def in_mosaic(living: Mosaic) -> Sizes:
     return _joined(lengths, upper, lower)
 
 
-def _facing(one: NDArray[np.int32], other: NDArray[np.int32], wraps: bool) -> list[NDArray[np.int32]]:
+def _facing(one: NDArray[np.int32], beyond: NDArray[np.int32]) -> list[NDArray[np.int32]]:
     """The pairs of labels that touch across a seam: straight, and to each side."""
-    beyond = np.pad(other, 1, "wrap" if wraps else "constant")
     return [np.stack([one, beyond[shift : shift + len(one)]]) for shift in range(3)]
 
 

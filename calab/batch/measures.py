@@ -81,7 +81,7 @@ def _clusters(meter: "Meter") -> dict[str, float]:
     if isinstance(cells, Mosaic):
         sizes = clusters.in_mosaic(cells.mapped(alive))
     else:
-        sizes = clusters.in_array(alive[cells], world.space.joined)
+        sizes = clusters.in_array(alive[cells], world.space)
     return {"clusters": len(sizes), "largest_cluster": int(sizes.max(initial=0))}
 
 

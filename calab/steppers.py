@@ -13,6 +13,7 @@ from calab.engine.table_stepper import KernelChoice, TableStepper
 from calab.evaluators.compiling import MachineCode
 from calab.evaluators.stepper import EvaluatedStepper
 from calab.rules.golly.larger import LargerThanLife
+from calab.rules.golly.trees import TreeEvaluator
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Space
@@ -55,7 +56,7 @@ class Steppers:
     def _law(self) -> Law | None:
         """The rule as the quadtree can run it, if it can."""
         evaluator = evaluator_of(self.rule)
-        return self._table or (evaluator.decision_tree if evaluator else None)
+        return evaluator.decider if isinstance(evaluator, TreeEvaluator) else self._table
 
     @property
     def _table(self) -> Automaton | None:

@@ -47,6 +47,7 @@ class DrawBar(QToolBar):
         self.pen_width = _spin_box("width", 1, 99, "The width of the pen, in cells")
         self.pen_width.valueChanged.connect(lambda width: drawing.set_pen(drawing.pen._replace(width=width)))
         self._swatch = widgets.label()
+        self.state_name = widgets.label(squeezable=True)
 
         self.plane_actions = [action("", partial(self._toggle_plane, plane)) for plane in range(8)]
         menu = QMenu(self)
@@ -56,7 +57,7 @@ class DrawBar(QToolBar):
 
         self.addActions([*self.tools.values(), self.filled])
         self.addSeparator()
-        pen = widgets.row(self._swatch, self.state, self.pen_width, self._planes, widgets.STRETCH, spacing=4)
+        pen = widgets.row(self._swatch, self.state, self.pen_width, self._planes, (self.state_name, 1), spacing=4)
         self.addWidget(widgets.expanding(pen))
         drawing.changed.connect(self._follow)
         colours.changed.connect(self._follow)
@@ -78,6 +79,7 @@ class DrawBar(QToolBar):
             self.state.setMaximum(len(rule.prologue.states) - 1)
             _show(self.state, self._drawing.state)
             _show(self.pen_width, pen.width)
+        self.state_name.setText(rule.state_name(self._drawing.state))
         swatch = QPixmap(14, 14)
         swatch.fill(QColor(*self._colouring.colours[pen.byte].tolist()))
         self._swatch.setPixmap(swatch)

@@ -55,6 +55,8 @@ class Rule:
     """One that was typed after its name, as in `life:T30,20`. Its worlds get that unless they are given a size."""
     lotteries: Lotteries | None = field(default=None, repr=False)
     """If its function takes chance. The table then holds only the first outcome of each."""
+    state_names: tuple[str, ...] = field(default=(), repr=False)
+    """By state number, if its file names any."""
 
     @classmethod
     def from_table(cls, array: ArrayLike, /, **requests: Any) -> "Rule":
@@ -128,6 +130,14 @@ class Rule:
         if lotteries and lotteries.outcomes == 1:  # these settings leave nothing to chance
             lotteries = None
         return Automaton(kind.neighbourhood, table, self.prologue.planes("rand"), lotteries)
+
+    def state_name(self, state: int) -> str:
+        return self.state_names[state] if state < len(self.state_names) else ""
+
+    def state_label(self, state: int) -> str:
+        """Its number, with its name if it has one."""
+        name = self.state_name(state)
+        return f"{state} ({name})" if name else str(state)
 
     @property
     def plane_labels(self) -> list[str]:

@@ -13,6 +13,7 @@ from scipy import ndimage
 import calab
 from calab import CalabError, formats
 from calab.formats.records import Pattern
+from calab.rules.golly import trees
 
 GOLLY = Path(os.environ.get("GOLLY", "nowhere"))
 CASES = range(int(os.environ.get("GOLLY_CASES", 40)))
@@ -110,18 +111,26 @@ def test_any_text_that_both_take_means_the_same(seed):
 @pytest.mark.parametrize(
     "shape, size, symmetry", [(*kind, name) for kind, names in SYMMETRIES.items() for name in names.split()]
 )
-def test_tables_with_every_symmetry(shape, size, symmetry, seed):
+@pytest.mark.parametrize("as_tree", [True, False])
+def test_tables_with_every_symmetry(shape, size, symmetry, seed, as_tree, monkeypatch):
+    if not as_tree:
+        monkeypatch.setattr(trees, "MOST_STEPS", 0)
     chance = random.Random(f"{shape}{symmetry}{seed}")
     states, names = chance.randint(2, 4), chance.sample(["a", "b", "Z", "a2", "x10", "x9"], 4)
-    lines = ["@RULE Random", "@TABLE", f"n_states:{states}", f"neighborhood:{shape}", f"symmetries:{symmetry}"]
+    lines = [
+        "@RULE Random",
+        f"As a tree: {as_tree}",
+        "@TABLE",
+        f"n_states:{states}",
+        f"neighborhood:{shape}",
+        f"symmetries:{symmetry}",
+    ]
     for number, name in enumerate(names):
         members = [
             *map(str, chance.sample(range(states), chance.randint(2, states))),
             *names[:number][: chance.randint(0, 1)],
         ]
         lines.append(f"var {name}={{{','.join(chance.sample(members, len(members)))}}}")
-    if (shape, symmetry) == ("Moore", "permute"):  # more would pass the limit on a table's size
-        names = names[:2]
     for _ in range(chance.randint(2, 4)):
         words = chance.choices([*names, *names, *map(str, range(min(states, len(names))))], k=size + 1)
         words[chance.randrange(size + 1)] = "1"  # so that empty space stays empty

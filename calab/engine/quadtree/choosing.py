@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from calab.engine import jit
 from calab.engine.automaton import Automaton, live_planes
-from calab.engine.decision_tree import DecisionTree
+from calab.engine.decider import Decider
 from calab.engine.fusing import fused_cost
 from calab.engine.quadtree.bases import Base, least_side
 from calab.engine.quadtree.circuit_base import CircuitBase
@@ -18,7 +18,7 @@ from calab.engine.synthesis import synthesize
 from calab.engine.table_stepper import GATES_PER_LANE, KernelChoice
 from calab.preparation import preparing
 
-Law = Automaton | DecisionTree
+Law = Automaton | Decider
 """A deterministic rule, in either form that the quadtree can run."""
 
 BIG_SIDE, SMALL_SIDE = 32, 16
@@ -29,14 +29,14 @@ BYTE_SIDE = 4
 
 def base_for(law: Law, planes: int, choice: KernelChoice = "auto") -> Base:
     """For cells that begin in `planes`."""
-    if isinstance(law, DecisionTree):
+    if isinstance(law, Decider):
         return _decision_base(law)
     return _table_base(law, live_planes(law, planes), choice)
 
 
 @lru_cache(maxsize=8)
-def _decision_base(tree: DecisionTree) -> Base:
-    return DecisionBase(ByteLeaves(max(BYTE_SIDE, least_side(tree.reach)), planes=255), tree)
+def _decision_base(decider: Decider) -> Base:
+    return DecisionBase(ByteLeaves(max(BYTE_SIDE, least_side(decider.reach)), planes=255), decider)
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""The base cases for rules with no small circuit: each cell is looked up, in a table or down a decision tree.
+"""The base cases for rules with no small circuit: each cell is looked up, in a table or by a `Decider`.
 
 A block is copied to the stack, a byte for each cell. Each generation computes only the square that later ones will
 need, so the work shrinks towards the centre. With leaves of side 4:
@@ -17,7 +17,7 @@ from abc import abstractmethod
 from functools import partial
 
 from calab.engine.automaton import Automaton
-from calab.engine.decision_tree import DecisionTree
+from calab.engine.decider import Decider
 from calab.engine.indexing import emit_index
 from calab.engine.jit import Address, Value
 from calab.engine.neighbourhood import Coin, Parity, Tap
@@ -98,29 +98,22 @@ class TableBase(_BytewiseBase):
 
 
 class DecisionBase(_BytewiseBase):
-    def __init__(self, leaves: ByteLeaves, tree: DecisionTree) -> None:
-        super().__init__(leaves, tree.reach)
-        self._tree = tree
-        self.lookups = tree.flattened()
+    def __init__(self, leaves: ByteLeaves, decider: Decider) -> None:
+        super().__init__(leaves, decider.reach)
+        self._decider = decider
+        self.lookups = decider.lookups
 
     def describe(self) -> str:
-        return "decision tree"
+        return self._decider.describe()
 
     def _emit_load(self, block: Block, frame: Address) -> None:
         super()._emit_load(block, frame)
         with block.code.when(block.generations.nonzero()), block.code.loop(0, self._side) as y:
             row = frame + y * self._side
             states = row.load(8, self._side)
-            row.store((states.resized(16) < self._tree.states).choose(states, 0))
+            row.store((states.resized(16) < self._decider.states).choose(states, 0))
 
     def _emit_square(self, block: Block, old: Address, new: Address, span: range, odd: Value) -> None:
-        """A row goes down the tree together, so that its loads do not wait for each other."""
         with block.code.loop(span.start, span.stop) as y:
-            row = old + y * self._side
-            nodes = [block.code.constant(0)] * len(span)
-            for dx, dy in self._tree.places:
-                states = [(row + (dy * self._side + x + dx)).load(8).resized(64) for x in span]
-                entries = [block.lookups + (node + state) * 4 for node, state in zip(nodes, states, strict=True)]
-                nodes = [entry.load(32).resized(64) for entry in entries]
-            for x, state in zip(span, nodes, strict=True):
-                (new + y * self._side + x).store(state.resized(8))
+            first = y * self._side + span.start
+            self._decider.emit_cells(block.code, block.lookups, old + first, new + first, self._side, len(span))

@@ -59,13 +59,13 @@ class InspectorPanel(Panel):
 
     def _show(self, cell: Inspection) -> None:
         self.inspection = cell
-        number = self.session.facts.rule.state_of
-        heading = f"Cell ({cell.x}, {cell.y}) is in state {number[cell.state]}"
+        rule = self.session.facts.rule
+        heading = f"Cell ({cell.x}, {cell.y}) is in state {rule.state_label(rule.state_of[cell.state])}"
         height, width = cell.around.shape
         if (noisy := cell.around[height // 2, width // 2]) != cell.state:
             heading += f" ({noisy} with its noise)"
         if cell.next_state is not None:
-            heading += f", and becomes {number[cell.next_state]}"
+            heading += f", and becomes {rule.state_label(rule.state_of[cell.next_state])}"
             if cell.outcomes and len(cell.outcomes) > 1:
                 heading += " by chance"
         self.heading.setText(heading)
@@ -80,7 +80,7 @@ class InspectorPanel(Panel):
         else:
             lines.append("This row is history: only the top one lives.")
         if cell.outcomes:
-            odds = [f"{_probability(value)} for state {number[state]}" for state, value in cell.outcomes.items()]
+            odds = [f"{_probability(value)} for state {rule.state_of[state]}" for state, value in cell.outcomes.items()]
             lines.append("probability " + ", ".join(odds))
         self.seen.setText("\n".join(lines))
         self.update()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from calab.engine.matcher import Matcher
 from calab.errors import CalabError, in_file
 from calab.evaluators.base import Evaluator
 from calab.formats.files import read_source
@@ -17,6 +18,7 @@ from calab.rules.draft import Draft
 from calab.rules.golly import larger, notation, rulefile, trees
 from calab.rules.golly.notation import BIT, ORDER, LifeLike, Wolfram
 from calab.rules.golly.ranges import RangeRule
+from calab.rules.golly.trees import Summaries
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import TABLE_ENTRIES, Rule, with_table
@@ -57,7 +59,7 @@ def draft(source: str, path: Path) -> Draft:
 def evaluator(code: Code) -> Evaluator:
     source = code.program.source
     if notation.is_rule_file(source):
-        return trees.TreeEvaluator(_tree(source))
+        return trees.TreeEvaluator(_law(source))
     text, _ = notation.split_grid(source)
     match notation.parse(text):
         case RangeRule() as rule:
@@ -142,43 +144,34 @@ def _generations_table(rule: LifeLike, last: int) -> bytes:
 
 
 def _generations_tree(rule: LifeLike) -> trees.Tree:
-    order = (*notation.RING, "self")
-    any_state = (1 << rule.states) - 1
-    empty = 1 << 0
-    living = 1 << 1
+    def add(around: Summaries, name: str, states: Summaries) -> Summaries:
+        return around | np.where(states == 1, BIT[name], 0)
 
-    def allowed(name: str, around: int) -> int:
-        if around & BIT[name]:
-            return living
-        return empty if name == "self" else any_state ^ living
+    def result(around: Summaries, own: Summaries) -> Summaries:
+        fires = rule.fires[add(around, "self", own)] & (own <= 1)
+        return np.where(fires, 1, np.sign(own) * (own + 1) % rule.states)
 
-    transitions = [
-        trees.Transition(tuple(allowed(name, around) for name in order), 1)
-        for around in np.flatnonzero(rule.fires).tolist()
-    ]
-    anything_around = (any_state,) * len(notation.RING)
-    for state in range(1, rule.states):
-        transitions.append(trees.Transition((*anything_around, 1 << state), (state + 1) % rule.states))
-    return trees.from_transitions(order, rule.states, transitions)
+    return trees.folded(notation.RING, rule.states, add, result)
 
 
 @lru_cache(maxsize=4)
-def _tree(source: str) -> trees.Tree:
-    return rulefile.tree_of(rulefile.read(source))
+def _law(source: str) -> trees.Tree | Matcher:
+    return rulefile.law_of(rulefile.read(source))
 
 
 def _from_file(source: str, path: Path) -> Draft:
     file = rulefile.read(source)
-    tree = _tree(source)
-    alive = rulefile.alive_of(file, tree.states)
+    law = _law(source)
+    alive = rulefile.alive_of(file, law.states)
     if alive is None:
-        alive = [state for state in _alive_in_stock(path.name) if state < tree.states]
-    if fitted := trees.as_table(tree):
+        alive = [state for state in _alive_in_stock(path.name) if state < law.states]
+    if isinstance(law, trees.Tree) and (fitted := trees.as_table(law)):
         neighbourhood, table, states = fitted
         rule = made(file.name, source, path, states, table, alive, ocodereq=neighbourhood)
     else:
-        rule = made(file.name, source, path, range(tree.states), None, alive)
-    return Draft(replace(rule, description=file.description), partial(_in_its_colours, file))
+        rule = made(file.name, source, path, range(law.states), None, alive)
+    rule = replace(rule, description=file.description, state_names=rulefile.names_of(file, law.states))
+    return Draft(rule, partial(_in_its_colours, file))
 
 
 def _alive_in_stock(file_name: str) -> list[int]:

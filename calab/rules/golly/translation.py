@@ -43,7 +43,7 @@ def translated(rule: Rule, planes: int, palette: Palette, relative: bool) -> Tra
     states = _states(rule, planes)
     if not (tree := _tree_section(automaton, states)):
         return None
-    name = "calab-" + re.sub(r"[^A-Za-z0-9_-]", "_", rule.name)
+    name = "calab-" + re.sub(r"[^A-Za-z0-9_-]", "_", rule.name[:60])
     colours = "".join("{} {} {} {}\n".format(number, *palette[byte]) for number, byte in enumerate(states))
     alive = " ".join(str(number) for number, byte in enumerate(states) if rule.alive[byte])
     return Translation(name, f"@RULE {name}\n\n@TREE\n{tree}\n@COLORS\n{colours}\n@ALIVE\n{alive}\n")

@@ -1,24 +1,25 @@
 """Decision trees: a rule of many states, as one lookup for each cell that it sees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calab.compass import COMPASS
-from calab.engine.automaton import Cells
+from calab.engine.decider import Decider
 from calab.engine.decision_tree import DecisionTree
+from calab.engine.matcher import Matcher
 from calab.engine.neighbourhood import Field, Neighbourhood, Tap
-from calab.errors import CalabError
 from calab.evaluators.base import Evaluator, Need
-from calab.evaluators.compiling import compiled
 from calab.evaluators.workspace import Workspace
 from calab.worldtypes.neighbourhoods import MOST_BITS
 
-MOST_ENTRIES = 50_000_000
-KEEP = -1
-"""As a transition's result: the cell's own state."""
+MOST_STEPS = 300_000
+"""In making a tree of transitions: about a fifth of a second."""
+
+Summaries = NDArray[Any]
+"""Of whole numbers."""
 
 PLACES = COMPASS | {"self": (0, 0)}
 
@@ -40,31 +41,34 @@ class Tree(NamedTuple):
         return node
 
 
-class Transition(NamedTuple):
-    allowed: tuple[int, ...]
-    """For each cell of the tree's order, a bit for each state that matches."""
-    result: int
-
-
-def from_transitions(order: Sequence[str], states: int, transitions: Sequence[Transition]) -> Tree:
-    """The first transition that matches wins, and with none the cell stays. `order` ends with "self".
+def from_transitions(
+    order: Sequence[str], sets: NDArray[np.bool_], allowed: NDArray[np.int32], results: NDArray[np.int32]
+) -> Tree | None:
+    """None if it would take long. The arguments are as a `Matcher` has them.
 
     A node is the set of transitions that still match, as the bits of an int.
     """
-    everything = (1 << states) - 1
-    transitions = [*transitions, Transition((everything,) * len(order), KEEP)]
+    states = sets.shape[1]
+    budget = MOST_STEPS
+    if len(np.unique(sets[np.unique(allowed[:, :-1])].T, axis=0)) ** (len(order) - 1) <= 1 << 16:
+        budget *= 10  # it may well give a table, which is worth the wait
+    step_cost = 1 + len(results) / 10_000
 
-    def chosen(flags: Sequence[int]) -> int:
-        """The transitions that are flagged, as a node."""
-        return int.from_bytes(np.packbits(np.array(flags, bool), bitorder="little").tobytes(), "little")
+    def chosen(flags: NDArray[np.bool_]) -> int:
+        """The transitions that are flagged, as a node. After them comes one that matches anything."""
+        return int.from_bytes(np.packbits(np.append(flags, True), bitorder="little").tobytes(), "little")
 
-    nodes = {(1 << len(transitions)) - 1: 0}
+    allows_all = np.asarray(sets.all(axis=1))[allowed]
+    nodes = {(2 << len(results)) - 1: 0}
     levels = []
     for depth in range(len(order)):
-        matching = [chosen([each.allowed[depth] >> state & 1 for each in transitions]) for state in range(states)]
+        matching = [chosen(members[allowed[:, depth]]) for members in sets.T]
         # Whatever follows a transition that is now sure to match can never win.
-        sure = chosen([all(allowed == everything for allowed in each.allowed[depth + 1 :]) for each in transitions])
+        sure = chosen(np.asarray(allows_all[:, depth + 1 :].all(axis=1)))
         kinds = list(dict.fromkeys(matching))
+        budget -= int(len(nodes) * max(len(kinds) * step_cost, states / 10))
+        if budget < 0:
+            return None
         children: dict[int, int] = {}
         rows = []
         for node in nodes:
@@ -72,20 +76,43 @@ def from_transitions(order: Sequence[str], states: int, transitions: Sequence[Tr
                 left = node & kind
                 first_sure = left & sure & -(left & sure)  # the lowest bit
                 rows.append(children.setdefault(left & (2 * first_sure - 1), len(children)))
-            if len(children) * max(states, len(transitions) // 64) > MOST_ENTRIES // 10:
-                raise CalabError("this table is too intricate: its decision tree would be past the limit")
         levels.append(np.array(rows, np.int32).reshape(len(nodes), -1)[:, [kinds.index(each) for each in matching]])
         nodes = children
-    results = np.array([transitions[node.bit_length() - 1].result for node in nodes], np.int32)[levels[-1]]
-    levels[-1] = np.where(results == KEEP, np.arange(states, dtype=np.int32), results)
+    winners = np.array([node.bit_length() - 1 for node in nodes])[levels[-1]]
+    levels[-1] = np.where(winners < len(results), np.append(results, 0)[winners], np.arange(states)).astype(np.int32)
     return merged(Tree(order, levels))
+
+
+def folded(
+    order: Sequence[str],
+    states: int,
+    add: Callable[[Summaries, str, Summaries], Summaries],
+    result: Callable[[Summaries, Summaries], Summaries],
+) -> Tree:
+    """For a rule that needs only a summary of its neighbours, in the bits of a number that starts as 0.
+
+    `add` gives the summaries once a neighbour's states are taken in, and `result` the next states from the summaries
+    and the cell's own states. Both are given a column and a row, for all pairs at once. The cell itself is asked last.
+    """
+    summaries = np.zeros((1, 1), np.int64)
+    each_state = np.arange(states)
+    levels = []
+    for name in order:
+        following = np.broadcast_to(add(summaries, name, each_state), (len(summaries), states))
+        distinct, nodes = np.unique(following, return_inverse=True)
+        levels.append(nodes.reshape(following.shape).astype(np.int32))
+        summaries = distinct[:, None]
+    levels.append(result(summaries, each_state).astype(np.int32))
+    return merged(Tree((*order, "self"), levels))
 
 
 def merged(tree: Tree) -> Tree:
     """The same, with equal nodes made one."""
     levels = list(tree.levels)
     for depth in range(len(levels) - 1, 0, -1):
-        levels[depth], numbers = np.unique(levels[depth], axis=0, return_inverse=True)
+        level = np.ascontiguousarray(levels[depth])  # whole rows as single items sort far quicker
+        _, firsts, numbers = np.unique(level.view(f"V{level[0].nbytes}"), return_index=True, return_inverse=True)
+        levels[depth] = level[firsts]
         levels[depth - 1] = numbers.ravel().astype(np.int32)[levels[depth - 1]]
     return Tree(tree.order, levels)
 
@@ -115,41 +142,28 @@ def as_table(tree: Tree) -> tuple[Neighbourhood, bytes, tuple[int, ...]] | None:
 
 
 class TreeEvaluator(Evaluator):
-    """For a tree that no table can hold."""
+    """For a rule that no table can hold."""
 
     name = "decision_tree"
     needs = Need.NOTHING
     any_edges = True
 
-    def __init__(self, tree: Tree) -> None:
-        emptiness_stays = tree.outcome([0] * len(tree.order)) == 0
+    def __init__(self, law: Tree | Matcher) -> None:
+        self.decider: Decider
+        if isinstance(law, Tree):
+            self.decider = DecisionTree([PLACES[name] for name in law.order], law.levels)
+            emptiness_stays = law.outcome([0] * len(law.order)) == 0
+        else:
+            self.decider = law
+            emptiness_stays = not law.results[law.sets[law.allowed, 0].all(axis=1)][:1].any()
         self.reach = 1 if emptiness_stays else None
-        self._states = tree.states
-        self.decision_tree = DecisionTree([PLACES[name] for name in tree.order], tree.levels)
-        self._flat = self.decision_tree.flattened()
-        self._corners = np.array(self.decision_tree.places) + 1
+
+    def prepare(self, work: Workspace) -> None:
+        _ = self.decider.run, self.decider.lookups
 
     def advances_atomically(self, work: Workspace) -> bool:
         return True
 
     def advance(self, work: Workspace, most: int) -> int:
-        padded = work.space.padded(work.cells, 1, 1)
-        if padded.max() >= self._states:  # a byte that is no state counts as 0
-            padded[padded >= self._states] = 0
-        _walk(padded, work.cells, self._flat, self._corners)
+        self.decider.step(work.space, work.cells, work.generation, work.threads)
         return 1
-
-
-@compiled(checked=False)
-def _walk(padded: Cells, cells: Cells, flat: NDArray[np.uint32], corners: NDArray[np.int64]) -> None:
-    """A row goes down the tree together, so that its loads do not wait for each other."""
-    height, width = cells.shape
-    nodes = np.empty(width, np.uint32)
-    for y in range(height):
-        nodes[:] = 0
-        for level in range(len(corners)):
-            seen = padded[y + corners[level, 1], corners[level, 0] :]
-            for x in range(width):
-                nodes[x] = flat[nodes[x] + seen[x]]
-        for x in range(width):
-            cells[y, x] = nodes[x]

@@ -1,5 +1,6 @@
 """Numbers as users give them."""
 
+import re
 from collections.abc import Collection
 from numbers import Integral
 from typing import Any
@@ -27,6 +28,13 @@ def checked_seed(seed: Any) -> int:
 def checked_size(size: Any) -> tuple[int, int]:
     width, height = _sides_of(size)
     return _side("the width", width), _side("the height", height)
+
+
+def size_in(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,30})\s*[x×,*]\s*(\d{1,30})\s*", text, re.I)
+    if not match:
+        raise CalabError(f"a size is a width and a height, such as 640x400, not '{text}'")
+    return int(match[1]), int(match[2])
 
 
 def checked_sides(size: Any) -> tuple[int | None, int | None]:

@@ -1,7 +1,7 @@
 """A World: a rule, a space, the cells and layers in it, a generation count and a seed."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import wraps
@@ -16,8 +16,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calab import formats, memory, reshaping, saving
+from calab.animation import MOST_FRAMES, SHOWN_SIDE, Animation
 from calab.checks import MOST_COORDINATE, MOST_GENERATIONS, checked_seed, checked_sides, whole_number
 from calab.contents import Contents
+from calab.counts import COUNT_NAMES, Tally
 from calab.engine import stepper
 from calab.engine.automaton import Cells
 from calab.engine.bands import available_threads
@@ -25,30 +27,28 @@ from calab.engine.patch import Patch
 from calab.engine.plane import PlaneStepper
 from calab.engine.sparse_patch import SparsePatch, checksum_of, mosaic_of, state_counts_of
 from calab.engine.stepper import Arrays, Endless, Layered, Stepper
+from calab.engine.still_stepper import StillStepper
 from calab.engine.table_stepper import TableStepper
 from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
 from calab.evaluators.stepper import EvaluatedStepper
 from calab.formats.bodies import SMALL_AREA
 from calab.formats.records import Pattern, as_states, enlarged
+from calab.founding import first_contents
 from calab.framing import Frame
 from calab.interrupts import Stop, stopping
 from calab.mosaic import Mosaic
 from calab.mosaic.squares import exact_type
-from calab.rules.density import DensitySource, density_of
+from calab.rules.density import DensitySource
 from calab.rules.generation import RuleSource, generate
-from calab.rules.metrics import measure, metrics_of
+from calab.rules.metrics import Measurement, measure, metrics_of
 from calab.rules.record import Rule
 from calab.space import Sides, Space, Window
-from calab.starts.first_cells import beginning
-from calab.starts.inputs import PaletteSource, PatternSource, layer_values, palette_of, pattern_of
-from calab.starts.pictures import for_rule
-from calab.starts.spaces import space_for, suited
+from calab.starts.inputs import PaletteSource, PatternSource, layer_values
 from calab.starts.start import Start
 from calab.starts.states import with_textures
 from calab.steppers import Steppers
 
-COUNT_NAMES = ("population", *(f"plane_{plane}" for plane in range(8)))
 MOST_SHRINK = 1 << 256
 
 P = ParamSpec("P")
@@ -95,30 +95,24 @@ class World:
         palette: PaletteSource | None = None,
     ) -> None:
         rule = rule if isinstance(rule, Rule) else generate(rule)
-        given = None if pattern is None else for_rule(pattern_of(pattern), rule)
-        density = density_of(density)
-        if palette is None:
-            palette = given.palette if given and given.palette is not None else rule.palette
-        space = suited(rule, size) if isinstance(size, Space) else space_for(rule, size, given, soup=bool(density))
-        first = beginning(rule, space, None if seed is None else checked_seed(seed), given, density)
-        contents = Contents(
-            rule=rule,
-            space=first.space,
-            seed=first.seed,
-            generation=first.generation,
-            cells=first.cells,
-            arrays=None,
-            start=Start.of(given, density),
-            palette=palette_of((rule.prologue.palreq or "default") if palette is None else palette, rule),
-            comments=given.comments if given else (),
-        )
+        contents = first_contents(rule, size, seed, pattern, density, palette)
         self._begin(contents, threads, {})
+        self._fill(contents)
 
     @classmethod
     def of(cls, contents: Contents, threads: int | None = None, machine_code: MachineCode | None = None) -> "World":
         """A world that goes on from somewhere, rather than from a start."""
         world = cls.__new__(cls)
         world._begin(contents, threads, dict(machine_code or {}))
+        world._fill(contents)
+        return world
+
+    @classmethod
+    def showing(cls, still: StillStepper, seed: int, like: Contents) -> "World":
+        """One that can only be looked at. But for its cells, generation and seed, it is `like` those contents."""
+        world = cls.__new__(cls)
+        world._begin(like, 1, {})
+        world._hold(still, like.rule, like.space, seed)
         return world
 
     def _begin(self, contents: Contents, threads: int | None, machine_code: MachineCode) -> None:
@@ -129,7 +123,6 @@ class World:
         self._threads = available_threads() if threads is None else whole_number("threads", threads, 1, 1024)
         self._machine_code = machine_code
         self._lock = RLock()
-        self._fill(contents)
 
     def _fill(self, contents: Contents) -> None:
         steppers = Steppers(contents.rule, contents.seed, self._threads, self._machine_code)
@@ -140,16 +133,16 @@ class World:
             filled.load(cells.mosaic)
         else:
             filled = steppers.filled(space, cells, contents.generation, contents.arrays)
-        self._adopt(filled, contents.rule, space, contents.seed)
-
-    def _adopt(self, stepper: Stepper, rule: Rule, space: Space, seed: int) -> None:
         with stopping(Stop.AFTERWARDS):
-            self._stepper = stepper
-            self._layered: Layered | None = stepper if isinstance(stepper, EvaluatedStepper) else None
-            self._rule = rule
-            self._space = space
-            self._seed = seed
-            self._cells: Cells | None = None
+            self._hold(filled, contents.rule, space, contents.seed)
+
+    def _hold(self, stepper: Stepper, rule: Rule, space: Space, seed: int) -> None:
+        self._stepper = stepper
+        self._layered: Layered | None = stepper if isinstance(stepper, EvaluatedStepper) else None
+        self._rule = rule
+        self._space = space
+        self._seed = seed
+        self._cells: Cells | None = None
 
     def __repr__(self) -> str:
         return f"<World {self.rule.name} {self.size[0]}x{self.size[1]} at generation {self.generation}>"
@@ -157,15 +150,17 @@ class World:
     @_alone
     def _repr_png_(self) -> bytes:
         """A notebook shows a world as a picture, some 600 pixels across."""
-        if self.space.is_plane:
-            cells = Frame.within(self.window, (1200, 1200)).pixels(self.read, self.rule, self.background)
-        else:
-            cells = self.read(self.window, shrink=-(-max(self.size) // 1200))
+        cells = self._picture(self.window, 1200)
+        pattern = Pattern(enlarged(cells, max(1, SHOWN_SIDE // max(cells.shape))), palette=self.palette)
         file = BytesIO()
-        formats.image.write(
-            Pattern(enlarged(cells, max(1, 640 // max(cells.shape))), palette=self.palette), file, ".png"
-        )
+        formats.image.write(pattern, file, ".png")
         return file.getvalue()
+
+    def _picture(self, window: Window, side: int) -> Cells:
+        """In at most so many pixels each way."""
+        if self.space.is_plane:
+            return Frame.within(window, (side, side)).pixels(self.read, self.rule, self.background)
+        return self.read(window, shrink=-(-max(window.size) // side))
 
     # What it is
 
@@ -293,12 +288,56 @@ class World:
         return generations
 
     @_alone
-    def tally(self, times: int, every: int = 1) -> NDArray[np.int64]:
+    def tally(self, times: int, every: int = 1) -> Tally:
         """Steps `every` generations `times` over, and returns the `counts` after each. Far faster than a loop."""
         times = whole_number("times", times, 1, 1 << 30)
         every = whole_number("every", every, 1, MOST_GENERATIONS)
         self._cells = None
-        return self._stepper.tally(self.rule.alive, times, every)
+        return self._stepper.tally(self.rule.alive, times, every).view(Tally)
+
+    @_alone
+    def frames(self, times: int, every: int = 1, window: tuple[int, int, int, int] | None = None) -> Cells:
+        """Steps `every` generations `times` over, and returns the cells after each, as uint8[t, y, x].
+
+        They are those of (x, y, width, height), or else of the smallest window that holds them all.
+        """
+        times = whole_number("times", times, 1, 1 << 30)
+        every = whole_number("every", every, 1, MOST_GENERATIONS)
+        window = self._window_ahead(times, every) if window is None else self.space.checked(window)
+        memory.require(times * window.area, f"an array of {times:,} frames of {window.width}x{window.height} cells")
+        frames = np.empty((times, window.height, window.width), np.uint8)
+        self.foresee(times * every)
+        for frame in frames:
+            self.step(every)
+            frame[:] = self._stepper.read(window)
+        return frames
+
+    @_alone
+    def play(self, times: int = 100, every: int = 1) -> Animation:
+        """Steps as `frames` does, and returns an animation from now to then, which plays in a notebook."""
+        times = whole_number("the number of frames", times, 1, MOST_FRAMES)
+        every = whole_number("every", every, 1, MOST_GENERATIONS)
+        window = self.window.union(self._window_ahead(times, every))
+        caption = f"{self.rule.name}, generations {self.generation:,} to {self.generation + times * every:,}"
+        pictures = [self._picture(window, SHOWN_SIDE)]
+        memory.require(3 * times * pictures[0].size, f"an animation of {times:,} frames")
+        self.foresee(times * every)
+        for _ in range(times):
+            self.step(every)
+            pictures.append(self._picture(window, SHOWN_SIDE))
+        return Animation.of(pictures, self.palette, caption)
+
+    def _window_ahead(self, times: int, every: int) -> Window:
+        """One that holds the cells after each of those steps. In endless space a twin goes ahead to find out."""
+        if not self.space.endless:
+            return self.window
+        twin = self.__copy__()
+        reached = None
+        for _ in range(times):
+            twin.step(every)
+            if bounds := twin.bounds:
+                reached = bounds.union(reached)
+        return self.space.window_for(reached)
 
     @_alone
     def snapshot(self) -> Snapshot:
@@ -313,7 +352,8 @@ class World:
             if rule is not self.rule or space != self.space or seed != self.seed:
                 stepper = Steppers(rule, seed, self._threads, self._machine_code).blank(space, generation)
             stepper.restore(state)
-            self._adopt(stepper, rule, space, seed)
+            with stopping(Stop.AFTERWARDS):
+                self._hold(stepper, rule, space, seed)
 
     # Other worlds from this one
 
@@ -519,9 +559,9 @@ class World:
 
     @property
     @_alone
-    def metrics(self) -> dict[str, float]:
+    def metrics(self) -> dict[str, Measurement]:
         """The `counts` by name, and whatever the rule's evaluator and its file measure."""
-        metrics: dict[str, float] = dict(zip(COUNT_NAMES, self.counts, strict=True))
+        metrics: dict[str, Measurement] = dict(zip(COUNT_NAMES, self.counts, strict=True))
         if self._layered:
             metrics |= self._layered.metrics()
         return metrics | {name: measure(function, self) for name, function in metrics_of(self.rule).items()}
@@ -536,14 +576,19 @@ class World:
         if self.space.endless:
             cells, background = self._patch(), self.background
             described = f"{self.space.width}x{self.space.height} on {background}: {checksum_of(cells, background)}"
-            state = hashlib.sha256(described.encode())
-        else:
-            state = hashlib.sha256(b"%dx%d:" % self.size)
-            for strip in self.window.strips():
-                state.update(self._stepper.read(strip).data)
-        for name, array in sorted(self.arrays().items()):
-            state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
-        return state.hexdigest()[:16]
+            return digest_of(described, [], self.arrays())
+        window = self.space.whole
+        return digest_of(window.size, map(self._stepper.read, window.strips()), self.arrays())
+
+
+def digest_of(outline: tuple[int, int] | str, strips: Iterable[Cells], arrays: Arrays) -> str:
+    """`World.digest`, from the size or description of some cells, their rows, and the other arrays."""
+    state = hashlib.sha256(outline.encode() if isinstance(outline, str) else b"%dx%d:" % outline)
+    for strip in strips:
+        state.update(strip.data)
+    for name, array in sorted(arrays.items()):
+        state.update(name.encode() + array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
+    return state.hexdigest()[:16]
 
 
 def _require_room(width: int, height: int) -> None:

@@ -30,5 +30,11 @@ def ising(up, ups, my_turn, chance, *, temperature: Temperature = 2.269, field: 
 
 
 @metric
-def magnetisation(cells):
-    return 2 * UP.of(cells).mean() - 1
+def magnetisation(population, area):
+    return 2 * population / area - 1
+
+
+@metric
+def abs_magnetisation(population, area):
+    """The one to average: a small magnet turns over now and then."""
+    return abs(magnetisation(population, area))

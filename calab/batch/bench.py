@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from calab.batch import promotion, sameness
+from calab.batch.averages import is_distribution
 from calab.batch.executors import Pool
 from calab.batch.floors import Fault, Floor, first_fault
 from calab.batch.measures import check_measured
@@ -170,7 +171,7 @@ class Bench:
 
         self._total += len(values) * len(seeds)
         outcomes: dict[Trial, Outcome] = {}
-        for outcome in self._pool.outcomes(job, (trial(value, seed) for value in values for seed in seeds)):
+        for outcome in self._pool.outcomes(job, [trial(value, seed) for value in values for seed in seeds]):
             outcomes[outcome.trial] = _checked(outcome, metric)
             self._done += 1
             self._progress(self._done, self._total)
@@ -202,4 +203,6 @@ def _checked(outcome: Outcome, metric: str) -> Outcome:
         return outcome
     check_measured(metric, outcome.metrics)
     score = outcome.metrics.get(metric, 0)
+    if is_distribution(score):
+        raise CalabError(f"versions are compared by one number, and {metric} has many")
     return outcome if math.isfinite(score) else outcome._replace(error=f"{metric} is {score}")

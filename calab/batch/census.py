@@ -4,37 +4,25 @@ A census has no mark of the run that wrote it. So a file that exists is never em
 very one that this run would write there, and only past its end does writing begin.
 """
 
+import re
 from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
-from calab.batch.tables import csv_line
+from calab.batch.columns import Column
+from calab.batch.schedule import Schedule
+from calab.batch.tables import LONGEST_LINE, csv_line, csv_lines
+from calab.counts import COUNT_NAMES
 from calab.errors import CalabError, in_file
-from calab.world import COUNT_NAMES
+from calab.rules.metrics import Measurement
 
-_LONGEST_LINE = 1 << 20
+_QUOTED = re.compile('"[^"]*"')
 
 
 class AnotherCensus(CalabError):
     """The file holds rows that are not this run's. It is as it was."""
-
-
-class Schedule(NamedTuple):
-    """The generations that get a row or a frame: the first, each `every` after it, and the end."""
-
-    first: int
-    every: int
-    end: int
-
-    def is_regular(self, generation: int) -> bool:
-        return (generation - self.first) % self.every == 0
-
-    def latest(self, generation: int) -> int:
-        """The last regular one up to `generation`."""
-        return generation - (generation - self.first) % self.every
 
 
 class _Line(NamedTuple):
@@ -52,8 +40,8 @@ class _Line(NamedTuple):
 
 
 class Census:
-    def __init__(self, path: Path, schedule: Schedule, generation: int, metrics: Mapping[str, float]) -> None:
-        """The world stands at `generation`, with those `metrics`. That is past the first if it has been resumed."""
+    def __init__(self, path: Path, schedule: Schedule, generation: int, metrics: Mapping[str, Measurement]) -> None:
+        """The world stands at `generation`, with those `metrics`. That is past the start if it has been resumed."""
         self._path = path
         self._schedule = schedule
         self._names = list(metrics)
@@ -63,7 +51,7 @@ class Census:
         """The first of the file's lines that this run has not come to yet."""
         self._cut: int | None = None
         """Where the file must be cut before more is written: at a row of ours that is to be written anew."""
-        self.generation = generation
+        self.generation: int | None = None
         """Of the latest row."""
         self.odd_one: int | None = None
         """That of the file's last row, if an earlier go ended there, between two regular rows. See `pass_odd_one`."""
@@ -78,17 +66,16 @@ class Census:
         """Whether the file has rows that are yet to be shown to be this run's."""
         return self._ahead is not None
 
-    def add(self, generation: int, metrics: Mapping[str, float]) -> None:
+    def add(self, generation: int, metrics: Mapping[str, Measurement]) -> None:
         """A row between the regular ones ends a run. It is left out if the file goes on beyond it."""
         if self._schedule.is_regular(generation) or not self.is_checking:
             self._put(csv_line([generation, *(metrics.get(name, "") for name in self._names)]))
         self.generation = generation
 
-    def add_counts(self, generations: range, counts: NDArray[np.int64]) -> None:
-        """Many rows of whole numbers at once. Columns of zeros, as most planes' are, need no formatting."""
-        used = np.asarray(counts.max(axis=0), bool)
-        row = ",".join(["%d", *("%d" if each else "0" for each in used)]) + "\n"
-        self._put(row * len(counts) % tuple(np.column_stack([generations, counts[:, used]]).ravel().tolist()))
+    def extend(self, generations: range, columns: Mapping[str, Column]) -> None:
+        """Many regular rows at once."""
+        numbers = np.arange(generations.start, generations.stop, generations.step)
+        self._put(csv_lines([numbers, *(columns[name] for name in self._names)]))
         self.generation = generations[-1]
 
     def pass_odd_one(self, counts: list[int]) -> None:
@@ -104,9 +91,9 @@ class Census:
         if self._file:
             self._file.close()
 
-    def _catch_up(self, generation: int, metrics: Mapping[str, float]) -> None:
+    def _catch_up(self, generation: int, metrics: Mapping[str, Measurement]) -> None:
         """Passes over the rows that lead up to this world."""
-        header, latest = csv_line(["generation", *self._names]), self._schedule.latest(generation)
+        header = csv_line(["generation", *self._names])
         if self._ahead:
             if not self._ahead.text.startswith("generation,"):
                 self._refuse("this file is not a census as calab writes one, and no other is added to", None)
@@ -115,16 +102,19 @@ class Census:
                 self._refuse(f"this census has other columns than this run's ({', '.join(odd)[:60]})", None)
             self._check_end()
             self._ahead = next(self._lines, None)
-        elif generation == self._schedule.first:
+        elif generation <= self._schedule.first:
             self._put(header)
+        if generation < self._schedule.first:
+            return
         if not self._ahead and generation == self._schedule.first:
             self.add(generation, metrics)
             return
         counts = [int(metrics[name]) for name in COUNT_NAMES]
+        latest = self._schedule.latest(generation)
         passed = None
         while self._ahead and self._ahead.generation is not None and self._ahead.generation < latest:
             passed, self._ahead = self._ahead.generation, next(self._lines, None)
-        if not self._ahead and self._schedule.first < latest == generation and passed == latest - self._schedule.every:
+        if not self._ahead and passed is not None and self._schedule.following(passed) == generation:
             self.add(generation, metrics)  # the last go ended in a metric's error, before it had this row
             return
         if not self._ahead or self._ahead.generation != latest:
@@ -142,7 +132,7 @@ class Census:
             return
         if last > self._schedule.end:
             self._refuse(f"this census goes on to generation {last:,}, past the end of this run", None)
-        if last > self._schedule.first and not self._schedule.is_regular(last):
+        if last > self._schedule.start and not self._schedule.is_regular(last):
             self.odd_one = last
 
     def _expect_counts(self, line: _Line, generation: int, counts: list[int]) -> None:
@@ -186,7 +176,7 @@ def _lines_of(path: Path) -> Generator[_Line, None, None]:
         return
     with in_file(path), path.open("rb") as file:
         start = 0
-        for number, data in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+        for number, data in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), 1):
             if text := data.decode(errors="replace").lstrip("\ufeff").strip():
                 yield _Line(number, text, start, data.endswith(b"\n"))
             start += len(data)
@@ -195,7 +185,7 @@ def _lines_of(path: Path) -> Generator[_Line, None, None]:
 def _last_generation(path: Path, metrics: int) -> int | None:
     """Of the last row that has all its columns."""
     with in_file(path), path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - _LONGEST_LINE))
+        file.seek(max(0, path.stat().st_size - LONGEST_LINE))
         tail = file.read().decode(errors="replace").split("\n")
-    rows = (line for line in reversed(tail) if line.count(",") == metrics)
+    rows = (line for line in reversed(tail) if _QUOTED.sub("", line).count(",") == metrics and line.count('"') % 2 == 0)
     return _Line(0, next(rows, ""), 0, True).generation

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from calab.batch import first_release
 from calab.batch.marks import EDITION, behaviour_of, mark_of
+from calab.batch.schedule import Sampling
 from calab.errors import CalabError
 from calab.formats import saved_world
 from calab.opening import load
@@ -21,9 +22,11 @@ class Plan(NamedTuple):
     """What makes a run the run that it is, besides the world that it starts from."""
 
     metrics: Sequence[str | Metric]
-    stop: Sequence[str]
-    census: tuple[str, int] | None
+    stop: Sequence[str | Metric]
+    census: tuple[str, int | str] | None
     """Its file's name, and the generations between its rows."""
+    sampling: Sampling | None = None
+    """If it has a burn-in or an average."""
 
 
 class Checkpoint:
@@ -32,8 +35,10 @@ class Checkpoint:
         self._seconds = seconds
         self._world = world
         self._plan = plan
+        if "damage" in plan.metrics:
+            raise CalabError("a checkpoint holds one world, and damage is measured between two", path)
         start = str(world.space.grid), world.digest, world.seed, world.generation
-        self._mark, doubt = mark_of(behaviour_of(world.rule), *start, *plan)
+        self._mark, doubt = mark_of(behaviour_of(world.rule), *start, *(plan if plan.sampling else plan[:3]))
         if doubt:
             raise CalabError(f"a checkpoint could not tell whether {doubt} had changed, and the rule uses it", path)
         self._due = monotonic() + seconds
@@ -48,7 +53,7 @@ class Checkpoint:
         except (ValueError, TypeError):
             raise CalabError("its notes are damaged. It may still open as a saved world.", self._path) from None
         mark = str(notes.get("run"))
-        if mark != self._mark and mark not in first_release.checkpoint_marks(self._world, saved, self._plan):
+        if mark != self._mark and mark not in self._first_release_marks(saved):
             cause = "this is not a checkpoint of this run: the rule, its start or the options differ"
             if mark.startswith("py") and not mark.startswith(EDITION):
                 cause = "another version of Python wrote this checkpoint, so it can go on only as a saved world"
@@ -58,6 +63,11 @@ class Checkpoint:
         self._world.restore(world.snapshot())
         logging.getLogger("calab").info("Going on from generation %s, in %s.", f"{world.generation:,}", self._path)
         return notes
+
+    def _first_release_marks(self, saved: saved_world.SavedWorld) -> list[str]:
+        if self._plan.sampling or any(map(callable, self._plan.stop)):  # it had neither
+            return []
+        return first_release.checkpoint_marks(self._world, saved, self._plan[:3])
 
     @property
     def due(self) -> bool:

@@ -1,15 +1,17 @@
 """Where trials run: on this machine, or on a Dask cluster. Either way a thread hands them to a worker process."""
 
 import logging
+import pickle
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from itertools import islice
+from itertools import chain, islice
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from calab.batch.trials import Job, Outcome, Trial, perform
+from calab.batch.performing import perform, take_up
+from calab.batch.trials import Job, Outcome, Trial
 from calab.blame import explain
 from calab.checks import whole_number
 from calab.engine.bands import available_threads
@@ -24,6 +26,8 @@ SILENT_SECONDS = 120.0
 """With no timeout given, a run has hung if it takes this long over Generate or over one generation."""
 BATCH_SECONDS = 0.1
 """Short runs travel in batches of about this much work."""
+CLUSTER_BATCH_SECONDS = 0.4
+"""Longer, as a scheduler takes some milliseconds over each."""
 MOST_IN_A_BATCH = 1000
 RECOUNT_SECONDS = 2
 """How often a cluster is asked how many workers it has."""
@@ -35,29 +39,41 @@ _mine = threading.local()
 
 
 class Batch(NamedTuple):
-    outcomes: list[Outcome]
-    """One for each trial."""
+    outcomes: list[bytes]
+    """Each is a pickled list of them, which a cluster passes on without looking inside."""
+    squads: int
     seconds: float
 
 
-def run_batch(packed: bytes, trials: Sequence[Trial], timeout: float | None) -> Batch:
+def run_batch(job: bytes, packed_squads: bytes, timeout: float | None) -> Batch:
     if not hasattr(_mine, "worker"):  # a cluster's thread
         _mine.worker = Worker()
-    outcomes: list[Outcome] = []
-    began = perf_counter()
+    squads: list[list[Trial]] = pickle.loads(packed_squads)
+    count = len(squads)
+    reports: list[bytes] = []
+    seconds = 0.0
 
-    def listen(news: Outcome | None) -> None:
+    def listen(news: bytes | None) -> None:
         if news:
-            outcomes.append(news)
+            reports.append(news)
 
-    while len(outcomes) < len(trials):
-        left = trials[len(outcomes) :]
+    while len(reports) < len(squads):
         try:
-            _mine.worker.call(int)  # a new process's start-up is no part of any run's time
-            _mine.worker.call(perform, packed, left, seconds=timeout or SILENT_SECONDS, listen=listen)
+            if getattr(_mine, "job", None) != job:  # this also waits for a new process, which is no part of any run
+                _mine.worker.call(take_up, job)
+                _mine.job = job
+            began = perf_counter()
+            _mine.worker.call(perform, squads[len(reports) :], seconds=timeout or SILENT_SECONDS, listen=listen)
+            seconds += perf_counter() - began
         except Lost as error:
-            outcomes.append(Outcome(trials[len(outcomes)], str(error)))
-    return Batch(outcomes, perf_counter() - began)
+            _mine.job = None
+            seconds += BATCH_SECONDS * count  # so that batches stay short while runs are being lost
+            lost = squads[len(reports)]
+            if len(lost) == 1:
+                reports.append(pickle.dumps([Outcome(lost[0], str(error))]))
+            else:  # one at a time, to find whose fault it was
+                squads[len(reports) : len(reports) + 1] = [[trial] for trial in lost]
+    return Batch(reports, count, seconds)
 
 
 class Pool:
@@ -77,25 +93,30 @@ class Pool:
     def __exit__(self, *error: object) -> None:
         self._stack.close()
 
-    def outcomes(self, job: Job, trials: Iterable[Trial]) -> Iterator[Outcome]:
-        """One for each trial, as they end. Only a few batches are out at a time, so memory stays flat."""
-        waiting = iter(trials)
-        pace = Pace(BATCH_SECONDS, growth=4, most=MOST_IN_A_BATCH)
+    def outcomes(self, job: Job, trials: Collection[Trial]) -> Iterator[Outcome]:
+        """One for each trial, as they end."""
+        return chain.from_iterable(self.batches(job, trials, len(trials)))
+
+    def batches(self, job: Job, trials: Iterable[Trial], count: int) -> Iterator[list[Outcome]]:
+        """The outcomes of `count` trials, some at a time. Only a few batches are out at once, so memory stays flat."""
+        pace = Pace(CLUSTER_BATCH_SECONDS if self._client else BATCH_SECONDS, growth=8, most=MOST_IN_A_BATCH)
         out: set[Future[Batch]] = set()
         packed = job.packed
+        with self._failures_explained():
+            waiting = job.squads(trials, most=max(1, count // self._slots()))
         try:
             while True:
                 with self._failures_explained():
                     while len(out) < 2 * self._slots() and (some := list(islice(waiting, pace.stride))):
-                        out.add(self._executor.submit(run_batch, packed, some, job.scenario.timeout))
+                        out.add(self._executor.submit(run_batch, packed, pickle.dumps(some), job.scenario.timeout))
                 if not out:
                     return
                 for future in wait(out, 1, FIRST_COMPLETED).done:
                     out.remove(future)
                     with self._failures_explained():
                         batch = future.result()
-                    pace.learn(len(batch.outcomes), batch.seconds)
-                    yield from batch.outcomes
+                    pace.learn(batch.squads, batch.seconds)
+                    yield [outcome for some in batch.outcomes for outcome in pickle.loads(some)]
                 if self._client and self._client.status != "running":
                     raise self._gone()
         finally:

@@ -1,12 +1,17 @@
 """Metrics that are taken only on request, and the reasons for stopping a run early."""
 
+import copy
 from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from calab.batch import clusters
+from calab.batch import clusters, correlation
+from calab.blame import place_of
+from calab.counts import COUNT_NAMES
 from calab.engine.automaton import Cells
 from calab.engine.patch import Patch
 from calab.errors import CalabError, unknown
@@ -15,7 +20,9 @@ from calab.interrupts import Stop, stopping
 from calab.lab.fate import DeathWatch, states_ahead
 from calab.lab.period import CycleWatch
 from calab.mosaic import Mosaic
-from calab.rules.metrics import Metric, measure
+from calab.rules.languages import evaluator_of
+from calab.rules.metrics import Measurement, Metric, ask, measure, measure_counts, metrics_of, takes_counts
+from calab.rules.record import Rule
 from calab.space import Window
 from calab.world import World
 
@@ -26,6 +33,10 @@ class _Past(NamedTuple):
     generation: int
     cells: Cells | Mosaic
     window: Window
+
+    @classmethod
+    def of(cls, world: World) -> "_Past":
+        return cls(world.generation, _counted_cells(world), world.window)
 
 
 def _counted_cells(world: World) -> Cells | Mosaic:
@@ -63,26 +74,61 @@ def _activity(meter: "Meter") -> dict[str, float]:
         return {"activity": meter.first_activity}
     if past.generation != world.generation - 1:
         return {}
+    return {"activity": _differences(world, past)}
+
+
+def _damage(meter: "Meter") -> dict[str, float]:
+    """The cells that differ from those of a twin, in which one was changed at the end of the burn-in."""
+    twin = meter.twin()
+    return {"damage": _differences(meter.world, _Past.of(twin)) if twin else 0}
+
+
+def _damaged(world: World) -> World:
+    """A twin with the same luck, whose middle cell has died if it was alive, or else come to life."""
+    twin = copy.copy(world)
+    x, y, width, height = world.space.living(world.window)
+    rule = world.rule
+    with twin.edit((x + width // 2, y + height // 2, 1, 1)) as cell:
+        own = cell.item()
+        others = [state for state in rule.prologue.states if rule.alive[state] != rule.alive[own]]
+        cell[:] = min(others, key=lambda state: ((state ^ own).bit_count(), state), default=own ^ 1)
+    return twin
+
+
+def _differences(world: World, past: _Past) -> int:
     cells, before = _counted_cells(world), past.cells
     window = world.window
     if isinstance(cells, Mosaic) or isinstance(before, Mosaic):
-        return {"activity": sum((_as_mosaic(cells, window) ^ _as_mosaic(before, past.window)).state_counts)}
+        return sum((_as_mosaic(cells, window) ^ _as_mosaic(before, past.window)).state_counts)
     if window != past.window:
         both = window.union(past.window)
         cells = Patch.of(cells, window.x, window.y).read(both)
         before = Patch.of(before, past.window.x, past.window.y).read(both)
-    return {"activity": int(np.count_nonzero(before != cells))}
+    return int(np.count_nonzero(before != cells))
 
 
-def _clusters(meter: "Meter") -> dict[str, float]:
-    world = meter.world
+def _cluster_sizes(world: World) -> clusters.Sizes:
     alive = np.frombuffer(world.rule.alive, np.uint8)
     cells = _counted_cells(world)
     if isinstance(cells, Mosaic):
-        sizes = clusters.in_mosaic(cells.mapped(alive))
-    else:
-        sizes = clusters.in_array(alive[cells], world.space)
+        return clusters.in_mosaic(cells.mapped(alive))
+    return clusters.in_array(alive[cells], world.space)
+
+
+def _clusters(meter: "Meter") -> dict[str, float]:
+    sizes = _cluster_sizes(meter.world)
     return {"clusters": len(sizes), "largest_cluster": int(sizes.max(initial=0))}
+
+
+def _cluster_histogram(meter: "Meter") -> dict[str, Measurement]:
+    sizes, counts = np.unique(_cluster_sizes(meter.world), return_counts=True)
+    return {"cluster_sizes": dict(zip(sizes.tolist(), counts.tolist(), strict=True))}
+
+
+def _correlation(meter: "Meter") -> dict[str, Measurement]:
+    world = meter.world
+    alive = np.frombuffer(world.rule.alive, np.uint8)
+    return {"correlation": correlation.radial(alive[world.living_cells], world.space.joined)}
 
 
 def _period(meter: "Meter") -> dict[str, float]:
@@ -90,17 +136,21 @@ def _period(meter: "Meter") -> dict[str, float]:
     return {"period": cycle.period if meter.watch and (cycle := meter.watch.cycle) else 0}
 
 
-MEASURES: dict[str, Callable[["Meter"], dict[str, float]]] = {
+MEASURES: dict[str, Callable[["Meter"], dict[str, Measurement]]] = {
     "states": _states,
     "activity": _activity,
     "entropy": _entropy,
     "clusters": _clusters,
+    "cluster_sizes": _cluster_histogram,
+    "correlation": _correlation,
+    "damage": _damage,
     "period": _period,
 }
 
 
 def source_of(metric: str) -> list[str]:
     """The measure, if any, that must be requested for a metric of this name to be there."""
+    metric = metric.removeprefix("mean_").removeprefix("error_")
     if metric.startswith("state_"):
         return ["states"]
     name = "clusters" if metric == "largest_cluster" else metric
@@ -109,34 +159,63 @@ def source_of(metric: str) -> list[str]:
 
 def check_measured(metric: str, measured: Collection[str]) -> None:
     """A state that cannot occur in a run has no count there, which is no fault."""
-    if metric not in measured and not metric.startswith("state_"):
-        raise CalabError(unknown("metric", metric, [*measured, *MEASURES]))
+    if metric not in measured and source_of(metric) != ["states"]:
+        advice = " Means over time need --average." if metric.removeprefix("mean_") in measured else ""
+        raise CalabError(unknown("metric", metric, [*measured, *MEASURES]) + advice)
 
 
-def check_requests(metrics: Iterable[str | Metric], stop: Iterable[str]) -> None:
+def check_requests(metrics: Iterable[str | Metric], stop: Iterable[str | Metric]) -> None:
     for name in metrics:
         if not callable(name) and name not in MEASURES:
             raise CalabError(unknown("metric to request", name, MEASURES) + " A world's own are always measured.")
     for name in stop:
-        if name not in STOPS:
+        if not callable(name) and name not in STOPS:
             raise CalabError(unknown("reason to stop", name, STOPS))
 
 
+def name_of(request: str | Metric) -> str:
+    return request if isinstance(request, str) else getattr(request, "__name__", type(request).__name__)
+
+
+def count_metrics(rule: Rule, requests: Iterable[str | Metric]) -> dict[str, Metric] | None:
+    """The rule's own metrics and those requested, if they all follow from the counts that the engine takes."""
+    if rule.code or not all(map(callable, requests)):
+        return None
+    functions = metrics_of(rule) | {name_of(each): each for each in requests if callable(each)}
+    return functions if all(map(takes_counts, functions.values())) else None
+
+
+def count_columns(counts: NDArray[Any], functions: dict[str, Metric], area: int) -> dict[str, NDArray[Any]]:
+    """Every metric by name, from an array whose second axis is that of the counts."""
+    columns = dict(zip(COUNT_NAMES, np.asarray(counts).swapaxes(0, 1), strict=True))
+    return columns | {name: measure_counts(function, columns, area) for name, function in functions.items()}
+
+
 class Meter:
-    """Steps a world, keeping whatever the requested metrics and stops need to know of its past."""
+    """Steps a world, keeping whatever the requested metrics and stops need to know of its past.
+
+    `first` is the generation at which the burn-in ends.
+    """
 
     def __init__(
         self,
         world: World,
         end: int,
         metrics: Iterable[str | Metric] = (),
-        stop: Iterable[str] = (),
+        stop: Iterable[str | Metric] = (),
         state: dict[str, Any] | None = None,
+        first: int = 0,
     ) -> None:
         self.world = world
         self._metrics = list(metrics)
-        self._stop = set(stop)
+        self._stop = list(stop)
+        self._first = first
+        self._twin: World | None = None
         check_requests(self._metrics, self._stop)
+        if "damage" in self._metrics and (evaluator := evaluator_of(world.rule)) and evaluator.has_view:
+            raise CalabError(
+                f"{world.rule.name} keeps its state in layers, so no cell can be changed to measure damage"
+            )
         state = state or {}
         watching = "period" in self._metrics or "periodic" in self._stop
         self.watch = CycleWatch(world, state.get("watch")) if watching else None
@@ -146,10 +225,34 @@ class Meter:
         self._death = DeathWatch(world, end) if "dead" in self._stop else None
         self.states: list[int] = state.get("states") or (_possible_states(world) if "states" in self._metrics else [])
 
+    @cached_property
+    def _count_metrics(self) -> dict[str, Metric] | None:
+        functions = None if self._stop else count_metrics(self.world.rule, self._metrics)
+        return None if functions and self.world.space.endless else functions  # there the area changes
+
     @property
     def plain(self) -> bool:
-        """Whether nothing is wanted but the counts, which the engine can take as it goes."""
-        return not (self._metrics or self._stop or self.world.rule.code or self.world.rule.has_metrics)
+        """Whether nothing is wanted but the counts and what follows from them, so that it can `tally`."""
+        return self._count_metrics is not None
+
+    def columns(self, tally: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """The metrics of many rows at once, if it is `plain`."""
+        world = self.world
+        return count_columns(tally, self._count_metrics or {}, world.space.living(world.window).area)
+
+    def twin(self) -> World | None:
+        """For damage, brought up to the world's generation. There is none during the burn-in."""
+        world = self.world
+        if self._twin:
+            self._twin.step(world.generation - self._twin.generation)
+        elif "damage" in self._metrics and world.generation >= self._first:
+            self._twin = _damaged(world)
+        return self._twin
+
+    def remember(self) -> None:
+        """What the metrics of the next generation need to know of this one."""
+        if "activity" in self._metrics:
+            self.previous = _Past.of(self.world)
 
     @property
     def state(self) -> dict[str, Any]:
@@ -158,7 +261,12 @@ class Meter:
         return {"watch": self.watch and self.watch.state, "stopped": self.stopped, "states": self.states, **activity}
 
     def step(self, count: int) -> None:
-        """Fewer than `count` if there is a reason to stop, which is then in `stopped`."""
+        """Fewer than `count` if there is a reason to stop, which is then in `stopped`. It must not pass `first`."""
+        self.twin()
+        self._step(count)
+        self.twin()
+
+    def _step(self, count: int) -> None:
         world = self.world
         end = world.generation + count
         while world.generation < end and self._sees_each_generation and not self.stopped:
@@ -187,20 +295,31 @@ class Meter:
 
     def _step_once(self, remember: bool) -> None:
         world = self.world
-        if remember and "activity" in self._metrics:
-            self.previous = _Past(world.generation, _counted_cells(world), world.window)
+        if remember:
+            self.remember()
         world.step()
         cycle = self.watch and self.watch.observe()
         if self._death and self._death.observe():
             self.stopped = "dead"
         if cycle and "periodic" in self._stop:
             self.stopped = self.stopped or "periodic"
+        for each in self._stop:
+            if callable(each) and not self.stopped and _says_stop(each, world):
+                self.stopped = name_of(each)
 
-    def read(self) -> dict[str, float]:
+    def read(self) -> dict[str, Measurement]:
         values = self.world.metrics
         for each in self._metrics:
-            values |= {each.__name__: measure(each, self.world)} if callable(each) else MEASURES[each](self)
+            values |= {name_of(each): measure(each, self.world)} if callable(each) else MEASURES[each](self)
         return values | (_period(self) if self.watch else {})
+
+
+def _says_stop(function: Metric, world: World) -> bool:
+    answer = ask(function, world)
+    if isinstance(answer, np.ndarray) and answer.size != 1:
+        cause = f"the stop {name_of(function)} returned an array, not True or False. Use .all() or .any()."
+        raise CalabError(cause, *place_of(function))
+    return bool(answer)
 
 
 def _possible_states(world: World) -> list[int]:

@@ -6,19 +6,18 @@ have added columns. Those are kept.
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from calab.batch.tables import cell, line_of_cells
+from calab.batch.columns import Columns, columns_of, words
+from calab.batch.ordered_file import OrderedFile
+from calab.batch.sweep_plan import LAST, MIDDLE, Row, SweepPlan
+from calab.batch.tables import cell, field, line_of_cells, records_in
+from calab.batch.trials import Outcome, Trial
+from calab.counts import COUNT_NAMES
 from calab.errors import CalabError, in_file
-from calab.formats.files import replacing
-from calab.world import COUNT_NAMES
-
-Row = dict[str, str]
-
-MIDDLE, LAST = ("seed", "status", "digest", "generation"), ("table_hash", "error", "experiment")
 
 _MARK = re.compile(r"x[0-9a-f]{11}|py\d+-[0-9a-f]{12}")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?:[eE][-+]?\d+)?")
@@ -26,23 +25,39 @@ _AS_IT_WAS = "surrogateescape"
 """Notes in any encoding are written back byte for byte."""
 
 
-class Results:
-    """`first` names the columns that, with the seed, tell the runs apart. Metrics get columns as they turn up."""
+def in_order(metrics: Collection[str]) -> list[str]:
+    """The counts, and then the others by name, with state_2 before state_10."""
+    others = (name for name in metrics if name not in COUNT_NAMES)
+    return [*COUNT_NAMES, *sorted(others, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(9), name))]
 
-    def __init__(self, path: Path, first: Sequence[str], rules: Iterable[str], experiment: str) -> None:
+
+class Results:
+    """Metrics get columns as they turn up."""
+
+    def __init__(self, path: Path, plan: SweepPlan, experiment: str) -> None:
         self.path = path
-        self._first = list(first)
-        self._rules = [cell(name) for name in rules]
+        self.file = OrderedFile(path, plan)
+        self._plan = plan
+        self._first = plan.columns
+        self._rules = [cell(name) for name in plan.names]
         self._experiment = experiment
         self._metrics: set[str] = set(COUNT_NAMES)
         self._notes: dict[str, None] = {}
-        self._file: TextIO | None = None
-        self._written_columns: list[str] = []
+        self._written_metrics: list[str] = []
 
     @property
     def columns(self) -> list[str]:
-        extra = sorted(self._metrics - set(COUNT_NAMES), key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name))
-        return [*self._first, *MIDDLE, *COUNT_NAMES, *extra, *LAST, *self._notes]
+        return [*self._first, *MIDDLE, *in_order(self._metrics), *LAST, *self._notes]
+
+    def table(self) -> Columns:
+        if not self.path.exists():
+            raise CalabError("this sweep's file is no longer there", self.path)
+        for _ in self.rows():  # learns the columns
+            pass
+        names = self.columns
+        texts = dict.fromkeys(["status", "digest", *LAST, *self._notes], words)
+        records = ([row.get(name, "") for name in names] for _, row in self.rows())
+        return columns_of(names, records, self._plan.readers | texts)
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Those in the file with their line numbers, but for a last line that a crash cut short."""
@@ -54,42 +69,44 @@ class Results:
             except csv.Error as error:
                 raise CalabError(f"this file is not a sweep's table ({error}). Name a new file.") from None
 
-    def rewrite(self, tidy: Callable[[Row], Row] = dict, order: Callable[[Row], Any] | None = None) -> None:
-        """Writes the file anew with the present columns, atomically. Also before the first row is added."""
-        self.close()
+    def rewrite(self) -> None:
+        """Writes the file anew with the present columns and spellings. Also before the first row is added."""
+        self.file.close()
         for _ in self.rows():  # learns the columns
             pass
         columns = self.columns
-        rows = (tidy(row) for _, row in self.rows())
-        lines = ((order and order(row), line_of_cells(row.get(name, "") for name in columns)) for row in rows)
-        with replacing(self.path) as file:
-            file.write(line_of_cells(columns).encode(errors=_AS_IT_WAS))
-            file.writelines(line.encode(errors=_AS_IT_WAS) for _, line in (sorted(lines) if order else lines))
-        self._written_columns = columns
+
+        def lines() -> Iterator[tuple[Trial, bytes]]:
+            for number, row in self.rows():
+                if not (trial := self._plan.trial_of(row)):
+                    raise CalabError("this row's rule or seed was changed while the sweep ran", self.path, number)
+                row |= self._plan.key(trial)
+                yield trial, line_of_cells(row.get(name, "") for name in columns).encode(errors=_AS_IT_WAS)
+
+        self.file.rewrite(line_of_cells(columns).encode(errors=_AS_IT_WAS), lines())
+        self._written_metrics = in_order(self._metrics)
 
     def columns_for(self, metrics: Mapping[str, Any]) -> Mapping[str, Any]:
         """The same values under the names of their columns."""
         if metrics.keys() <= self._metrics:
             return metrics
-        taken = (*self._first, *MIDDLE, *LAST)
-        return {(f"metric_{name}" if name in taken else cell(name)): value for name, value in metrics.items()}
+        return {self._plan.column_for(name): value for name, value in metrics.items()}
 
-    def add(self, values: Mapping[str, Any], metrics: Mapping[str, Any]) -> None:
-        metrics = self.columns_for(metrics)
-        if new := metrics.keys() - self._metrics:
-            self._metrics |= new
-            self._notes = {name: None for name in self._notes if name not in new}
+    def add(self, outcome: Outcome) -> None:
+        metrics = self.columns_for(outcome.metrics)
+        if not metrics.keys() <= self._metrics:
+            self._notes = {name: None for name in self._notes if name not in metrics}
+            self._metrics |= metrics.keys()
             self.rewrite()
-        row = {**metrics, **values, "experiment": self._experiment}
-        with in_file(self.path):
-            self._file = self._file or self.path.open("a", 1, "utf-8", _AS_IT_WAS, newline="")
-            self._file.write(line_of_cells(cell(row.get(name, "")) for name in self._written_columns))
-
-    def close(self) -> None:
-        file, self._file = self._file, None
-        if file:
-            with in_file(self.path):
-                file.close()
+        if outcome.error:
+            middle, last = "error,,", f",{field(outcome.error)}"
+        else:
+            middle, last = f"ok,{outcome.digest},{outcome.generation}", f"{outcome.table},"
+        values = ",".join([field(metrics[name]) if name in metrics else "" for name in self._written_metrics])
+        line = (
+            f"{self._plan.prefix(outcome.trial)}{middle},{values},{last},{self._experiment}{',' * len(self._notes)}\n"
+        )
+        self.file.add(outcome.trial, line.encode(errors=_AS_IT_WAS))
 
     def _read(self, file: TextIO) -> Iterator[tuple[int, Row]]:
         filled = ((number, line) for number, line in enumerate(file, 1) if line.strip(",;\t \r\n"))
@@ -105,7 +122,7 @@ class Results:
                 ended = line.endswith(("\n", "\r"))
                 yield line
 
-        records = csv.reader(lines(), delimiter=separator)
+        records = records_in(lines(), separator)
         header = self._learn_columns(next(records), top)
         for record in records:
             number = top - 1 + records.line_num

@@ -3,14 +3,21 @@
 import logging
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
+from calab.batch.averages import is_distribution
 from calab.batch.executors import Pool
 from calab.batch.marks import EDITION, Mark
-from calab.batch.results import Results, Row
-from calab.batch.sweep_plan import SweepPlan
+from calab.batch.results import Results
+from calab.batch.sweep_plan import Row, SweepPlan
+from calab.batch.tables import cell
 from calab.batch.trials import Job, Outcome, Trial
 from calab.errors import CalabError
+from calab.rules.metrics import Measurement
 
 SAMPLES = 16
 """Rows that are checked by doing some of their work again."""
@@ -24,19 +31,23 @@ class Earlier:
 
     done: bytearray
     """For each run of the plan, whether it has a row."""
+    ends: NDArray[np.int64]
+    """The generation at which each of those ended, or −1 if it failed."""
     errors: int = 0
     """Among those."""
+    firsts: dict[int, Outcome] = field(default_factory=dict)
+    """By their places: those on the first seed, without their metrics."""
     _samples: dict[Trial, tuple[int, Row]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, results: Results, plan: SweepPlan, mark: Mark) -> "Earlier":
         """A mark that can be compared must be this experiment's. The others are left to `check_samples`."""
-        earlier, vouched = cls(bytearray(plan.runs)), False
+        earlier, vouched = cls(bytearray(plan.runs), np.full(plan.runs, -1)), False
         points: dict[tuple[object, ...], tuple[Trial, int, Row]] = {}
         for line, row in results.rows():
             if row["experiment"].startswith(EDITION):
                 if row["experiment"] != mark.text:
-                    cause = "the rule or what it imports, the settings, start, size, steps or metrics differ"
+                    cause = "the rule or what it imports, the settings, start, size, steps, metrics or averages differ"
                     raise CalabError(_ANOTHER.format(cause), results.path, line)
                 vouched = not mark.doubt
             if not (trial := plan.trial_of(row)):
@@ -45,11 +56,20 @@ class Earlier:
             if (place := plan.place(trial)) is not None and not earlier.done[place]:
                 earlier.done[place] = 1
                 earlier.errors += row["status"] != "ok"
+                if row["status"] == "ok":
+                    earlier._note(place, trial, row, is_first=place % plan.seeds == 0)
             if row["status"] == "ok" and (row.get("table_hash") or not vouched):
                 points[trial.subject, trial.settings] = trial, line, row
         spread = list(points.values())[:: max(1, math.ceil(len(points) / SAMPLES))]
         earlier._samples = {trial._replace(table_only=vouched): (line, row) for trial, line, row in spread}
         return earlier
+
+    def _note(self, place: int, trial: Trial, row: Row, is_first: bool) -> None:
+        self.ends[place] = 0
+        with suppress(ValueError, OverflowError):  # a spreadsheet may have rounded it
+            self.ends[place] = int(row["generation"])
+        if is_first and row.get("table_hash"):
+            self.firsts[place] = Outcome(trial, digest=row["digest"], table=row["table_hash"])
 
     def check_samples(self, results: Results, pool: Pool, job: Job) -> None:
         """A table can depend on more than any mark shows, such as a file that the rule reads. So some are made again.
@@ -69,7 +89,7 @@ class Earlier:
                 raise CalabError(_ANOTHER.format(difference), results.path, line)
 
 
-def _difference(row: Row, outcome: Outcome, metrics: Mapping[str, float]) -> str:
+def _difference(row: Row, outcome: Outcome, metrics: Mapping[str, Measurement]) -> str:
     if outcome.error:
         return f"this row's run now fails ({outcome.error})"
     if row.get("table_hash") not in (None, "", outcome.table):
@@ -80,12 +100,14 @@ def _difference(row: Row, outcome: Outcome, metrics: Mapping[str, float]) -> str
         return "this row's run now ends in another world"
     for name, value in {**metrics, "generation": outcome.generation or 0}.items():
         if not _is_about(row.get(name, ""), value):
-            return f"this row's run now has {name} = {value}"
+            return f"this row's run now has {name} = {cell(value):.60}"
     return ""
 
 
-def _is_about(text: str, value: float) -> bool:
+def _is_about(text: str, value: Measurement) -> bool:
     """Spreadsheets save as few digits as they show."""
+    if is_distribution(value):
+        return text == cell(value)
     try:
         return text == str(value) or math.isclose(float(text), value, rel_tol=1e-5)
     except ValueError:

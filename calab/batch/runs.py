@@ -1,33 +1,60 @@
 """One run of a world, with its census, recordings and checkpoints."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from calab.batch.census import AnotherCensus, Census, Schedule
+from calab.batch.census import AnotherCensus, Census
 from calab.batch.checkpoints import Checkpoint, Plan
+from calab.batch.columns import Columns, read_columns
 from calab.batch.measures import Meter, check_requests
 from calab.batch.outputs import RunOutputs
+from calab.batch.samples import MOST_ROWS, Samples, Series
+from calab.batch.schedule import LogSchedule, Sampling, Schedule
 from calab.checks import MOST_GENERATIONS, whole_number
+from calab.counts import Tally
 from calab.errors import CalabError
 from calab.formats.files import adding_to
 from calab.interrupts import Stop, stopping, stopping_on_sigterm
 from calab.lab.recording import Recording
 from calab.pacing import Leaps, Pace
 from calab.preparation import working_clock
-from calab.rules.metrics import Metric
+from calab.rules.metrics import Measurement, Metric
 from calab.world import World
 
 SLICE_SECONDS = 0.1
 """Progress is reported, and rows are written, about this often."""
 CHECKPOINT_SECONDS = 30.0
 MOST_ROWS_AT_ONCE = 1 << 14
+FIRST_SLICE_CELLS = 1 << 22
+"""Any table steps so many well within a slice, so a short run need not feel its way."""
 LEAST_LEAP = 256
 """On the open plane, rows that are this many generations apart are taken one at a time."""
 
 File = str | PathLike[str]
+Requests = str | Metric | Iterable[str | Metric]
+
+
+class Run(dict[str, Any]):
+    """What `calab run --json` prints, and the census."""
+
+    def __init__(self, summary: dict[str, Any], census: Path | Series | None) -> None:
+        super().__init__(summary)
+        self._census = census
+
+    @cached_property
+    def census(self) -> Columns:
+        """Its columns by name. One that went to a file is read from there, when it is first asked for."""
+        if not self._census:
+            raise CalabError(
+                f"this run kept no census. Give it `every`, for up to {MOST_ROWS:,} rows, or `census=True`,"
+                " or a file, which it needs if it goes on from a checkpoint."
+            )
+        return read_columns(self._census) if isinstance(self._census, Path) else self._census.columns
 
 
 def run(
@@ -35,43 +62,53 @@ def run(
     steps: int = 100,
     *,
     out: File | Iterable[File] = (),
-    census: File | None = None,
+    census: File | bool | None = None,
     record: File | Iterable[File] = (),
-    every: int = 1,
+    every: int | str | None = None,
+    burn_in: int = 0,
+    average: bool = False,
     scale: int = 1,
     form: str | None = None,
-    metrics: Iterable[str | Metric] = (),
-    stop: Iterable[str] = (),
+    metrics: Requests = (),
+    stop: Requests = (),
     checkpoint: File | None = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
     progress: Callable[[int], None] = lambda done: None,
-) -> dict[str, Any]:
-    """Advances the world, and returns what `calab run --json` prints.
+) -> Run:
+    """Advances the world, and returns what `calab run --json` prints, with the census as `.census`.
 
-    `out` gets the last generation. The census and the recordings get the first, each `every` after it, and the last.
-    `metrics` are taken besides the world's own. `stop` may hold "dead" and "periodic".
+    `out` gets the last generation. The census, the averages and the recordings get the first after the `burn_in`, each
+    `every` after it, and the last. `census` is a file, or whether to keep it in memory: by default, with `every`.
+    `metrics` are taken besides the world's own. `stop` may hold "dead", "periodic", and functions like metrics.
     """
     if not isinstance(world, World):
         raise CalabError(f"run advances a World, not a {type(world).__name__}: calab.run(calab.World(rule), steps)")
     steps = whole_number("the number of steps", steps, 0, MOST_GENERATIONS)
-    schedule = Schedule(world.generation, whole_number("every", every, 1, MOST_GENERATIONS), world.generation + steps)
+    sampling = Sampling(burn_in, 1 if every is None else every, bool(average))
+    schedule = sampling.schedule(world.generation, steps)
     outputs = RunOutputs(
         stills=[Path(each) for each in listed(out)],
         recordings=[Path(each) for each in listed(record)],
-        census=Path(census) if census else None,
+        census=file_for(census),
         checkpoint=Path(checkpoint) if checkpoint else None,
         scale=scale,
         form=form,
     )
-    plan = Plan(listed(metrics), listed(stop), (outputs.census.name, every) if outputs.census else None)
+    plan = Plan(
+        listed(metrics),
+        listed(stop),
+        (outputs.census.name, sampling.every) if outputs.census else None,
+        sampling if burn_in or average else None,
+    )
     check_requests(plan.metrics, plan.stop)
     outputs.check(world, steps)
+    rows_kept = math.inf if census is True else MOST_ROWS if census is None and every is not None else 0
 
     with stopping_on_sigterm(), ExitStack() as open_files:
-        job = _Run(world, schedule, outputs, plan, checkpoint_seconds, open_files)
+        job = _Run(world, schedule, outputs, plan, rows_kept, checkpoint_seconds, open_files)
         job.go(progress)
-    values = job.meter.read()
-    return {
+    values = job.last_metrics()
+    summary = {
         "rule": world.rule.name,
         "size": list(world.size),
         "seed": world.seed,
@@ -80,7 +117,14 @@ def run(
         "digest": world.digest,
         "metrics": values,
         "seconds": job.seconds,
-    } | ({"stopped": job.meter.stopped} if plan.stop else {})
+    }
+    if plan.stop:
+        summary["stopped"] = job.meter.stopped
+    return Run(summary, outputs.census.absolute() if outputs.census else job.samples.series)
+
+
+def file_for(census: File | bool | None) -> Path | None:
+    return Path(census) if census and census is not True else None
 
 
 def listed(given: Any) -> list[Any]:
@@ -97,6 +141,7 @@ class _Run:
         schedule: Schedule,
         outputs: RunOutputs,
         plan: Plan,
+        rows_kept: float,
         checkpoint_seconds: float,
         open_files: ExitStack,
     ) -> None:
@@ -115,14 +160,33 @@ class _Run:
             world.foresee(schedule.end - world.generation)
         self._checkpoint = outputs.checkpoint and Checkpoint(outputs.checkpoint, checkpoint_seconds, world, plan)
         notes = self._checkpoint.resume(schedule.end) if self._checkpoint else {}
-        self.meter = Meter(world, schedule.end, plan.metrics, plan.stop, notes.get("meter"))
+        self.meter = Meter(world, schedule.end, plan.metrics, plan.stop, notes.get("meter"), schedule.first)
+        is_resumed = world.generation > schedule.start  # so the earlier rows are not in memory
+        is_averaged = bool(plan.sampling and plan.sampling.average)
+        self.samples = Samples(0 if is_resumed else rows_kept, is_averaged, notes.get("samples"))
         self._census = None
         if outputs.census:
             census = Census(outputs.census, schedule, world.generation, self.meter.read())
             self._census = open_files.enter_context(closing(census))
         self._filmed: int | None = None
-        looks_often = (self._census or self._recordings) and schedule.every < LEAST_LEAP
-        self._leaps = self.meter.can_leap and not looks_often
+        self._recorded = world.generation
+        """Up to here, every regular generation has its row."""
+        is_often = schedule.every < LEAST_LEAP and not isinstance(schedule, LogSchedule)
+        self._leaps = self.meter.can_leap and not (self._is_watched and is_often)
+
+    @property
+    def _has_rows(self) -> bool:
+        return bool(self._census or self.samples.are_wanted)
+
+    @property
+    def _is_watched(self) -> bool:
+        return self._has_rows or bool(self._recordings)
+
+    def last_metrics(self) -> dict[str, Measurement]:
+        """With the averages. A last row between two regular ones is in no checkpoint, as the run may go further."""
+        metrics = self.meter.read()
+        self.samples.add(self._world.generation, metrics)
+        return metrics | self.samples.averages.results() if self.samples.averages else metrics
 
     def go(self, progress: Callable[[int], None]) -> None:
         start = self._world.snapshot() if self._census and self._census.is_checking else None
@@ -148,7 +212,12 @@ class _Run:
         world = self._world
         end = self._schedule.end
         pace = Leaps() if self._leaps else Pace(SLICE_SECONDS, growth=64)
-        self._film()
+        if self.meter.plain and not (world.space.endless or self._is_watched):
+            pace.stride = max(1, FIRST_SLICE_CELLS // world.space.whole.area)
+        if self._schedule.is_regular(world.generation):
+            self._record()
+        elif world.generation > self._schedule.first:
+            self._film()
         while world.generation < end and not self.meter.stopped:
             with stopping(Stop.IF_INSISTED):
                 if self._checkpoint and self._checkpoint.due:
@@ -157,32 +226,50 @@ class _Run:
                 taken = self._advance(min(pace.stride, end - first))
                 self.seconds += taken
                 pace.learn(world.generation - first, taken)
-                progress(world.generation - self._schedule.first)
+                progress(world.generation - self._schedule.start)
 
     def _advance(self, count: int) -> float:
         """Up to `count` generations, with their rows and frames. Returns the seconds spent in stepping."""
-        world, census, every = self._world, self._census, self._schedule.every
+        world, census, schedule = self._world, self._census, self._schedule
         first, began = world.generation, working_clock()
-        to_next = self._schedule.latest(first) + every - first
         if census and census.odd_one is not None:
             count = min(count, census.odd_one - first)
-        if census and self.meter.plain and not (self._recordings or self._leaps) and to_next == every <= count:
-            counts = world.tally(min(count // every, MOST_ROWS_AT_ONCE), every)
+        can_tally = self._has_rows and self.meter.plain and not (self._recordings or self._leaps)
+        if can_tally and (generations := schedule.even_run(first, count)[:MOST_ROWS_AT_ONCE]):
+            tally = world.tally(len(generations), generations.step)
             taken = working_clock() - began
-            census.add_counts(range(first + every, world.generation + 1, every), counts)
+            self._record_tally(generations, tally)
             return taken
-        self.meter.step(min(count, to_next) if census or self._recordings else count)
+        if self._is_watched or first < schedule.first:
+            count = min(count, schedule.following(first) - first)
+        self.meter.step(count)
         taken = working_clock() - began
         if census and census.odd_one == world.generation:
             census.pass_odd_one(world.counts)
-        if self._schedule.is_regular(world.generation) and world.generation < self._schedule.end:
+        if schedule.is_regular(world.generation) and world.generation < schedule.end:
             self._record()
         return taken
 
+    def _record_tally(self, generations: range, tally: Tally) -> None:
+        columns = self.meter.columns(tally)
+        if self._census:
+            self._census.extend(generations, columns)
+        self.samples.extend(generations, columns)
+        self._recorded = generations[-1]
+
     def _record(self) -> None:
-        """The present generation's row and frames, unless it has them."""
-        if self._census and self._census.generation != self._world.generation:
-            self._census.add(self._world.generation, self.meter.read())
+        """The present generation's row and frames, unless it has them. A burn-in has none, unless it ends the run."""
+        generation, census, samples = self._world.generation, self._census, self.samples
+        if generation < self._schedule.first and not self.meter.stopped:
+            return
+        for_census = census and census.generation != generation
+        for_samples = samples.are_wanted and samples.generation != generation and self._schedule.is_regular(generation)
+        metrics = self.meter.read() if for_census or for_samples else {}
+        if census and for_census:
+            census.add(generation, metrics)
+        if for_samples:
+            samples.add(generation, metrics)
+        self._recorded = generation
         self._film()
 
     def _film(self) -> None:
@@ -194,8 +281,8 @@ class _Run:
                 recording.capture(self._world)
 
     def _keep_what_is_done(self) -> None:
-        """Unless a second Ctrl-C has cost the census some rows: the last checkpoint is then the one to go on from."""
-        if not self._census or self._world.generation - self._census.generation <= self._schedule.every:
+        """Unless an error or a second Ctrl-C has cost some rows: the last checkpoint is then the one to go on from."""
+        if not self._has_rows or self._world.generation <= self._schedule.following(self._recorded):
             self._record_and_save()
 
     def _record_and_save(self) -> None:
@@ -206,4 +293,4 @@ class _Run:
 
     def _save(self) -> None:
         if self._checkpoint:
-            self._checkpoint.write({"meter": self.meter.state})
+            self._checkpoint.write({"meter": self.meter.state, "samples": self.samples.state})

@@ -1,36 +1,32 @@
-"""Many runs of a rule, each in a worker process that may hang or crash without harm to the rest."""
+"""Many runs of a rule, as they are handed to workers, and what comes back."""
 
 import os
-import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from time import perf_counter
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from calab import sending
-from calab.batch.marks import Mark, behaviour_of, mark_of, table_mark
-from calab.batch.measures import check_requests
-from calab.batch.runs import run
-from calab.batch.variation import DENSITY, is_start_density
-from calab.blame import explain
-from calab.checks import MOST_GENERATIONS, checked_size, whole_number
+from calab.batch.marks import Mark, behaviour_of, mark_of
+from calab.batch.measures import check_requests, name_of
+from calab.batch.schedule import Sampling
+from calab.batch.variation import DENSITY, SIZE, is_of_the_world
+from calab.checks import MOST_GENERATIONS, checked_size, size_in, whole_number
+from calab.engine.fleet import worlds_abreast
 from calab.errors import CalabError
 from calab.formats.records import Pattern
-from calab.lab.views import thumbnail
-from calab.lab.worker import report
 from calab.rules import python, settings
 from calab.rules.density import Density, DensitySource
 from calab.rules.generation import RuleSource, without_calling
 from calab.rules.languages import is_sandboxed
-from calab.rules.metrics import Metric
+from calab.rules.metrics import Measurement, Metric
 from calab.rules.record import Rule
 from calab.rules.settings import Value
+from calab.space import Space
 from calab.starts.first_cells import check_start
+from calab.starts.spaces import DEFAULT_SIZE
 from calab.starts.start import own_pattern
-from calab.world import World
-
-HEARTBEAT_SECONDS = 0.2
 
 Varied = tuple[tuple[str, Value], ...]
 """The names and values of the settings that differ between runs."""
@@ -76,22 +72,35 @@ class Scenario:
     settings: Mapping[str, object] = field(default_factory=dict)
     pattern: Pattern | None = None
     metrics: Sequence[str | Metric] = ()
-    stop: Sequence[str] = ()
+    stop: Sequence[str | Metric] = ()
     timeout: float | None = None
     density: Density | None = None
+    sampling: Sampling = field(default_factory=Sampling)
+    census: bool = False
+    """Whether each run's series is wanted."""
 
     def __post_init__(self) -> None:
         check_requests(self.metrics, self.stop)
         whole_number("the number of steps", self.steps, 0, MOST_GENERATIONS)
+        self.sampling.schedule(0, self.steps)
         if self.size is not None:
             checked_size(self.size)
 
     @property
     def identity(self) -> object:
         size = self.size and tuple(map(int, self.size))
-        metrics = sorted(self.metrics, key=lambda each: str(getattr(each, "__name__", each)))
+        metrics, stop = sorted(self.metrics, key=name_of), sorted(self.stop, key=name_of)
         start = self.density or self.pattern
-        return int(self.steps), size, sorted(self.settings.items()), start, metrics, sorted(self.stop)
+        identity: tuple[object, ...] = int(self.steps), size, sorted(self.settings.items()), start, metrics, stop
+        if self.sampling.average:
+            return *identity, self.sampling
+        # Otherwise the rows are the same whenever they are sampled, so a census can be added later.
+        return (*identity, self.sampling.burn_in) if "damage" in self.metrics else identity
+
+    @property
+    def can_go_abreast(self) -> bool:
+        """A fleet cannot watch each generation of each world."""
+        return not (self.stop or "period" in self.metrics or "damage" in self.metrics)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +109,8 @@ class Job:
 
     subjects: Sequence[Subject]
     scenario: Scenario
+    seeds: int = 1
+    """About how many runs each table gets, which decides whether it is worth compiling."""
 
     def __post_init__(self) -> None:
         scenario = self.scenario
@@ -113,12 +124,45 @@ class Job:
     def packed(self) -> bytes:
         """With a number of its own, or a cluster's workers would take it for the last one, and keep its tables."""
         try:
-            return sending.packed((self.subjects, self.scenario, os.urandom(8)), self.scenario.metrics)
+            return sending.packed((replace(self), os.urandom(8)), [*self.scenario.metrics, *self.scenario.stop])
         except sending.UNSENDABLE as error:
-            raise CalabError(f"the rule or a metric uses something that cannot be sent to a worker: {error}") from None
+            raise CalabError(
+                f"the rule, a metric or a stop uses something that cannot be sent to a worker: {error}"
+            ) from None
 
     def mark(self, *more: object) -> Mark:
         return mark_of([subject.identity for subject in self.subjects], self.scenario.identity, *more)
+
+    def setup_of(self, trial: "Trial") -> "Setup":
+        """A trial's settings, parted into the rule's and the world's."""
+        outline = self.subjects[trial.subject].outline
+        varied = {name: value for name, value in trial.settings if is_of_the_world(outline, name)}
+        size = size_in(str(varied[SIZE.name])) if SIZE.name in varied else self.scenario.size
+        settings = tuple(each for each in trial.settings if each[0] not in varied)
+        return Setup(trial.subject, settings, size, varied.get(DENSITY.name, self.scenario.density))
+
+    def squads(self, trials: Iterable["Trial"], most: int) -> Iterator[list["Trial"]]:
+        """The trials in order, with up to `most` together where a fleet may run them in about the time of one."""
+        kind_of = lru_cache(maxsize=1)(self._kind_of)
+        for (_, abreast), alike in groupby(trials, lambda trial: kind_of(trial[:2], trial.picture or trial.table_only)):
+            while squad := list(islice(alike, min(abreast, most))):
+                yield squad
+
+    def _kind_of(self, point: tuple[int, Varied], is_special: bool) -> tuple[object, int]:
+        """What the trials of a squad share, and how many a vector may hold. The worker has the last word on that."""
+        subject, settings, size, _ = self.setup_of(Trial(*point, seed=0))
+        rule = self.subjects[subject].outline
+        if is_special or rule.code or not self.scenario.can_go_abreast:
+            return None, 1
+        sides = size or (rule.grid and rule.grid.sides) or rule.prologue.size or DEFAULT_SIZE
+        return (subject, settings, size), worlds_abreast(Space(*sides))
+
+
+class Setup(NamedTuple):
+    subject: int
+    settings: Varied
+    size: tuple[int, int] | None
+    density: DensitySource | None
 
 
 class Trial(NamedTuple):
@@ -135,67 +179,8 @@ class Outcome(NamedTuple):
     error: str = ""
     digest: str = ""
     generation: int | None = None
-    metrics: Mapping[str, float] = {}
+    metrics: Mapping[str, Measurement] = {}
     picture: Pattern | None = None
     table: str = ""
-
-
-def perform(packed: bytes, trials: Sequence[Trial]) -> None:
-    """In a worker: reports an outcome for each trial in turn, with signs of life in between."""
-    for trial in trials:
-        try:
-            report(_outcome(packed, trial))
-        except Exception as error:
-            report(Outcome(trial, str(error) if isinstance(error, CalabError) else explain(error)))
-
-
-def _outcome(packed: bytes, trial: Trial) -> Outcome:
-    subjects, scenario = _unpacked(packed)
-    varied = dict(trial.settings)
-    density: DensitySource | None = scenario.density
-    if is_start_density(subjects[trial.subject].outline, DENSITY.name):
-        density = varied.pop(DENSITY.name, density)
-    made = _rule(packed, trial.subject, tuple(varied.items()))
-    if isinstance(made, CalabError):
-        return Outcome(trial, str(made))
-    rule, table = made
-    if trial.table_only:
-        return Outcome(trial, table=table)
-    began = heard = perf_counter()
-
-    def progress(done: int) -> None:
-        nonlocal heard
-        if (now := perf_counter()) - heard > HEARTBEAT_SECONDS:
-            heard = now
-            report()
-        if scenario.timeout and now - began > scenario.timeout and done < scenario.steps:
-            raise CalabError(f"the run was stopped after {scenario.timeout:g} seconds")
-
-    world = World(rule, scenario.size, trial.seed, threads=1, pattern=scenario.pattern, density=density)
-    result = run(world, scenario.steps, metrics=scenario.metrics, stop=scenario.stop, progress=progress)
-    picture = thumbnail(world, 320) if trial.picture else None
-    return Outcome(
-        trial,
-        digest=result["digest"],
-        generation=result["generation"],
-        metrics=result["metrics"],
-        picture=picture,
-        table=table,
-    )
-
-
-@lru_cache(maxsize=4)
-def _unpacked(packed: bytes) -> tuple[Sequence[Subject], Scenario]:
-    subjects, scenario, _ = pickle.loads(packed)
-    return subjects, scenario
-
-
-@lru_cache(maxsize=16)
-def _rule(packed: bytes, subject: int, varied: Varied) -> tuple[Rule, str] | CalabError:
-    """With its table's mark. Once for all seeds, whether it works or not."""
-    subjects, scenario = _unpacked(packed)
-    try:
-        rule = subjects[subject].rule({**scenario.settings, **dict(varied)})
-    except CalabError as error:
-        return error
-    return rule, table_mark(rule)
+    series: tuple[tuple[str, ...], str] | None = None
+    """The names of its census's columns, and its rows as CSV."""

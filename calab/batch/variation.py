@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from numbers import Integral
 from typing import Any
 
+from calab.checks import checked_size, size_in
 from calab.errors import CalabError, unknown
 from calab.rules.density import Density
 from calab.rules.record import Rule
@@ -26,20 +28,36 @@ DENSITY = _StartDensity("density", "number", 0.5, Between(0, 1))
 """A sweep can vary its start's density as if that were a setting."""
 
 
-def is_start_density(rule: Rule, name: str) -> bool:
+class _Size(Setting):
+    def parse(self, given: Any) -> Value:
+        """As `64x32`. One number is the side of a square."""
+        if isinstance(given, str):
+            given = int(given) if re.fullmatch(r"\s*[0-9]{1,30}\s*", given) else size_in(given)
+        width, height = checked_size((given, given) if isinstance(given, Integral) else given)
+        return f"{width}x{height}"
+
+
+SIZE = _Size("size", "whole", "")
+"""And so can it its size."""
+
+_OF_THE_WORLD = {setting.name: setting for setting in (DENSITY, SIZE)}
+
+
+def is_of_the_world(rule: Rule, name: str) -> bool:
     """A rule's own setting of that name comes first."""
-    return name == DENSITY.name and name not in rule.settings
+    return name in _OF_THE_WORLD and name not in rule.settings
 
 
 def varied_in(rule: Rule, name: str) -> Setting:
     """What a sweep varies under this name."""
-    return DENSITY if is_start_density(rule, name) else setting_of(rule, name)
+    return _OF_THE_WORLD[name] if is_of_the_world(rule, name) else setting_of(rule, name)
 
 
 def setting_of(rule: Rule, name: str) -> Setting:
     named = {control.name: control for control in rule.controls}
-    if is_start_density(rule, name):
-        raise CalabError(f"{rule.name} has no setting 'density'. For that of its start, give --density.")
+    if is_of_the_world(rule, name):
+        whose = "start" if name == DENSITY.name else "world"
+        raise CalabError(f"{rule.name} has no setting '{name}'. For that of its {whose}, give --{name}.")
     if name not in named:
         raise CalabError(f"{rule.name}: {unknown('setting', name, named)}")
     return named[name]
@@ -55,6 +73,8 @@ def values_of(setting: Setting, given: str | Iterable[Any] | None) -> list[Any]:
         return list(setting.choices or (False, True))
     if setting is DENSITY:
         given = _densities(given)
+    if setting is SIZE:
+        given = [SIZE.parse(value) for value in _listed(SIZE, given)]
     values = []
     for value in _listed(setting, given):
         with suppress(CalabError):

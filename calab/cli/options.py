@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from calab.checks import MOST_GENERATIONS
+from calab.checks import MOST_GENERATIONS, size_in
 from calab.errors import CalabError
 
 
@@ -34,14 +34,39 @@ def parse_generations(given: str | int) -> int:
     return int(number)
 
 
+def parse_every(text: str | None) -> int | str | None:
+    """A number of generations, or the name of a logarithmic scale."""
+    if text is None:
+        return None
+    if (scale := text.strip().lower()).startswith(("log", "x")):
+        return scale
+    try:
+        return parse_generations(text)
+    except typer.BadParameter as error:
+        raise typer.BadParameter(
+            f"{error.message}, nor is it log or a factor such as x2", param_hint="--every"
+        ) from None
+
+
 Settings = Annotated[list[str] | None, option("NAME=VALUE", "Change one of the rule's settings. Repeatable.", "--set")]
 Size = Annotated[str | None, option("WxH", "Width and height, such as 640x400.  [default: the rule's own, or 320x200]")]
 Steps = Annotated[int, generations_option("Generations to run, such as 5000, 1e9 or 2^40.")]
 Pattern = Annotated[str | None, option("P", "Start from this pattern: a library name or a file.")]
 Density = Annotated[str | None, option("D", "Start from a soup: a share from 0 to 1, or a mix such as 1=0.3,2=0.1.")]
 Metrics = Annotated[
-    list[str] | None, option("M", "Also measure states, activity, entropy, clusters or period.", "--metric")
+    list[str] | None,
+    option(
+        "M",
+        "Also measure states, activity, entropy, clusters, cluster_sizes, correlation, damage or period.",
+        "--metric",
+    ),
 ]
+BurnIn = Annotated[int, generations_option("Leave the first N of the steps out of the census and the averages.")]
+Every = Annotated[
+    str | None,
+    option("K", "Generations between samples. Or log, for ten a decade, or a factor such as x2.  [default: 1]"),
+]
+Average = Annotated[bool, typer.Option("--average", help="Add each metric's mean over time, and the error of that.")]
 Stop = Annotated[list[str] | None, option("WHEN", "Stop early when the world is dead, or periodic.")]
 Workers = Annotated[int | None, option("N", "Processes on this machine.  [default: all cores]")]
 Scheduler = Annotated[str | None, option("ADDRESS", "Run on this Dask cluster instead.")]
@@ -60,12 +85,7 @@ def parse_pairs(flag: str, pairs: list[str] | None, bare: bool = False) -> dict[
 
 
 def parse_size(text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"\s*(\d{1,30})\s*[x×,*]\s*(\d{1,30})\s*", text, re.I)
-    if not match:
-        raise CalabError(f"a size is a width and a height, such as 640x400, not '{text}'")
-    return int(match[1]), int(match[2])
+    return None if text is None else size_in(text)
 
 
 def split(names: list[str] | None) -> list[str]:

@@ -6,7 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -42,9 +42,9 @@ def command(
     scale: Annotated[int, option("N", "Pixels to a cell, in pictures and films.")] = 1,
     form: Annotated[str | None, option("F", "For .jcp: binary, pairs or hex. For .jcc: 2 to 6.")] = None,
     census: Annotated[Path | None, option("FILE.csv", "Write the metrics as the run goes.")] = None,
-    every: Annotated[
-        int, options.generations_option("Generations between frames, and between rows of the census.", "K")
-    ] = 1,
+    every: options.Every = None,
+    burn_in: options.BurnIn = 0,
+    average: options.Average = False,
     metrics: options.Metrics = None,
     stop: options.Stop = None,
     checkpoint: Annotated[
@@ -80,9 +80,11 @@ def command(
                 result = run(
                     world,
                     steps,
-                    census=census,
+                    census=census or False,
                     record=[*(record or []), *filter(is_film, out or [])],
-                    every=every,
+                    every=options.parse_every(every),
+                    burn_in=burn_in,
+                    average=average,
                     scale=scale,
                     metrics=options.split(metrics),
                     stop=options.split(stop),
@@ -97,8 +99,7 @@ def command(
             world.save(path := next(name for name in names if not name.exists()))
             raise RunFailed(f"{error}. The world is saved in {path}.") from None
     if as_json:
-        result["metrics"] = {name: value if math.isfinite(value) else None for name, value in result["metrics"].items()}
-        print(json.dumps(result))
+        print(json.dumps(_as_json(result)))
         return
     (width, height), seconds = world.size, result["seconds"]
     generations = world.generation - first
@@ -115,3 +116,24 @@ def command(
         f" population {result['population']:,}, digest {result['digest']} ({seconds:.3g} s{rate})",
         file=sys.stderr,
     )
+    if average:
+        _print_averages(result["metrics"])
+
+
+def _print_averages(metrics: dict[str, Any]) -> None:
+    """Of the numbers, but for the planes."""
+    for name in metrics:
+        mean, error = metrics.get(f"mean_{name}"), metrics.get(f"error_{name}")
+        if isinstance(mean, float) and not name.startswith("plane_"):
+            print(f"  mean {name} {mean:.6g} ± {error:.2g}", file=sys.stderr)
+
+
+def _as_json(value: Any) -> Any:
+    """It has no arrays of NumPy's, nor any number that is not finite."""
+    if isinstance(value, dict):
+        return {key: _as_json(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_as_json(each) for each in value]
+    if hasattr(value, "tolist"):
+        return _as_json(value.tolist())
+    return None if isinstance(value, float) and not math.isfinite(value) else value

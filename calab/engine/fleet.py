@@ -19,7 +19,7 @@ from calab.engine.kernel import Rows
 from calab.engine.synthesis import synthesize
 from calab.engine.table_stepper import DRAW_GATES_PER_LANE, GATES_PER_LANE
 from calab.preparation import preparing
-from calab.space import Edges, Space
+from calab.space import Space
 
 MOST_LANES = 8
 """Of any processor."""
@@ -28,9 +28,8 @@ MOST_CELLS = 1 << 20
 
 
 def worlds_abreast(space: Space, lanes: int = MOST_LANES) -> int:
-    """How many worlds in this space fit in a vector. A fleet knows only plain edges."""
-    plain = (Space(*space.sides, edges, space.history, space.background) for edges in (Edges.WRAPPED, Edges.DEAD))
-    if space.endless or space not in plain or space.whole.area > MOST_CELLS:
+    """How many worlds in this space fit in a vector."""
+    if space.endless or not space.plain_edges or space.whole.area > MOST_CELLS:
         return 1
     return lanes // lanes_for(space.whole.width, lanes)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Count(NamedTuple):
 
 
 def count(world: World) -> Count:
-    metrics = {name: float(value) for name, value in world.metrics.items()}
+    metrics = {name: float(value) for name, value in world.metrics.items() if isinstance(value, Real)}
     return Count(world.generation, metrics, _byte_counts(world)[world.rule.byte_of])
 
 

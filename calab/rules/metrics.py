@@ -1,21 +1,33 @@
 """Measurements that a rule file adds to `world.metrics`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from inspect import isfunction
 from numbers import Real
 from types import ModuleType
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.blame import place_of, placed
+from calab.counts import COUNT_NAMES
 from calab.engine.automaton import Cells
 from calab.errors import CalabError
 from calab.evaluators.calling import wishes_of
 from calab.rules.program import Program
 from calab.rules.record import Rule
+from calab.space import Space, Window
 
 Metric = Callable[..., Any]
+Histogram = dict[Any, float]
+"""Counts by bin, in order. The bins are all numbers, or all texts."""
+Measurement = Any
+"""An int, a float, a `Histogram`, or an array of numbers."""
+
+MOST_VALUES = 1 << 16
+"""In a histogram or an array, which has to fit in one cell of a table."""
+_COUNT_ARGUMENTS = {*COUNT_NAMES, "area"}
 
 
 class Measurable(Protocol):
@@ -24,9 +36,20 @@ class Measurable(Protocol):
     @property
     def living_cells(self) -> Cells: ...
 
+    @property
+    def counts(self) -> list[int]: ...
+
+    @property
+    def space(self) -> Space: ...
+
+    @property
+    def window(self) -> Window: ...
+
 
 def metric(function: Metric) -> Metric:
-    """Marks a function of `cells` (or of `world`) that returns a number. The function's name is the metric's."""
+    """Marks a function of `cells`, of `world`, or of counts such as `population` and `area`. It returns a number, an
+    array or a histogram. The function's name is the metric's.
+    """
     function.is_metric = True  # type: ignore[attr-defined]
     return function
 
@@ -35,18 +58,108 @@ def metrics_in(module: ModuleType) -> dict[str, Metric]:
     return {name: value for name, value in vars(module).items() if isfunction(value) and hasattr(value, "is_metric")}
 
 
+_metrics_in_once = lru_cache(maxsize=16)(metrics_in)
+
+
 def metrics_of(rule: Rule) -> dict[str, Metric]:
     """Those of its file. The first call in a process runs that."""
     if rule.has_metrics and isinstance(rule.maker, Program):
-        return metrics_in(rule.maker.run())
+        return _metrics_in_once(rule.maker.run())
     return {}
 
 
-def measure(function: Metric, world: Measurable) -> float:
+def takes_counts(function: Metric) -> bool:
+    """Whether it needs only what the engine counts as it goes, and so is nearly free to take."""
+    arguments = set(wishes_of(function).arguments)
+    return arguments <= _COUNT_ARGUMENTS and not arguments.isdisjoint(COUNT_NAMES)
+
+
+def ask(function: Metric, world: Measurable) -> Any:
+    """Its answer, given whatever it takes of the world."""
+    names = wishes_of(function).arguments
+    if takes_counts(function):
+        known = dict(zip(COUNT_NAMES, world.counts, strict=True))
+        arguments: list[Any] = [
+            world.space.living(world.window).area if name == "area" else known[name] for name in names
+        ]
+    else:
+        arguments = [world if "world" in names else world.living_cells]
     try:
-        value = function(world if "world" in wishes_of(function).arguments else world.living_cells)
+        return function(*arguments)
     except Exception as error:
         raise placed(error, function) from error
-    if not isinstance(value, Real | np.bool_):
-        raise CalabError(f"the metric {function.__name__} returned {value!r:.60}, not a number", *place_of(function))
-    return int(value) if isinstance(value, int | np.integer | np.bool_) else float(value)
+
+
+def measure(function: Metric, world: Measurable) -> Measurement:
+    return _checked(function, ask(function, world))
+
+
+def measure_counts(function: Metric, counts: Mapping[str, NDArray[Any]], area: int) -> NDArray[Any]:
+    """For one that `takes_counts`: its value at each place in these arrays. It is called once for each case."""
+    names = wishes_of(function).arguments
+    used = [counts[name] for name in names if name != "area"]
+    cases = used[0].ravel()
+    for column in used[1:]:  # numbered anew each time, so that they cannot overflow
+        cases = np.unique(cases, return_inverse=True)[1] * (area + 1) + column.ravel()
+    _, firsts, case_numbers = np.unique(cases, return_index=True, return_inverse=True)
+    columns = [[area] * len(firsts) if name == "area" else counts[name].ravel()[firsts].tolist() for name in names]
+    try:
+        answers = list(map(function, *columns))
+    except Exception as error:
+        raise placed(error, function) from error
+    kinds = set(map(type, answers))
+    if kinds == {float}:
+        values = np.array(answers)
+    elif kinds <= {int, bool} and max(map(abs, answers)) < 1 << 63:
+        values = np.array(answers, np.int64)
+    else:
+        values = np.fromiter((_checked(function, answer) for answer in answers), object)
+    return values[case_numbers].reshape(used[0].shape)
+
+
+def _checked(function: Metric, value: Any) -> Measurement:
+    if isinstance(value, Real | np.bool_):
+        return _plain(value)
+    measurement = _distribution(value)
+    if measurement is None:
+        cause = f"returned {value!r:.60}, not a number, an array of numbers, or a histogram such as {{1: 20, 2: 5}}"
+    elif (size := len(measurement) if isinstance(measurement, dict) else measurement.size) > MOST_VALUES:
+        cause = f"returned {size:,} values, past the limit of {MOST_VALUES:,}"
+    else:
+        return measurement
+    raise CalabError(f"the metric {function.__name__} {cause}", *place_of(function))
+
+
+def _plain(number: Any) -> float:
+    return int(number) if isinstance(number, int | np.integer | np.bool_) else float(number)
+
+
+def _distribution(value: Any) -> Histogram | NDArray[Any] | None:
+    if _is_numpys_histogram(value):
+        counts, edges = value
+        value = dict(zip(edges[:-1], counts, strict=True))
+    if isinstance(value, Mapping):
+        return _histogram(value)
+    try:
+        array = np.array(value)
+    except ValueError:  # its rows differ in length
+        return None
+    if array.dtype.kind not in "buif" or not array.ndim:
+        return None
+    return array.astype(np.float64 if array.dtype.kind == "f" else np.int64)
+
+
+def _is_numpys_histogram(value: Any) -> bool:
+    """The counts, and the edges of their bins."""
+    is_pair = isinstance(value, tuple) and len(value) == 2 and all(isinstance(each, np.ndarray) for each in value)
+    return is_pair and value[0].ndim == 1 and value[1].shape == (len(value[0]) + 1,)
+
+
+def _histogram(given: Mapping[Any, Any]) -> Histogram | None:
+    if not all(isinstance(count, Real | np.bool_) for count in given.values()):
+        return None
+    if all(isinstance(each, str) for each in given):
+        return {str(each): _plain(given[each]) for each in sorted(given)}
+    if all(isinstance(each, Real | np.bool_) for each in given):
+        return {_plain(each): _plain(given[each]) for each in sorted(given)}
+    return None

@@ -30,7 +30,7 @@ from calab.world import World, digest_of
 
 ALONE_NS = 400_000
 """About what a run costs alone, besides its stepping."""
-MOST_ROWS_AT_ONCE = 1 << 11
+MOST_ROWS_AT_ONCE = 1 << 9
 
 Progress = Callable[[int], None]
 
@@ -51,7 +51,7 @@ def run_abreast(
     progress: Progress,
 ) -> list[Ending] | None:
     """For each density and seed. None if the rule has no fleet, or so many `runs` in all would not repay one."""
-    seeds = np.array([seed for _, seed in starts], np.uint64)
+    seeds = [seed for _, seed in starts]
     alike = [(density, [seed for _, seed in each]) for density, each in groupby(starts, itemgetter(0))]
     contents = [
         first_contents(rule, size, None, scenario.pattern, density, seeds=np.array(own, np.uint64))
@@ -68,14 +68,10 @@ def run_abreast(
         return None
 
     cells = np.concatenate([_cells_of(each, len(own)) for each, (_, own) in zip(contents, alike, strict=True)])
-    endings = []
-    for first in range(0, len(starts), kernel.worlds):
-        some = slice(first, first + kernel.worlds)
-        fleet = Fleet(kernel, space, rule.alive, cells[some], seeds[some], like.generation)
-        voyage = _Voyage(fleet, like, seeds[some].tolist(), scenario, progress)
-        functions = count_metrics(rule, scenario.metrics)
-        endings += voyage.looked_at() if functions is None else voyage.counted(functions)
-    return endings
+    fleet = Fleet(kernel, space, rule.alive, cells, np.array(seeds, np.uint64), like.generation)
+    voyage = _Voyage(fleet, like, seeds, scenario, progress)
+    functions = count_metrics(rule, scenario.metrics)
+    return voyage.looked_at() if functions is None else voyage.counted(functions)
 
 
 def _repays(like: Contents, planes: int, runs: int, steps: int) -> bool:

@@ -16,7 +16,7 @@ from calab.blame import explain
 from calab.checks import whole_number
 from calab.engine.bands import available_threads
 from calab.errors import CalabError, RunFailed
-from calab.lab.worker import Lost, Worker
+from calab.lab.worker import Lost, Worker, ready_worker
 from calab.pacing import Pace
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Pool:
         out: set[Future[Batch]] = set()
         packed = job.packed
         with self._failures_explained():
-            waiting = job.squads(trials, most=max(1, count // self._slots()))
+            waiting = job.squads(trials, share=count // self._slots())
         try:
             while True:
                 with self._failures_explained():
@@ -151,7 +151,7 @@ class Pool:
         workers: list[Worker] = []
 
         def hire() -> None:
-            _mine.worker = Worker()
+            _mine.worker = ready_worker()
             workers.append(_mine.worker)
 
         def dismiss() -> None:

@@ -63,9 +63,10 @@ def _together(squad: Sequence[Trial]) -> list[Outcome]:
     if len(squad) > 1:
         with suppress(Exception):
             job = _unpacked(_packed_job)
-            subject, settings, size, _ = job.setup_of(squad[0])
+            setups = {point: job.setup_of(*point) for point in {trial[:2] for trial in squad}}
+            subject, settings, size, _ = setups[squad[0][:2]]
             rule, table = _rule(job, subject, settings)
-            starts = [(job.setup_of(trial).density, trial.seed) for trial in squad]
+            starts = [(setups[trial[:2]].density, trial.seed) for trial in squad]
             if endings := run_abreast(rule, job.scenario, size, starts, job.seeds, _Pulse(job.scenario)):
                 return [_outcome(trial, ending, table) for trial, ending in zip(squad, endings, strict=True)]
     return []
@@ -81,7 +82,7 @@ def _alone(trial: Trial) -> Outcome:
 def _run(trial: Trial) -> Outcome:
     job = _unpacked(_packed_job)
     scenario, sampling = job.scenario, job.scenario.sampling
-    subject, settings, size, density = job.setup_of(trial)
+    subject, settings, size, density = job.setup_of(trial.subject, trial.settings)
     rule, table = _rule(job, subject, settings)
     if trial.table_only:
         return Outcome(trial, table=table)

@@ -28,6 +28,13 @@ from calab.starts.first_cells import check_start
 from calab.starts.spaces import DEFAULT_SIZE
 from calab.starts.start import own_pattern
 
+MOST_RANKS = 8
+SQUAD_ROWS = 1 << 20
+"""Rows times generations: some milliseconds of stepping."""
+_LEAST_STEPS = 100
+"""A run's cells take about this long to make and to read."""
+_LEAST_SQUADS = 8
+
 Varied = tuple[tuple[str, Value], ...]
 """The names and values of the settings that differ between runs."""
 
@@ -133,29 +140,38 @@ class Job:
     def mark(self, *more: object) -> Mark:
         return mark_of([subject.identity for subject in self.subjects], self.scenario.identity, *more)
 
-    def setup_of(self, trial: "Trial") -> "Setup":
+    def setup_of(self, subject: int, given: Varied) -> "Setup":
         """A trial's settings, parted into the rule's and the world's."""
-        outline = self.subjects[trial.subject].outline
-        varied = {name: value for name, value in trial.settings if is_of_the_world(outline, name)}
+        outline = self.subjects[subject].outline
+        varied = {name: value for name, value in given if is_of_the_world(outline, name)}
         size = size_in(str(varied[SIZE.name])) if SIZE.name in varied else self.scenario.size
-        settings = tuple(each for each in trial.settings if each[0] not in varied)
-        return Setup(trial.subject, settings, size, varied.get(DENSITY.name, self.scenario.density))
+        settings = tuple(each for each in given if each[0] not in varied)
+        return Setup(subject, settings, size, varied.get(DENSITY.name, self.scenario.density))
 
-    def squads(self, trials: Iterable["Trial"], most: int) -> Iterator[list["Trial"]]:
-        """The trials in order, with up to `most` together where a fleet may run them in about the time of one."""
-        kind_of = lru_cache(maxsize=1)(self._kind_of)
-        for (_, abreast), alike in groupby(trials, lambda trial: kind_of(trial[:2], trial.picture or trial.table_only)):
-            while squad := list(islice(alike, min(abreast, most))):
+    def squads(self, trials: Iterable["Trial"], share: int) -> Iterator[list["Trial"]]:
+        """The trials in order, together where a fleet may run them. `share` is how many there are for each worker."""
+
+        @lru_cache(maxsize=1)
+        def kind_of(subject: int, settings: Varied, is_special: bool) -> tuple[object, int]:
+            setup = self.setup_of(subject, settings)
+            return setup._replace(density=None), 1 if is_special else self._squad_size(setup, share)
+
+        for (_, size), alike in groupby(trials, lambda each: kind_of(*each[:2], each.picture or each.table_only)):
+            while squad := list(islice(alike, size)):
                 yield squad
 
-    def _kind_of(self, point: tuple[int, Varied], is_special: bool) -> tuple[object, int]:
-        """What the trials of a squad share, and how many a vector may hold. The worker has the last word on that."""
-        subject, settings, size, _ = self.setup_of(Trial(*point, seed=0))
-        rule = self.subjects[subject].outline
-        if is_special or rule.code or not self.scenario.can_go_abreast:
-            return None, 1
-        sides = size or (rule.grid and rule.grid.sides) or rule.prologue.size or DEFAULT_SIZE
-        return (subject, settings, size), worlds_abreast(Space(*sides))
+    def _squad_size(self, setup: "Setup", share: int) -> int:
+        """As many as a vector may hold, which take about the time of one. The worker has the last word on that.
+
+        Short runs go several ranks at once, and share the fixed costs, if that still leaves each worker many squads.
+        """
+        rule, scenario = self.subjects[setup.subject].outline, self.scenario
+        space = Space(*(setup.size or (rule.grid and rule.grid.sides) or rule.prologue.size or DEFAULT_SIZE))
+        if rule.code or not scenario.can_go_abreast or (abreast := worlds_abreast(space)) == 1:
+            return 1
+        rows = space.whole.height * max(scenario.steps, _LEAST_STEPS)
+        ranks = 1 if scenario.timeout else min(SQUAD_ROWS // rows, share // (abreast * _LEAST_SQUADS), MOST_RANKS)
+        return min(abreast * max(1, ranks), max(1, share))
 
 
 class Setup(NamedTuple):

@@ -47,6 +47,10 @@ def command(
     sheet: Annotated[Path | None, option("FILE.png", "Draw the final states side by side.")] = None,
 ) -> None:
     """Run rules over settings and seeds."""
+    from calab.lab.worker import start_ahead
+
+    if not scheduler:
+        start_ahead()
     from calab.batch.sweeps import sweep
 
     advice = "With --out, a sweep keeps its finished runs."

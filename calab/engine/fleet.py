@@ -51,7 +51,10 @@ def fleet_kernel(automaton: Automaton, planes: int, space: Space, lanes: int = 0
 
 
 class Fleet:
-    """`cells` is [world, y, x], for at most as many worlds as the kernel has. `alive` has a 0 or 1 for each state."""
+    """`cells` is [world, y, x]. `alive` has a 0 or 1 for each state.
+
+    The worlds lie in *ranks*, each of as many as a vector holds, which take turns to be stepped.
+    """
 
     def __init__(
         self,
@@ -64,42 +67,48 @@ class Fleet:
     ) -> None:
         self._kernel = kernel
         self._worlds, self._height, self._width = cells.shape
-        self._frames = Frames(kernel, self._height, generation, space.history)
         self._tally = _tallier(kernel.template, alive)
-        self._lane_seeds = np.zeros(kernel.lanes, np.uint64)
-        self._lane_seeds.reshape(kernel.span, kernel.worlds)[:, : self._worlds] = seeds
+        ranks = -(-self._worlds // kernel.worlds)
+        self._ranks = [Frames(kernel, self._height, generation, space.history) for _ in range(ranks)]
+        self._lane_seeds = np.tile(np.resize(seeds, (ranks, kernel.worlds)), kernel.span)
 
-        padded = np.zeros((kernel.worlds, self._height, 64 * kernel.words), np.uint8)
+        padded = np.zeros((ranks * kernel.worlds, self._height, 64 * kernel.words), np.uint8)
         padded[: self._worlds, :, : self._width] = cells
-        by_word = padded.reshape(kernel.worlds, self._height, kernel.words, 64).transpose(1, 2, 0, 3)
-        for place, rows in self._frames.stretches(0, self._height):
-            packing.pack(by_word[place], self._words(rows), kernel.planes)
+        for frames, by_word in zip(self._ranks, self._by_word(padded), strict=True):
+            for place, rows in frames.stretches(0, self._height):
+                packing.pack(by_word[place], self._words(rows), kernel.planes)
 
     @property
     def generation(self) -> int:
-        return self._frames.generation
+        return self._ranks[0].generation
 
     @property
     def cost(self) -> float:
         """Rough nanoseconds for a generation."""
-        return self._kernel.cost * self._frames.rows
+        return self._kernel.cost * self._ranks[0].rows * len(self._ranks)
 
     def tally(self, times: int, every: int) -> NDArray[np.int64]:
         """Advances `every` generations `times` over, and returns the counts after each: [time, count, world]."""
-        counts = np.empty((times, counting.COUNTS, self._kernel.worlds), np.int64)
-        frames = self._frames
-        addresses = *frames.addresses, self._lane_seeds.ctypes.data, counts.ctypes.data
-        self._tally(*addresses, frames.depth, frames.rows, every, times)
-        return counts[:, :, : self._worlds]
+        counts = np.empty((len(self._ranks), times, counting.COUNTS, self._kernel.worlds), np.int64)
+        seeds, out = self._lane_seeds.ctypes.data, counts.ctypes.data
+        for rank, frames in enumerate(self._ranks):
+            own = seeds + rank * self._lane_seeds.strides[0], out + rank * counts.strides[0]
+            self._tally(*frames.addresses, *own, frames.depth, frames.rows, every, times)
+        return counts.transpose(1, 2, 0, 3).reshape(times, counting.COUNTS, -1)[:, :, : self._worlds]
 
     def cells(self) -> Cells:
         """A copy, as [world, y, x]."""
-        kernel, height = self._kernel, self._height
-        cells = np.empty((kernel.worlds, height, kernel.words, 64), np.uint8)
-        for place, part in self._frames.stretches(0, height):
-            by_word = packing.unpack(self._words(part), kernel.planes).reshape(-1, kernel.words, kernel.worlds, 64)
-            cells[:, place] = by_word.transpose(2, 0, 1, 3)
-        return np.ascontiguousarray(cells.reshape(kernel.worlds, height, -1)[: self._worlds, :, : self._width])
+        kernel = self._kernel
+        padded = np.empty((len(self._ranks) * kernel.worlds, self._height, 64 * kernel.words), np.uint8)
+        for frames, by_word in zip(self._ranks, self._by_word(padded), strict=True):
+            for place, rows in frames.stretches(0, self._height):
+                by_word[place] = packing.unpack(self._words(rows), kernel.planes).reshape(by_word[place].shape)
+        return np.ascontiguousarray(padded[: self._worlds, :, : self._width])
+
+    def _by_word(self, padded: Cells) -> Cells:
+        """A view of whole ranks and words in the kernel's order: [rank, y, word, world, cell]."""
+        kernel = self._kernel
+        return padded.reshape(-1, kernel.worlds, self._height, kernel.words, 64).transpose(0, 2, 3, 1, 4)
 
     def _words(self, rows: Rows) -> packing.Words:
         """A view [row, live plane, word and world]."""

@@ -135,6 +135,21 @@ class Worker:
             self._process.stdin.close()
 
 
+_started_ahead: list[Worker] = []
+
+
+def start_ahead() -> None:
+    """Starts one for `ready_worker`, so that it loads calab while this process does."""
+    _started_ahead.append(Worker())
+
+
+def ready_worker() -> Worker:
+    try:
+        return _started_ahead.pop()
+    except IndexError:
+        return Worker()
+
+
 def report(news: object = None) -> None:
     """From a function in a worker: hands something to the caller at once, which also shows that it is alive."""
     _send(_reports, ("news", news))

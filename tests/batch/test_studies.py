@@ -63,14 +63,16 @@ def test_each_run_of_a_fleet_ends_as_it_does_alone(name, size, options, monkeypa
 
 
 def test_squads_share_a_table_and_a_size():
-    def sizes(rule, settings, most=8, **scenario):
-        trials = [Trial(0, each, seed) for each in settings for seed in range(5)]
-        return list(map(len, Job([Subject.of(rule)], Scenario(**scenario)).squads(trials, most)))
+    def sizes(rule, settings, share=100, seeds=5, **scenario):
+        trials = [Trial(0, each, seed) for each in settings for seed in range(seeds)]
+        return list(map(len, Job([Subject.of(rule)], Scenario(**scenario)).squads(trials, share)))
 
     assert sizes("life", [(("density", 0.1),), (("density", 0.2),)], size=(64, 64)) == [8, 2]
-    assert sizes("life", [(("size", "64x64"),), (("size", "128x8"),)]) == [5, 4, 1]
-    assert sizes("ising", [(("field", 0.1),), (("field", 0.2),)], size=(8, 8), most=3) == [3, 2, 3, 2]
+    assert sizes("life", [(("size", "64x64"),), (("size", "128x8"),)], share=10) == [5, 4, 1]
+    assert sizes("ising", [(("field", 0.1),), (("field", 0.2),)], size=(8, 8), share=3) == [3, 2, 3, 2]
     assert sizes("life", [()]) == sizes("life", [()], size=(8, 8), stop=["dead"]) == [1] * 5
+    assert sizes("life", [()], size=(8, 8), seeds=100, share=10**4) == [64, 36]
+    assert sizes("life", [()], size=(8, 8), seeds=10, share=10**4, steps=10**6) == [8, 2]
     assert sizes("grayscott", [()], size=(8, 8)) == [1] * 5
 
 

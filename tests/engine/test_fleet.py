@@ -51,7 +51,7 @@ def test_a_fleet_agrees_with_the_reference(width, edges, history, chance, lanes,
     if not kernel:
         assert width > 32 * lanes
         return
-    seeds = rng.integers(0, 2**64, max(2, kernel.worlds - seed % 2), np.uint64)
+    seeds = rng.integers(0, 2**64, kernel.worlds + seed % 3 - 1, np.uint64)
     worlds = list(rng.integers(0, 8, (len(seeds), space.height, width), np.uint8))
     fleet = Fleet(kernel, space, ALIVE.tobytes(), np.array(worlds), seeds, generation=11)
 

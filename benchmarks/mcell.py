@@ -23,7 +23,13 @@ RANDOM_NEUMANN = "30" + "".join(map(str, _DIGITS))
 RULES = [
     ("Vote for Life", "Vote for Life 46789", "B4678/S35678", "QuickLife", 300),
     ("Weighted Life", "NW3,NN2,NE3,WW2,EE2,SW3,SS2,SE3,RS3,RS5,RS8,RB4,RB6,RB8", TREE, "QuickLife", 300),
-    ("Weighted Life", "NW2,NE2,SW2,SE2,HI4,RS2,RS4,RS5,RS7,RB3", "R1,C4,S2,4-5,7,B3,NW212101212", "Larger than Life", 20),
+    (
+        "Weighted Life",
+        "NW2,NE2,SW2,SE2,HI4,RS2,RS4,RS5,RS7,RB3",
+        "R1,C4,S2,4-5,7,B3,NW212101212",
+        "Larger than Life",
+        20,
+    ),
     (
         "Weighted Generations",
         "WeightedGen,C8,SW0;2;1;2;0;3;0;0,PW1;1;1;1;1;1;1;1,RS4;5;6;7;8,RB6",

@@ -14,12 +14,12 @@ from types import ModuleType
 from typing import Any
 
 from calab.errors import CalabError, in_file, unknown
-from calab.formats import archive, digits, image, jcc, jcp, life, macrocell, mcell, npy, plaintext, rle
+from calab.formats import archive, cell_list, digits, image, jcc, jcp, life, macrocell, mcell, npy, plaintext, rle
 from calab.formats.files import MOST_UNZIPPED_BYTES, read_file, replacing
 from calab.formats.records import Palette, Pattern
 
 # In the order in which they are asked about a file's content. RLE has no signature, so it comes last.
-PATTERN_FORMATS: list[ModuleType] = [npy, image, macrocell, mcell, life, jcp, digits, plaintext, rle]
+PATTERN_FORMATS: list[ModuleType] = [npy, image, macrocell, mcell, cell_list, life, jcp, digits, plaintext, rle]
 PATTERN_SUFFIXES = {suffix: module for module in PATTERN_FORMATS for suffix in module.SUFFIXES}
 HOMELY_SUFFIXES = (*digits.SUFFIXES, archive.SUFFIX)
 """Files that may hold a pattern, but mostly do not. A library leaves them out."""

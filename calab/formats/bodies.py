@@ -43,6 +43,20 @@ def body_of(mosaic: Mosaic, window: Window) -> Body:
     return Sparse(mosaic.moved(-window.x, -window.y), window.size)
 
 
+def body_at(places: NDArray[np.int64], states: NDArray[np.uint8]) -> tuple[Body, tuple[int, int]]:
+    """The cells that are listed as rows of x and y, and the corner of their bounding box."""
+    low, high = (places.min(axis=0), places.max(axis=0) + 1) if len(places) else np.zeros((2, 2), np.int64)
+    width, height = (high - low).tolist()
+    xs, ys = (places - low).T
+    corner = int(low[0]), int(low[1])
+    if is_sparse((width, height), len(places)):
+        check_listed(len(places))
+        return Sparse(Mosaic.of_places(xs, ys, states), (width, height)), corner
+    cells = np.zeros((height, width), np.uint8)
+    cells[ys, xs] = states
+    return cells, corner
+
+
 def size_of(body: Body) -> tuple[int, int]:
     return body.size if isinstance(body, Sparse) else Window.of(0, 0, body).size
 

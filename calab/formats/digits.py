@@ -7,6 +7,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from calab.errors import CalabError
 from calab.formats.bodies import check_size
 from calab.formats.files import as_text
 from calab.formats.plaintext import rule_in
-from calab.formats.records import Pattern
+from calab.formats.records import Pattern, as_states
 
 NAME = "a grid of numbers"
 SUFFIXES = (".csv", ".tsv", ".txt")
@@ -24,17 +25,23 @@ Rows = Sequence[tuple[int, str]]
 """Lines with their numbers."""
 
 _ROW = re.compile(r"[-+0-9.eE,;\t \xa0\"'\[\]{}]*")
-_BEGINS_WITH_NUMBER = re.compile(r"[,;\s\"'\[{]*-?[0-9]+(?:\.[0-9]+(?:[eE][-+]?[0-9]+)?)?\s*(?:[,;\s\"'\]}]|$)")
+_BEGINS_WITH_NUMBER = re.compile(r"[,;\s\"'\[{]*-?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?\s*(?:[,;\s\"'\]}]|$)")
 _ROW_ENDS = re.compile(r"[\]}][,\s]*(?=[\[{])")
 _MARKS = str.maketrans("\xa0", " ", "\"'[]{}")
+_NAMED_COLUMNS = re.compile(r'(?:"")?(?:[,;]"?[A-Za-z]\w*"?){2,}')
+"""With nothing above the first column, which then numbers the rows."""
+_OTHER_FORMAT = re.compile(r"\$|[0-9bo]!|^x *=|^[.Oo*Xx][.Oo*Xx \t]*$|^[0-9.]*O[0-9.O]*$")
+"""A sign of RLE, or a row of a picture."""
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|REF!|VALUE!|NUM!|NULL!|NAME\?)")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]*)?(?:[eE][-+]?[0-9]{1,3})?")
 _SEPARATORS = (";", "\t", ",")
 
 
 def recognises(data: bytes) -> bool:
     """By lines of numbers, in a text that has none of the signs of RLE and no row of a picture."""
     lines = data[:65536].decode("utf-8-sig", "replace").splitlines()
-    lines = [line.strip() for line in lines if not line.lstrip().startswith(("#", "!"))]
-    if any(re.search(r"\$|[0-9bo]!|^x *=|^[0-9]*[.O*][0-9.O*]*(?<=[.O*])$", line) for line in lines):
+    lines = [line.strip() for line in lines if not is_comment(line)]
+    if any(map(_OTHER_FORMAT.search, lines)):
         return False
     return any(_is_row(line) and _BEGINS_WITH_NUMBER.match(line) for line in lines)
 
@@ -44,20 +51,33 @@ def read(data: bytes) -> Pattern:
     rows: list[tuple[int, str]] = []
     for number, line in enumerate(as_text(data).replace("\x1a", "").split("\n"), 1):
         text = line.strip()
-        if text.startswith(("#", "!")):
+        if text.startswith("```"):
+            continue
+        if is_comment(text):
             comments.append(text[1:].strip(" ,;\t"))
         elif not rows and not _is_row(text):
             comments.append(text.strip(",;"))
         elif "\t" in line or text.strip("[]{}"):
             rows += [(number, row.translate(_MARKS)) for row in _split_at_brackets(line)]
-    cells = _cells(rows, is_at_top=not comments)
+    cells = _cells(_without_margins(rows), is_at_top=not comments)
     rule, others = rule_in(comments)
     return Pattern(cells, rule, others, numbered=True)
 
 
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "!")) and not _SPREADSHEET_ERROR.match(line.lstrip())
+
+
+def whole_number_in(word: str, what: str, least: int, most: int, line: int) -> int:
+    """However a program has written it, as `3`, `3.0` or `3.000e+00`."""
+    if not (_NUMBER.fullmatch(word) and float(word).is_integer() and least <= float(word) <= most):
+        raise CalabError(f"{what} is a whole number from {least:,} to {most:,}, not '{word[:20]}'", line=line)
+    return int(float(word))
+
+
 def _is_row(text: str) -> bool:
     """Rather than a title. One that has a stray word among its numbers is a row, so that it gets an error."""
-    if _ROW.fullmatch(text):
+    if _ROW.fullmatch(text) or _NAMED_COLUMNS.fullmatch(text):
         return True
     words = re.split(r"[,;\s]+", text[:1000])
     numbers = sum(bool(re.fullmatch(r"[0-9]{1,3}", word)) for word in words)
@@ -70,12 +90,20 @@ def _split_at_brackets(line: str) -> list[str]:
     return [row.strip().rstrip(",") for row in _ROW_ENDS.split(line)]
 
 
-def _cells(rows: Rows, is_at_top: bool) -> NDArray[np.uint8]:
-    text = "\n".join(line for _, line in rows)
-    if not re.search("[0-9]", text):
+def _without_margins(rows: Rows) -> Rows:
+    """A spreadsheet writes blank rows above and below, and some programs end each row with a separator."""
+    filled = [place for place, (_, line) in enumerate(rows) if line.strip(",; \t")]
+    if not filled:
         raise CalabError("it has no row of numbers")
-    separator = next((each for each in _SEPARATORS if re.search(rf"[0-9] *{each}|{each} *[0-9]", text)), None)
-    if not separator and not re.search(r"[0-9] +[0-9]", text):
+    rows = rows[filled[0] : filled[-1] + 1]
+    if all(line.rstrip(" ").endswith(_SEPARATORS) for _, line in rows):
+        return [(number, line.rstrip(" ")[:-1]) for number, line in rows]
+    return rows
+
+
+def _cells(rows: Rows, is_at_top: bool) -> NDArray[np.uint8]:
+    separator = next((each for each in _SEPARATORS if any(each in line for _, line in rows)), None)
+    if not separator and not any(" " in line.strip() for _, line in rows):
         return _bare_digits([(number, line.strip()) for number, line in rows])
     if separator == ";":  # where the decimal mark is a comma
         rows = [(number, line.replace(",", ".")) for number, line in rows]
@@ -89,10 +117,11 @@ def _cells(rows: Rows, is_at_top: bool) -> NDArray[np.uint8]:
 
 
 def _has_labels(rows: Rows, separator: str) -> bool:
-    """Whether its rows and columns are numbered, as pandas does that."""
+    """Whether its rows and columns are numbered, as pandas and R do that."""
     corner, *columns = (word.strip() for word in rows[0][1].split(separator))
     firsts = [line.partition(separator)[0].strip() for _, line in rows[1:]]
-    return not corner and all(len(labels) > 1 and _counts_up(labels) for labels in (columns, firsts))
+    are_headings = _counts_up(columns) or all(column[:1].isalpha() for column in columns)
+    return not corner and min(len(columns), len(firsts)) > 1 and are_headings and _counts_up(firsts)
 
 
 def _counts_up(labels: Sequence[str]) -> bool:
@@ -112,29 +141,22 @@ def _bare_digits(rows: Rows) -> NDArray[np.uint8]:
 
 def _numbers(rows: Rows, separator: str | None) -> NDArray[np.uint8]:
     """An empty field is 0, as a spreadsheet's blank cell would be."""
+    with suppress(ValueError):  # the slow way below knows blank cells, and says what is wrong
+        values = np.loadtxt([line for _, line in rows], np.float64, delimiter=separator, comments=None, ndmin=2)
+        if len(values) == len(rows):
+            return as_states(values)
     found = [_row(line, separator, number) for number, line in rows]
     width = len(found[0])
     for (number, _), row in zip(rows, found, strict=True):
         if len(row) != width:
             raise CalabError(f"this row has {len(row)} numbers, and the first has {width}", line=number)
-    return np.array(found, np.uint8)
+    return np.frombuffer(bytearray().join(found), np.uint8).reshape(len(rows), width)
 
 
-def _row(line: str, separator: str | None, number: int) -> NDArray[np.uint8]:
-    singles = line[::2]
-    if line[1::2] == (separator or " ") * (len(singles) - 1) and singles.isascii() and singles.isdigit():
-        return np.frombuffer(singles.encode(), np.uint8) - np.uint8(ord("0"))  # a soup has millions, all like this
+def _row(line: str, separator: str | None, number: int) -> bytes:
     words = line.split(separator)
-    states = {word: _state(word.strip(), number) for word in dict.fromkeys(words)}
-    return np.frombuffer(bytes(map(states.__getitem__, words)), np.uint8)
-
-
-def _state(word: str, line: int) -> int:
-    is_number = re.fullmatch(r"\+?[0-9]{1,20}(?:\.[0-9]*)?(?:[eE][-+]?[0-9]{1,3})?", word)
-    value = float(word) if is_number else -1.0
-    if word and not (value.is_integer() and 0 <= value <= 255):
-        raise CalabError(f"'{word[:20]}' is not a state, which is a whole number from 0 to 255", line=line)
-    return int(value) if word else 0
+    states = {word: whole_number_in(word.strip() or "0", "a state", 0, 255, number) for word in dict.fromkeys(words)}
+    return bytes(map(states.__getitem__, words))
 
 
 def _refuse_other_readings(cells: NDArray[np.uint8], line: int, may_have_heading: bool) -> None:

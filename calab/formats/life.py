@@ -1,6 +1,6 @@
 """Life 1.02 to 1.06, and Xlife, from which they come: pictures, each after a `#P x y`, and a line `x y` for each cell.
 
-Xlife puts `#A` or `#R` above such lines. A list of cells in a spreadsheet has `x,y` there.
+Xlife puts `#A` or `#R` above such lines.
 """
 
 import re
@@ -9,20 +9,18 @@ import numpy as np
 
 from calab.errors import CalabError
 from calab.formats import plaintext
-from calab.formats.bodies import Body, Sparse, check_listed, is_sparse
+from calab.formats.bodies import body_at
 from calab.formats.files import as_text
 from calab.formats.records import LIFE, Pattern
-from calab.mosaic import Mosaic
 
 NAME = "Life 1.0x or Xlife"
 SUFFIXES = (".lif", ".life", ".l")
 
 _FIRST_LINE = re.compile(r"^[^\S\n]*#\s*Life\s+1\.0", re.I | re.M)
 _PAIR = re.compile(r"([-+]?[0-9]{1,15})[\s,;]+([-+]?[0-9]{1,15})")
-_HEADING = re.compile(r"x[\s,;]+y", re.I)
 _REMARKS = rb"(?:\s*+[#!][^\r\n]*+)*+\s*+"
 _TWO_NUMBERS = rb"[-+]?\d+[ \t,;]+[-+]?\d+[ \t]*(?:[\r\n]|\Z)"
-_LIST = re.compile(rb"(?i)(?:\A|[\r\n])[ \t]*(?:#[AR]\b[^\r\n]*|x[ \t,;]+y[ \t]*)[\r\n]" + _REMARKS + _TWO_NUMBERS)
+_LIST = re.compile(rb"(?i)(?:\A|[\r\n])[ \t]*#[AR]\b[^\r\n]*[\r\n]\s*+" + _TWO_NUMBERS)
 _BARE_LIST = re.compile(_REMARKS + rb"(?=[^#]*-\d)(?:\s*+" + _TWO_NUMBERS + rb")+\s*[-+\d \t,;]*\Z")
 """No state is negative, so this is no grid of two columns."""
 
@@ -34,7 +32,7 @@ def recognises(data: bytes) -> bool:
     head = data[:65536].removeprefix(b"\xef\xbb\xbf")
     if _LIST.search(head) or _BARE_LIST.match(head):
         return True
-    if re.search(rb"(?:^|[\r\n])#[IB][ \t]", head) and b"$" not in head:  # so as to be refused by its name
+    if re.search(rb"(?:^|[\r\n])#I[ \t]+\S+[ \t]+-?\d+[ \t]+-?\d", head):  # so as to be refused by its name
         return True
     return bool(re.search(rb"(?:^|[\r\n])[ \t]*#[Pp][ \t]+-?\d", head)) and plaintext.recognises(data)
 
@@ -70,8 +68,6 @@ def read(data: bytes) -> Pattern:
         elif _PAIR.fullmatch(line):
             x, y = _pair(line)
             points.append((x + offset[0], y + offset[1]))
-        elif _HEADING.fullmatch(line):
-            continue
         elif line[:1].isdigit() or line[:1] == "-":
             raise CalabError("a cell is two whole numbers, x and y", line=number)
         elif len(blocks) == 1 and not blocks[0][1] and line[0] != "#" and plaintext.is_title(line):
@@ -82,17 +78,8 @@ def read(data: bytes) -> Pattern:
         np.argwhere(plaintext.picture(rows, indented=False))[:, ::-1] + corner for corner, rows in blocks if rows
     )
     places = np.vstack([np.array(points, np.int64).reshape(-1, 2), *pictures])
-    low, high = (places.min(axis=0), places.max(axis=0) + 1) if len(places) else np.zeros((2, 2), np.int64)
-    width, height = (high - low).tolist()
-    xs, ys = (places - low).T
-    cells: Body
-    if is_sparse((width, height), len(places)):
-        check_listed(len(places))
-        cells = Sparse(Mosaic.of_places(xs, ys, np.ones(len(places), np.uint8)), (width, height))
-    else:
-        cells = np.zeros((height, width), np.uint8)
-        cells[ys, xs] = 1
-    return Pattern(cells, rule, tuple(comments), (int(low[0]), int(low[1])), numbered=True)
+    cells, corner = body_at(places, np.ones(len(places), np.uint8))
+    return Pattern(cells, rule, tuple(comments), corner, numbered=True)
 
 
 def _is_offset(text: str) -> bool:

@@ -37,7 +37,7 @@ def recognises(data: bytes) -> bool:
     """By a first line that is a comment, or a line that is all picture, in a text with no sign of RLE."""
     head = data[:65536].removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
     body = re.sub(rb"(?m)^[ \t]*[!#].*", b"", head)
-    if re.search(rb"(?im)\$|^\s*x *=|[bo.A-X]!\s*\Z", body):
+    if re.search(rb"(?im)\$|^[ \t]*x *=|[bo.A-X]!\s*\Z", body):
         return False
     return head.lstrip().startswith(b"!") or bool(re.search(rb"(?m)^[ \t]*[.Oo*Xx][.Oo*Xx \t]*$", body))
 

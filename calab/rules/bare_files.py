@@ -10,8 +10,8 @@ from calab.errors import CalabError, in_file
 from calab.formats import bare_rules
 from calab.formats.files import read_source
 from calab.formats.records import Palette
+from calab.rules import rulestrings
 from calab.rules.draft import Draft
-from calab.rules.golly import building as golly
 from calab.rules.golly import rulefile
 from calab.rules.record import Rule
 
@@ -37,7 +37,7 @@ def draft(source: str, path: Path) -> Draft:
     colours = beside(path.stem, path, (bare_rules.COLOURS,)) if path.is_file() else None
     text = bare_rules.as_rule(path.stem, path.suffix, source, _colours_in(colours) if colours else "")
     try:
-        made = golly.draft(text, Path(path.stem + bare_rules.RULE))
+        made = rulestrings.draft(text, Path(path.stem + bare_rules.RULE))
     except CalabError as error:
         line = error.line and max(1, error.line - bare_rules.HEADING_LINES)
         raise CalabError(error.cause, path, line) from None

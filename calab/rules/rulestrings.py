@@ -1,6 +1,6 @@
 """A rule in one line: a well-known name, or a rulestring of Golly's or of MCell's. Any may have a grid after it.
 
-Longer texts are `.rule` files, which are handed on to Golly's reader.
+Longer texts are `.rule` files, which are handed on.
 """
 
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from calab.errors import CalabError, in_file
 from calab.evaluators.base import Evaluator
-from calab.rules import names
+from calab.rules import block_tables, names
 from calab.rules.code import Code
 from calab.rules.draft import Draft
 from calab.rules.golly import building as golly
@@ -42,6 +42,8 @@ def recognises(text: str) -> bool:
 
 def draft(source: str, path: Path) -> Draft:
     """The rule keeps the text as it was typed, and is called by its rulestring."""
+    if block_tables.recognises(source):
+        return block_tables.draft(source, path)
     rule, grid = _parts(source)
     with in_file(None if path == UNNAMED else path):
         if kind := _unsupported(rule):

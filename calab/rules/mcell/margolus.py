@@ -21,16 +21,32 @@ _BYTES = (0, 1, *range(_WALL, _WALL + 4 * (STATES - 2), 4))
 
 _RIGHT = Parity("xt")
 _LOWER = Parity("yt")
-BLOCK = Neighbourhood(
-    (
-        Field("oldstate", Tap(bits=max(_BYTES).bit_length())),
-        Field("lower", _LOWER),
-        Field("right", _RIGHT),
-        Field("beside", Pick((_RIGHT,), (Tap(1, 0, 2), Tap(-1, 0, 2)))),
-        Field("above_or_below", Pick((_LOWER,), (Tap(0, 1, 2), Tap(0, -1, 2)))),
-        Field("opposite", Pick((_LOWER, _RIGHT), (Tap(1, 1, 2), Tap(-1, 1, 2), Tap(1, -1, 2), Tap(-1, -1, 2)))),
+_CELLS = ("oldstate", "beside", "above_or_below", "opposite")
+
+
+def neighbourhood(own_bits: int, bits: int) -> Neighbourhood:
+    """A cell, its corner of its block, and `bits` planes of the other three."""
+    diagonals = (Tap(1, 1, bits), Tap(-1, 1, bits), Tap(1, -1, bits), Tap(-1, -1, bits))
+    return Neighbourhood(
+        (
+            Field("oldstate", Tap(bits=own_bits)),
+            Field("lower", _LOWER),
+            Field("right", _RIGHT),
+            Field("beside", Pick((_RIGHT,), (Tap(1, 0, bits), Tap(-1, 0, bits)))),
+            Field("above_or_below", Pick((_LOWER,), (Tap(0, 1, bits), Tap(0, -1, bits)))),
+            Field("opposite", Pick((_LOWER, _RIGHT), diagonals)),
+        )
     )
-)
+
+
+def block_in(fields: Mapping[str, Numbers]) -> tuple[Numbers, Numbers]:
+    """For each index: the cell's corner, and a row for what each corner holds. Corners are in reading order."""
+    corner = 2 * fields["lower"] + fields["right"]
+    seen = np.array([fields[name] for name in _CELLS])
+    return corner, np.take_along_axis(seen, np.arange(4)[:, None] ^ corner, axis=0)
+
+
+BLOCK = neighbourhood(max(_BYTES).bit_length(), bits=2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +66,7 @@ class Margolus(Law):
         return Table.of(BLOCK, _BYTES, self._following)
 
     def _following(self, own: Numbers, fields: Mapping[str, Numbers]) -> Numbers:
-        corner = 2 * fields["lower"] + fields["right"]
-        block = np.zeros_like(own)
-        walled = np.zeros(len(own), bool)
-        for turn, name in enumerate(("oldstate", "beside", "above_or_below", "opposite")):
-            block |= (fields[name] & 1) << (corner ^ turn)
-            walled |= fields[name] & _WALL > 0
-        return np.where(walled, own, np.array(self.blocks)[block] >> corner & 1)
+        corner, block = block_in(fields)
+        number = np.array([1, 2, 4, 8]) @ (block & 1)
+        walled = (block & _WALL).any(axis=0)
+        return np.where(walled, own, np.array(self.blocks)[number] >> corner & 1)

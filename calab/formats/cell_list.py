@@ -1,0 +1,70 @@
+"""A spreadsheet with a row for each cell, under the headings `x`, `y` and perhaps `state`. Other columns are notes."""
+
+import csv
+import re
+
+import numpy as np
+
+from calab.errors import CalabError
+from calab.formats.bodies import body_at
+from calab.formats.digits import is_comment, whole_number_in
+from calab.formats.files import as_text
+from calab.formats.plaintext import rule_in
+from calab.formats.records import Pattern
+
+NAME = "a list of cells"
+SUFFIXES = ()
+
+_MOST_COORDINATE = 10**15
+_LIMITS = {"x": (-_MOST_COORDINATE, _MOST_COORDINATE), "y": (-_MOST_COORDINATE, _MOST_COORDINATE), "state": (0, 255)}
+_MOST_LINES_ABOVE = 100
+
+
+def recognises(data: bytes) -> bool:
+    """By its headings, in a text with no sign of RLE below them."""
+    lines = data[:65536].decode("utf-8-sig", "replace").splitlines()[:_MOST_LINES_ABOVE]
+    first = next((number for number, line in enumerate(lines) if _separator_of(line)), None)
+    return first is not None and not re.search(r"\$|[0-9bo]!$", "".join(lines[first:]))
+
+
+def read(data: bytes) -> Pattern:
+    comments = []
+    separator = None
+    headings: list[str] = []
+    cells = []
+    for number, line in enumerate(as_text(data).replace("\x1a", "").split("\n"), 1):
+        if not line.strip(",; \t`") or line.startswith("```"):
+            continue
+        if separator and not is_comment(line):
+            row = dict(zip(headings, _fields(line, separator, number), strict=False))
+            if "state" not in headings:
+                row["state"] = "1"
+            cells.append([whole_number_in(row.get(name, ""), name, *_LIMITS[name], number) for name in _LIMITS])
+        elif not separator and (separator := _separator_of(line)):
+            headings = [word.lower() for word in _fields(line, separator, number)]
+        else:
+            comments.append(line.strip("#!,; \t"))
+    if not cells:
+        raise CalabError("it has headings, but no cells")
+    listed = np.array(cells, np.int64)
+    body, corner = body_at(listed[:, :2], listed[:, 2].astype(np.uint8))
+    rule, others = rule_in(comments)
+    return Pattern(body, rule, others, corner, numbered=True)
+
+
+def _separator_of(line: str) -> str | None:
+    """If it is the line of headings."""
+    if is_comment(line):
+        return None
+    for separator in ",;\t":
+        if {"x", "y"} <= {word.strip('" \t\xa0') for word in line.lower().split(separator)}:
+            return separator
+    return " " if line.lower().split() in (["x", "y"], ["x", "y", "state"]) else None
+
+
+def _fields(line: str, separator: str, number: int) -> list[str]:
+    try:
+        words = line.split() if separator == " " else next(csv.reader([line], delimiter=separator))
+    except csv.Error as error:
+        raise CalabError(str(error), line=number) from None
+    return [word.strip().replace(",", "." if separator == ";" else ",") for word in words]

@@ -74,5 +74,5 @@ class Exports:
                 self._session.read(lambda world: world.save(path, form=form), lambda _: self._recent.add(path))
 
     def _choose(self, title: str, suffixes: tuple[str, ...]) -> Path | None:
-        name = Path(self._session.facts.rule.name).name + suffixes[0]
+        name = Path(self._session.facts.rule.name).name[:60] + suffixes[0]
         return widgets.choose_to_save(self._window, title, Path(self._recent.folder) / name, suffixes)

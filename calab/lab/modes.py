@@ -30,6 +30,8 @@ def _edges(space: Space) -> str:
 def _start(prologue: Prologue) -> str:
     if prologue.patreq:
         start = f"pattern {prologue.patreq}"
+    elif prologue.density and prologue.density.is_even(len(prologue.states)):
+        start = f"a soup of all {len(prologue.states)} states alike"
     elif prologue.density:
         start = f"a soup of density {prologue.density}"
     elif prologue.world_type.layered:

@@ -40,6 +40,10 @@ class Density:
     def states(self) -> list[int]:
         return [state for state, _ in self.shares]
 
+    def is_even(self, states: int) -> bool:
+        """Whether each of so many states has the same share."""
+        return self.shares == tuple((state, 1 / states) for state in range(1, states))
+
     def __str__(self) -> str:
         """As it would be typed, with every digit."""
         if self.states == [1]:

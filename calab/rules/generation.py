@@ -1,12 +1,14 @@
 """Generate: from whatever names a rule to its table. And back, to a compiled rule file."""
 
+import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from calab.errors import CalabError
+from calab.errors import CalabError, CalabWarning
 from calab.evaluators.base import Evaluator
 from calab.formats import bare_rules, jc
 from calab.formats.files import replacing
@@ -46,6 +48,7 @@ class Named(NamedTuple):
         """A rulestring, a well-known name, a name in the library or a path, with or without a grid."""
         name, grid = (text, None) if language_of(Path(text)) else split_grid(text)
         if is_rulestring(name):
+            _warn_of_namesake(name)
             return cls(text.strip(), UNNAMED)
         try:
             return cls.file(library.locate(library.RULES, name), grid)
@@ -113,6 +116,15 @@ def _draft_for(source: RuleSource) -> Draft:
         raise CalabError(f"a rule is given as a name, a path or a function, not as {type(source).__name__}")
     named = Named.typed(source) if isinstance(source, str) else Named.file(library.locate(library.RULES, source))
     return named.draft()
+
+
+def _warn_of_namesake(name: str) -> None:
+    """Whoever has a `maze.py` here and types `maze` may not mean the well-known rule."""
+    rulestring = names.rulestring_of(name)
+    for suffix in library.RULES.suffixes if rulestring else ():
+        if os.path.isfile(name + suffix):
+            remark = f"{name} is the well-known rule {rulestring}. For the file here, name it in full: {name}{suffix}"
+            warnings.warn(CalabWarning(remark), stacklevel=1)
 
 
 def _language_for(path: Path) -> Language:

@@ -4,7 +4,7 @@ import pytest
 from support import SHARED, needs_shared, write
 
 import calab
-from calab import CalabError
+from calab import CalabError, CalabWarning
 from calab.rules import names, rulestrings
 from calab.rules.generation import Named, from_source
 from calab.rules.golly.building import UNNAMED
@@ -62,6 +62,12 @@ def test_the_library_comes_first(monkeypatch):
 def test_a_users_rule_that_is_gone_is_not_taken_for_its_namesake():
     with pytest.raises(CalabError, match="its rule, Seeds, is not in the library"):
         calab.open(write("a.cells", "!Generation 1 of Seeds, seed 0, by calab\n!Rule: Seeds\nO"))
+
+
+def test_a_file_here_is_not_passed_over_in_silence():
+    write("maze.py", "def maze(oldstate, *around): return 0")
+    with pytest.warns(CalabWarning, match=r"name it in full: maze\.py"):
+        assert calab.generate("maze").name == "B3/S12345"
 
 
 def test_a_slip_gets_the_name():

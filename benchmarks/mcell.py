@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from measure import giga, machine, rate, row, table
+from measure import best, giga, machine, rate, row, table
 
 import calab
 from calab import formats
@@ -64,6 +64,12 @@ def golly_rate(world, rulestring, algorithm, steps, path):
     return SIDE * SIDE * steps / min(times)
 
 
+def plane_rate(world, steps=256):
+    """The same soup on the open plane, counted by the cells that it began with."""
+    copies = [calab.World(world.rule, (None, None), threads=1, pattern=world.cells) for _ in range(3)]
+    return SIDE * SIDE * steps / best(lambda: copies.pop().step(steps))
+
+
 def soup_of(rule, size):
     states = 2 if rule.prologue.alive == (1,) else len(rule.prologue.states)
     return calab.World(rule, size, threads=1, density=dict.fromkeys(range(1, states), 1 / states))
@@ -71,7 +77,7 @@ def soup_of(rule, size):
 
 if __name__ == "__main__":
     machine()
-    table(f"{SIDE}² soup, one thread", "rule", "kernel", "calab", "bgolly", "calab is")
+    table(f"{SIDE}² soup, one thread", "rule", "kernel", "torus", "plane", "bgolly", "calab is at least")
     for game, text, rulestring, algorithm, steps in RULES:
         if not game.startswith(tuple(sys.argv[1:]) or ""):
             continue
@@ -79,6 +85,14 @@ if __name__ == "__main__":
         world = soup_of(rule, (64 * SIDE, 2) if rule.prologue.world_type.history else (SIDE, SIDE))
         with tempfile.TemporaryDirectory() as folder:
             theirs = algorithm and golly_rate(world, rulestring, algorithm, steps, Path(folder, "soup.rle"))
+        on_plane = plane_rate(world) if all(rule.prologue.grows) else None
         ours = rate(world)
-        comparison = (giga(theirs), f"{ours / theirs:,.1f}×") if theirs else ("", "")
-        row(game, f"`{text[:32]}`", world.kernel.split(";")[0], giga(ours), *comparison)
+        comparison = (giga(theirs), f"{min(ours, on_plane or ours) / theirs:,.1f}×") if theirs else ("", "")
+        row(
+            game,
+            f"`{text[:32]}`",
+            world.kernel.split(";")[0],
+            giga(ours),
+            giga(on_plane) if on_plane else "",
+            *comparison,
+        )

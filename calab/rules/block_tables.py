@@ -18,7 +18,7 @@ import numpy as np
 from calab.errors import CalabError, in_file, unknown
 from calab.rules.draft import Draft
 from calab.rules.golly import building as golly
-from calab.rules.golly import rulefile
+from calab.rules.golly import notation, rulefile
 from calab.rules.mcell import margolus
 from calab.rules.mcell.laws import Numbers, Table
 
@@ -43,8 +43,10 @@ _SYMMETRIES = {
 
 
 def recognises(text: str) -> bool:
-    """In a `.rule` file that has no tree, as one that was emulated may quote its source."""
-    return bool(_SIGN.search(text)) and "@TREE" not in text and "@RULE" in text
+    """A `.rule` file whose table says so. One that was emulated may quote its source in its description."""
+    if not (notation.is_rule_file(text) and _SIGN.search(text)):
+        return False
+    return any(_SIGN.match(line) for _, line in rulefile.read(text).sections.get("TABLE", []))
 
 
 def draft(source: str, path: Path) -> Draft:
@@ -57,7 +59,7 @@ def draft(source: str, path: Path) -> Draft:
     table = Table.of(margolus.neighbourhood(bits, bits), range(states), partial(_following, results))
     stays_empty = not results[0, 0, 0, 0].any()
     requests = {"ocodereq": table.neighbourhood, "grows": stays_empty}
-    rule = golly._made(file.name, source, path, table.states, table.entries, alive, **requests)
+    rule = golly.made(file.name, source, path, table.states, table.entries, alive, **requests)
     return Draft(replace(rule, description=file.description), partial(golly._in_its_colours, file))
 
 

@@ -33,7 +33,7 @@ def is_one(text: str) -> bool:
 
 def is_mcells(text: str) -> bool:
     rule, _ = _parts(text)
-    return "@" not in text and mcell_notation.recognises(rule)
+    return not golly_notation.is_rule_file(text) and mcell_notation.recognises(rule)
 
 
 def recognises(text: str) -> bool:

@@ -1,7 +1,7 @@
 """The names by which the Life community knows rules."""
 
 import pytest
-from support import SHARED, needs_shared, write
+from support import ROOT, SHARED, needs_shared, write
 
 import calab
 from calab import CalabError, CalabWarning
@@ -41,6 +41,11 @@ def test_every_name_is_a_rule_and_no_two_are_alike():
     for name, rulestring in names.NAMES.items():
         assert rulestrings.is_one(rulestring)
         assert names.rulestring_of(name.upper()) == rulestring
+
+
+def test_the_manual_lists_them_all():
+    rows = (ROOT / "docs/names.md").read_text("utf-8").partition("|---|---|")[2].strip().splitlines()
+    assert [name for row in rows for name in row.split("|")[2].strip().split(", ")] == list(names.NAMES)
 
 
 @needs_shared

@@ -15,6 +15,7 @@ from measure import best, giga, machine, rate, row, table
 
 import calab
 from calab import formats
+from calab.starts.spaces import reach_of
 
 SIDE = 1024
 TREE = None
@@ -64,8 +65,9 @@ def golly_rate(world, rulestring, algorithm, steps, path):
     return SIDE * SIDE * steps / min(times)
 
 
-def plane_rate(world, steps=256):
+def plane_rate(world):
     """The same soup on the open plane, counted by the cells that it began with."""
+    steps = 256 // reach_of(world.rule)
     copies = [calab.World(world.rule, (None, None), threads=1, pattern=world.cells) for _ in range(3)]
     return SIDE * SIDE * steps / best(lambda: copies.pop().step(steps))
 

@@ -19,6 +19,7 @@ from calab.errors import CalabError, in_file, unknown
 from calab.rules.draft import Draft
 from calab.rules.golly import building as golly
 from calab.rules.golly import notation, rulefile
+from calab.rules.golly.sections import Lines, header_of, state_count
 from calab.rules.mcell import margolus
 from calab.rules.mcell.laws import Numbers, Table
 
@@ -29,7 +30,6 @@ MOST_BLOCKS = 3_000_000
 Variables = dict[str, list[int]]
 
 _SIGN = re.compile(r"^[ \t]*neighbou?rhood[ \t]*[:=][ \t]*Margolus[ \t]*(?:#.*)?$", re.I | re.M)
-_SETTING = re.compile(r"(n_states|neighbou?rhood|symmetries)\s*[:=]\s*(.*)", re.I)
 _VARIABLE = re.compile(r"var\s+([^\s={]+)\s*=?\s*\{?([^{}]*)\}?")
 _TURNS = [(0, 1, 2, 3), (2, 0, 3, 1), (3, 2, 1, 0), (1, 3, 0, 2)]
 _MIRRORS = [(1, 0, 3, 2), (0, 2, 1, 3), (2, 3, 0, 1), (3, 1, 2, 0)]
@@ -69,18 +69,16 @@ def _following(results: Numbers, own: Numbers, fields: Mapping[str, Numbers]) ->
     return np.asarray(results[a, b, c, d, corner])
 
 
-def _results(lines: rulefile.Lines) -> Numbers:
+def _results(lines: Lines) -> Numbers:
     """By the states of a block's four cells, their next ones."""
-    settings = {match[1].lower(): (number, match[2]) for number, text in lines if (match := _SETTING.fullmatch(text))}
-    line, count = settings.get("n_states", (None, ""))
-    if count not in map(str, range(2, MOST_STATES + 1)):
-        raise CalabError(f"n_states is from 2 to {MOST_STATES} in a table of Margolus blocks", line=line)
-    line, symmetry = settings.get("symmetries", (None, "none"))
+    header, rest = header_of(lines, "n_states", "neighborhood", "symmetries")
+    if (states := state_count(*header["n_states"])) > MOST_STATES:
+        raise CalabError(f"n_states is from 2 to {MOST_STATES} for Margolus blocks", line=header["n_states"][0])
+    line, symmetry = header["symmetries"]
     if symmetry not in _SYMMETRIES:
         raise CalabError(unknown("symmetry for Margolus blocks", symmetry, _SYMMETRIES), line=line)
 
-    states = int(count)
-    transitions = _transitions([each for each in lines if not _SETTING.fullmatch(each[1])], states)
+    transitions = _transitions(rest, states)
     results = np.moveaxis(np.indices((states,) * 4, np.int64), 0, -1)
     for transition in reversed(transitions):  # so that the first has the last word
         for image in reversed(_SYMMETRIES[symmetry]):
@@ -89,7 +87,7 @@ def _results(lines: rulefile.Lines) -> Numbers:
     return results
 
 
-def _transitions(lines: rulefile.Lines, states: int) -> list[Numbers]:
+def _transitions(lines: Lines, states: int) -> list[Numbers]:
     """Each as eight rows, with a column for each way of choosing its variables."""
     variables: Variables = {}
     transitions = []

@@ -93,13 +93,14 @@ def _advance(
     height, width = cells.shape
     last = np.uint8(states - 1)
     enough = np.uint16(threshold)
+    head_start = np.uint16(threshold if excitable else 0)
     ahead = np.empty(width, np.uint8)
     counts = np.empty(width, np.uint16)
     for y in range(height):
         row = cells[y]
-        for x in range(width):
-            ahead[x] = row[x] + 1 if row[x] < last else 0
-            counts[x] = enough if excitable and row[x] else 0
+        for x in range(width):  # products in place of branches, so that this runs on vectors
+            ahead[x] = (row[x] + 1) * (row[x] < last)
+            counts[x] = head_start * (row[x] != 0)
         for first in range(0, len(corners), 4):
             a = padded[y + corners[first, 1], corners[first, 0] :]
             b = padded[y + corners[first + 1, 1], corners[first + 1, 0] :]
@@ -107,6 +108,6 @@ def _advance(
             d = padded[y + corners[first + 3, 1], corners[first + 3, 0] :]
             for x in range(width):
                 wanted = ahead[x]
-                counts[x] += (a[x] == wanted) + (b[x] == wanted) + (c[x] == wanted) + (d[x] == wanted)
+                counts[x] += np.uint8((a[x] == wanted) + (b[x] == wanted) + (c[x] == wanted) + (d[x] == wanted))
         for x in range(width):
-            row[x] = ahead[x] if counts[x] >= enough else row[x]
+            row[x] += (ahead[x] - row[x]) * (counts[x] >= enough)

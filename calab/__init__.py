@@ -17,10 +17,13 @@ if TYPE_CHECKING:
     from calab.errors import CalabWarning as CalabWarning
     from calab.evaluators.compiling import compiled as compiled
     from calab.evaluators.moves import neighbour_of as neighbour_of
+    from calab.evaluators.moves import random_directions as random_directions
     from calab.evaluators.moves import shuffle as shuffle
     from calab.evaluators.moves import sink as sink
+    from calab.evaluators.moves import topple as topple
     from calab.evaluators.per_cell import per_cell as per_cell
     from calab.evaluators.per_grid import per_grid as per_grid
+    from calab.evaluators.stencil import stencil as stencil
     from calab.opening import load as load
     from calab.opening import open as open
     from calab.rules.bits import Bits as Bits
@@ -62,9 +65,12 @@ _HOMES = {
     "per_cell": "evaluators.per_cell",
     "per_grid": "evaluators.per_grid",
     "position": "rules.bits",
+    "random_directions": "evaluators.moves",
     "rule": "rules.prologue",
     "shuffle": "evaluators.moves",
     "sink": "evaluators.moves",
+    "stencil": "evaluators.stencil",
+    "topple": "evaluators.moves",
 }
 __all__ = [name for name in _HOMES if name != "open"]  # `import *` must leave Python's own alone
 

@@ -1,109 +1,100 @@
 """A wind tunnel by the lattice Boltzmann method (D2Q9). State 255 is a barrier; the others picture the flow.
 
 Each cell holds nine amounts of fluid, one for each way it can move in a
-step. They relax towards their equilibrium, move on, and bounce back from
-barriers. The set-up follows Daniel V. Schroeder's simulation, which WebCA
-adapted.
+step. They move on, bounce back from barriers, and relax towards their
+equilibrium. The set-up follows Daniel V. Schroeder's simulation, which
+WebCA adapted.
 """
 
 from typing import Annotated, Literal
 
 import numpy as np
 
-from calab import Between, CalabError, compiled, per_grid
+from calab import Between, CalabError, stencil
 
-BARRIER, SUBSTEPS = 255, 10
-DX = np.array([0, 1, 0, -1, 0, 1, -1, -1, 1])
-DY = np.array([0, 0, 1, 0, -1, 1, 1, -1, -1])
-OPPOSITE = np.array([0, 3, 4, 1, 2, 7, 8, 5, 6])
-WEIGHT = np.float32([4 / 9] + [1 / 9] * 4 + [1 / 36] * 4)
+BARRIER = 255
+WAYS = [(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)]
+WEIGHTS = [4 / 9] + [1 / 9] * 4 + [1 / 36] * 4
 
 Speed = Annotated[float, Between(0, 0.12)]
 
 
-def equilibrium(way, density, ux, uy):
-    along = np.float32(3 * DX[way]) * ux + np.float32(3 * DY[way]) * uy
-    one, half = np.float32(1), np.float32(0.5)
-    return WEIGHT[way] * density * (one + along + half * along * along - (one + half) * (ux * ux + uy * uy))
+def signed_sum(signs, values):
+    pairs = list(zip(signs, values, strict=True))
+    return sum(value for sign, value in pairs if sign > 0) - sum(value for sign, value in pairs if sign < 0)
 
 
-def free_stream(speed):
-    return np.float32([equilibrium(way, 1, speed, 0) for way in range(9)])[:, None, None]
+def moments(fluid):
+    """Its density and velocity."""
+    density = sum(fluid)
+    ux, uy = (signed_sum(signs, fluid) / density for signs in zip(*WAYS, strict=True))
+    return density, ux, uy
 
 
-@per_grid(layers={"density": "float32", "ux": "float32", "uy": "float32", "curl": "float32"})
+def equilibrium(density, ux, uy):
+    at_rest = 1 - 1.5 * (ux * ux + uy * uy)
+    along = [signed_sum(way, (ux, uy)) for way in WAYS]
+    return [weight * density * (at_rest + u * (3 + 4.5 * u)) for weight, u in zip(WEIGHTS, along, strict=True)]
+
+
+@stencil(layers={"density": "float32", "ux": "float32", "uy": "float32", "curl": "float32"}, substeps=10)
 def cfd(
-    cells, records, density, ux, uy, curl,
+    cells, records, memo, x, y, width,
     *, speed: Speed = 0.1, viscosity: Annotated[float, Between(0.005, 0.2)] = 0.02,
-    show: Literal["curl", "density", "ux", "uy", "speed"] = "curl", contrast: Annotated[int, Between(-10, 20)] = 0,
 ):  # fmt: skip
-    open_rows = np.flatnonzero((cells != BARRIER).any(axis=1))
-    if len(open_rows) < 3 or cells.shape[1] < 3:
-        return
-    band = slice(open_rows[0], open_rows[-1] + 1)
-    fluid = np.ascontiguousarray(records["fluid"][:, band])
-    fluid[:, [0, -1], :] = fluid[:, :, [0, -1]] = free_stream(speed)
-    barriers = np.argwhere(cells[band][1:-1, 1:-1] == BARRIER) + 1
-    blow(fluid, barriers, np.float32(1 / (3 * viscosity + 0.5)), density[band], ux[band], uy[band])
-    if not (density[band][len(open_rows) // 2] > 0).all():
-        raise CalabError("the flow has become unstable. Start again with less speed or more viscosity.")
-    records["fluid"][:, band] = fluid
+    fluid = records["fluid"]
+    at_edge = (x == 0) | (x == width - 1) | (y <= memo["top"]) | (y >= memo["bottom"])
+    arrived = []
+    for way, free_stream in enumerate(equilibrium(1, speed, 0)):
+        dx, dy = WAYS[way]
+        bounced = fluid[WAYS.index((-dx, -dy))]
+        amount = np.where(cells(-dx, -dy) == BARRIER, bounced, fluid[way](-dx, -dy))
+        amount = np.where(at_edge, free_stream, amount)
+        if dx < 0:  # the outlet sends back upstream whatever its neighbour does
+            amount = np.where((x == width - 1) & (x > 0), fluid[way].w, amount)
+        arrived.append(np.where(cells == BARRIER, WEIGHTS[way], amount))
 
-    curl[1:-1, 1:-1] = ux[2:, 1:-1] - ux[:-2, 1:-1] - uy[1:-1, 2:] + uy[1:-1, :-2]  # anticlockwise on screen
+    relaxation = 1 / (3 * viscosity + 0.5)
+    settled = equilibrium(*moments(arrived))
+    return {"fluid": [now + relaxation * (then - now) for now, then in zip(arrived, settled, strict=True)]}
+
+
+@cfd.then
+def measure(records, memo, y):
+    density, ux, uy = moments(records["fluid"])
+    if y == (memo["top"] + memo["bottom"]) // 2 and not density > 0:
+        raise CalabError("the flow has become unstable. Start again with less speed or more viscosity.")
+    return {"density": density, "ux": ux, "uy": uy}
+
+
+@cfd.then
+def picture(
+    cells, density, ux, uy, x, y, width, memo,
+    *, show: Literal["curl", "density", "ux", "uy", "speed"] = "curl", contrast: Annotated[int, Between(-10, 20)] = 0,
+):  # fmt: skip
+    inside = (x > 0) & (x < width - 1) & (y > memo["top"]) & (y < memo["bottom"])
+    curl = np.where(inside, ux.s - ux.n - uy.e + uy.w, 0)  # anticlockwise on screen
     gain = 1.2**contrast
     shade = {
-        "curl": lambda: 5 * gain * curl + 0.5,
-        "density": lambda: 6 * gain * (density - 1) + 0.5,
-        "ux": lambda: 2 * gain * ux + 0.5,
-        "uy": lambda: -2 * gain * uy + 0.5,
-        "speed": lambda: 4 * gain * np.hypot(ux, uy),
-    }[show]()
-    np.copyto(cells, 1.5 + 253 * np.nan_to_num(shade).clip(0, 1), "unsafe", where=cells != BARRIER)
+        "curl": 5 * gain * curl + 0.5,
+        "density": 6 * gain * (density - 1) + 0.5,
+        "ux": 2 * gain * ux + 0.5,
+        "uy": -2 * gain * uy + 0.5,
+        "speed": 4 * gain * np.hypot(ux, uy),
+    }[show]
+    return {"curl": curl, "cells": BARRIER if cells == BARRIER else 1.5 + 253 * min(1, max(0, shade))}
 
 
 @cfd.on_start
-def still_air(cells, records, density, ux, *, speed: Speed = 0.1):
-    records["fluid"] = np.tile(free_stream(speed), (1, *cells.shape))
+def free_stream(cells, records, memo, density, ux, *, speed: Speed = 0.1):
+    records["fluid"] = np.tile(np.float32(equilibrium(1, speed, 0))[:, None, None], (1, *cells.shape))
     density[:], ux[:] = 1, speed
+    find_tunnel(cells, memo)
 
 
+@cfd.on_change
 @cfd.on_load
-def check(cells, records):
-    if records["fluid"].shape != (9, *cells.shape):  # the loops below do not check their indices
-        raise CalabError("the saved fluid does not fit this world")
-
-
-def collide_and_stream(old, new, relaxation, density, ux, uy):
-    """One row at a time and one way at a time, so that every loop runs on vectors."""
-    _, height, width = old.shape
-    for y in range(height):
-        rho, u, v = density[y], ux[y], uy[y]
-        f = old[:, y]
-        for x in range(width):
-            rho[x] = f[0, x] + f[1, x] + f[2, x] + f[3, x] + f[4, x] + f[5, x] + f[6, x] + f[7, x] + f[8, x]
-        for x in range(width):
-            u[x] = f[1, x] + f[5, x] + f[8, x] - f[3, x] - f[6, x] - f[7, x]
-        for x in range(width):
-            v[x] = f[2, x] + f[5, x] + f[6, x] - f[4, x] - f[7, x] - f[8, x]
-        np.divide(u, rho, u)
-        np.divide(v, rho, v)
-        for way in range(9):
-            if 0 < y + DY[way] < height - 1:  # the edges stay as they are
-                start = 1 - DX[way]
-                here, there = old[way, y, start:], new[way, y + DY[way], 1:]
-                rho_here, u_here, v_here = rho[start:], u[start:], v[start:]
-                for x in range(width - 2):
-                    there[x] = here[x] + relaxation * (equilibrium(way, rho_here[x], u_here[x], v_here[x]) - here[x])
-
-
-@compiled(checked=False)
-def blow(fluid, barriers, relaxation, density, ux, uy):
-    old, new = fluid, fluid.copy()
-    for _ in range(SUBSTEPS):  # an even number, so the result ends in `fluid`
-        for way in (3, 6, 7):  # the outlet sends back upstream whatever its neighbour does
-            old[way, 1:-1, -1] = old[way, 1:-1, -2]
-        collide_and_stream(old, new, relaxation, density, ux, uy)
-        for y, x in barriers:
-            for way in range(1, 9):
-                new[OPPOSITE[way], y - DY[way], x - DX[way]] = new[way, y, x]
-        old, new = new, old
+def find_tunnel(cells, memo):
+    """It lies between the first and the last row that are not all barrier."""
+    open_rows = np.flatnonzero((cells != BARRIER).any(axis=1))
+    memo["top"], memo["bottom"] = open_rows[[0, -1]] if len(open_rows) else (0, 0)

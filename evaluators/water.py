@@ -6,7 +6,7 @@ the layer `mass`.
 
 import numpy as np
 
-from calab import compiled, per_grid
+from calab import CalabError, compiled, per_grid
 
 AIR, GROUND, WATER = 0, 1, 2
 SQUEEZE = 0.1  # how much more a cell can hold than the one above it
@@ -14,16 +14,24 @@ FASTEST, DAMP = 10.0, 0.0001
 
 
 @per_grid(layers={"mass": "float32"})
-def water(cells, mass, records, wraps):
-    # The border remembers what spilled over the edge last time, which slows the next outflow.
-    old = records["spilled"].copy()
+def water(cells, mass, records, memo, wraps):
+    # A border remembers what spilled over the edge last time, which slows the next outflow.
+    spilled = records["spilled"]
+    if "old" not in memo:
+        memo["old"] = np.zeros_like(spilled)
+    old = memo["old"]
     old[1:-1, 1:-1] = mass
-    new = np.pad(mass, 1)
-    flow(np.pad(cells, 1, "wrap" if wraps else "constant") == GROUND, old, new)
-    mass[:] = new[1:-1, 1:-1]
-    new[1:-1, 1:-1] = 0
-    records["spilled"] = new
-    return np.where(cells == GROUND, GROUND, np.where(mass.astype(float) > DAMP, WATER, AIR))
+    for border in (np.s_[[0, -1], :], np.s_[1:-1, [0, -1]]):
+        old[border] = spilled[border]
+        spilled[border] = 0
+    flow(np.pad(cells == GROUND, 1, "wrap" if wraps else "constant"), old, mass, spilled)
+    show(cells, mass)
+
+
+@water.on_load
+def check(mass, records):
+    if records["spilled"].shape != np.pad(mass, 1).shape:  # the loops below do not check their indices
+        raise CalabError("the saved water does not fit this world")
 
 
 @water.on_start
@@ -47,11 +55,15 @@ def lower_share(total):
     return (total + SQUEEZE) / 2
 
 
-@compiled
-def flow(ground, old, new):
-    for y in range(1, old.shape[0] - 1):
-        for x in range(1, old.shape[1] - 1):
-            own = left = 0.0 if ground[y, x] else np.float64(old[y, x])
+@compiled(bare=True)
+def flow(ground, old, mass, spilled):
+    """All but `mass` have a border."""
+    height, width = mass.shape
+    for y in range(1, height + 1):
+        for x in range(1, width + 1):
+            own = left = np.float64(old[y, x])
+            if own <= 0 or ground[y, x]:
+                continue
             for dx, dy in ((0, 1), (-1, 0), (1, 0), (0, -1)):
                 if left <= 0:
                     break
@@ -64,7 +76,20 @@ def flow(ground, old, new):
                     amount = left - lower_share(left + other)
                 else:
                     amount = (own - other) / 4
-                amount = max(0.0, min(amount / 2 if amount > 0.5 else amount, left, FASTEST if dy else left))
-                new[y, x] = np.float64(new[y, x]) - amount
-                new[y + dy, x + dx] = np.float64(new[y + dy, x + dx]) + amount
+                if amount <= 0:
+                    continue
+                amount = min(amount / 2 if amount > 0.5 else amount, left, FASTEST if dy else left)
                 left -= amount
+                mass[y - 1, x - 1] -= amount
+                if 0 < x + dx <= width and 0 < y + dy <= height:
+                    mass[y + dy - 1, x + dx - 1] += amount
+                else:
+                    spilled[y + dy, x + dx] += amount
+
+
+@compiled(bare=True)
+def show(cells, mass):
+    for y in range(cells.shape[0]):
+        for x in range(cells.shape[1]):
+            wet = WATER if np.float64(mass[y, x]) > DAMP else AIR
+            cells[y, x] = GROUND if cells[y, x] == GROUND else wet

@@ -9,23 +9,21 @@ from typing import Annotated
 
 import numpy as np
 
-from calab import Between, per_grid, rule
+from calab import Between, rule, stencil
 
 Rate = Annotated[float, Between(0.01, 0.09)]
 
 
 def spread(layer):
-    ring = np.pad(layer, 1, "wrap")
-    return ring[:-2, 1:-1] + ring[2:, 1:-1] + ring[1:-1, :-2] + ring[1:-1, 2:] - 4 * layer
+    return layer.n + layer.s + layer.w + layer.e - 4 * layer
 
 
-@per_grid(layers={"u": "float32", "v": "float32"})
+@stencil(layers={"u": "float32", "v": "float32"}, substeps=12)
 def reaction(u, v, *, feed: Rate = 0.055, kill: Rate = 0.062):
-    for _ in range(12):
-        reacted = u * v * v
-        u += 0.2 * spread(u) - reacted + feed * (1 - u)
-        v += 0.1 * spread(v) + reacted - (feed + kill) * v
-    v[v < 1e-12] = 0  # ever smaller numbers would slow the processor down
+    reacted = u * v * v
+    du = 0.2 * spread(u) - reacted + feed * (1 - u)
+    dv = 0.1 * spread(v) + reacted - (feed + kill) * v
+    return u + du, v + dv
 
 
 @reaction.on_start

@@ -81,15 +81,16 @@ def test_what_cannot_be_looked_into_is_named_and_gets_no_checkpoint():
 def test_an_edited_enum_is_compiled_again():
     for value in (3, 7):
         head = f"import calab, enum\nclass State(enum.IntEnum):\n    FIRE = {value}\n"
-        write("mine.py", head + "@calab.per_cell\ndef f(x): return State.FIRE.value")
+        write("mine.py", head + "@calab.per_cell\ndef f(cells): return State.FIRE.value")
         assert in_a_new_process() == f"{value}\n"
 
 
-def test_a_new_world_sees_a_changed_global_and_an_old_one_keeps_its_own():
+@pytest.mark.parametrize("decorator", ["", "@numba.njit"])
+def test_a_new_world_sees_a_changed_global_and_an_old_one_keeps_its_own(decorator):
     import numba
 
     namespace = {"P": 0.3, "numba": numba}
-    exec("@numba.njit\ndef limit(): return P\ndef f(chance): return chance < limit()", namespace)
+    exec(f"{decorator}\ndef limit(): return P\ndef f(chance): return chance < limit()", namespace)
     evaluator = per_cell(namespace["f"])
     old = World(evaluator)
     namespace["P"] = 0.6
@@ -99,7 +100,7 @@ def test_a_new_world_sees_a_changed_global_and_an_old_one_keeps_its_own():
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    write("mine.py", "import calab\n@calab.per_cell\ndef f(x): return 5")
+    write("mine.py", "import calab\n@calab.per_cell\ndef f(cells): return 5")
     in_a_new_process()
     for pattern in ("*.nbc", "*.nbi"):
         [path] = tmp_path.rglob(pattern)

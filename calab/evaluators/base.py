@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells
-from calab.engine.decision_tree import DecisionTree
 from calab.errors import CalabError, unknown
 from calab.evaluators.workspace import Array, Workspace
 from calab.space import Window
@@ -48,14 +47,14 @@ class Evaluator:
     """How far a cell sees. None if that is unknown, or empty space does not stay even: it cannot lie on the plane."""
     uniform = (0, 0)
     """For a rule of two states: what becomes of empty space, and of full space."""
-    decision_tree: DecisionTree | None = None
-    """The same rule as data, if it has that form. The quadtree can then run it."""
     has_view = False
     """Whether the layers are the whole state, and the cells only show them: world type 14."""
     starts_from_cells = False
     """If it `has_view`: whether `start` looks at the cells. A pattern would be lost on it otherwise."""
     resizable = True
     """Whether its records stay true when the cells and layers are given another size."""
+    any_edges = False
+    """Whether it sees past the edges only through its `Space`, so that they may be twisted or shifted."""
     loops = False
     """Whether `advance` may run more than one generation."""
     edits_are_atomic = True

@@ -26,8 +26,8 @@ _BARE = {"boundscheck": False, "_nrt": False, "error_model": "numpy", "forceinli
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S[^\n]*) \((\d+)\)')
 
 _Place = tuple[str | None, int | None]
-MachineCode = dict["Compiled", Function]
-"""What some compiled functions have been found to stand for."""
+MachineCode = dict[object, Function]
+"""What some functions have been found to stand for."""
 
 _calabs_own: MachineCode = {}
 _in_use: ContextVar[MachineCode | None] = ContextVar("machine code", default=None)
@@ -47,6 +47,16 @@ class using:
 
     def __exit__(self, *error: object) -> None:
         _in_use.reset(self._token)
+
+
+def kept(key: object, make: Callable[[], Function]) -> Function:
+    """What the present world has under this key, which is made if it has nothing yet."""
+    known = _in_use.get()
+    if known is None:
+        return make()
+    if key not in known:
+        known[key] = make()
+    return known[key]
 
 
 @overload
@@ -100,15 +110,17 @@ class Compiled(Compilable):
         return inspect.signature(self.function)
 
     def _machine_code(self) -> Function:
-        known = _calabs_own if self._never_changes else _in_use.get()
-        if known is None:
-            known = {}
-        if self not in known:
-            with preparing():
-                from calab.evaluators import code_cache  # numba is slow to import
+        if not self._never_changes:
+            return kept(self, self._looked_up)
+        if self not in _calabs_own:
+            _calabs_own[self] = self._looked_up()
+        return _calabs_own[self]
 
-                known[self] = code_cache.entry(self)
-        return known[self]
+    def _looked_up(self) -> Function:
+        with preparing():
+            from calab.evaluators import code_cache  # numba is slow to import
+
+            return code_cache.entry(self)
 
     def _raise_if_refused(self, error: Exception) -> None:
         """Cuts numba's long report to its first cause and the innermost of the user's lines."""

@@ -19,7 +19,15 @@ def neighbour_of(cells: Cells, x: int, y: int, direction: int, wraps: bool) -> t
     return (x, y, True) if inside else (x % width, y % height, wraps)
 
 
-@compiled
+def random_directions(rng: "np.random.Generator", shape: tuple[int, int]) -> NDArray[np.int8]:
+    """One of the eight for each cell. The same as `rng.integers(0, 8, shape, "int8")`, in a third of the time."""
+    count = shape[0] * shape[1]
+    drawn = rng.integers(0, 2**32, -(-count // 4), np.uint32).view(np.uint8)
+    drawn >>= 5
+    return drawn[:count].view(np.int8).reshape(shape)
+
+
+@compiled(checked=False)
 def shuffle(
     cells: Cells, directions: NDArray[np.integer], wraps: bool, walls: int = 0, backwards: bool = False
 ) -> None:
@@ -28,13 +36,26 @@ def shuffle(
     A negative direction stays put, and so does any cell with a bit of the mask `walls`.
     """
     height, width = cells.shape
+    if directions.shape[0] < height or directions.shape[1] < width:
+        raise IndexError("shuffle needs a direction for each cell")
     for row in range(height):
+        y = height - 1 - row if backwards else row
         for column in range(width):
-            x, y = (width - 1 - column, height - 1 - row) if backwards else (column, row)
-            if directions[y, x] >= 0:
-                to_x, to_y, exists = neighbour_of(cells, x, y, directions[y, x], wraps)
-                if exists and not (cells[y, x] | cells[to_y, to_x]) & walls:
-                    cells[y, x], cells[to_y, to_x] = cells[to_y, to_x], cells[y, x]
+            x = width - 1 - column if backwards else column
+            direction = directions[np.uint64(y), np.uint64(x)]
+            if direction > 7:
+                raise IndexError("a direction is a number from 0 to 7")
+            if direction < 0:
+                continue
+            to_x, to_y = x + _DX[np.uint64(direction)], y + _DY[np.uint64(direction)]
+            if not (0 <= to_x < width and 0 <= to_y < height):
+                if not wraps:
+                    continue
+                to_x, to_y = to_x % width, to_y % height
+            here, there = (np.uint64(y), np.uint64(x)), (np.uint64(to_y), np.uint64(to_x))  # no test for a sign
+            own, other = cells[here], cells[there]
+            if not (own | other) & walls:
+                cells[here], cells[there] = other, own
 
 
 @compiled
@@ -47,3 +68,26 @@ def sink(cells: Cells, heavier: NDArray[np.bool_]) -> None:
             moved[x] = heavier[y, x] and not moved[x]
             if moved[x]:
                 cells[y, x], cells[y + 1, x] = cells[y + 1, x], cells[y, x]
+
+
+@compiled
+def topple(cells: Cells, topplings: NDArray[np.integer], x: int, y: int, grains: int) -> None:
+    """Drops grains at (x, y). Any cell with four then gives one to each side, or over the edge, until all is still.
+
+    `topplings` gets how often each did so.
+    """
+    height, width = cells.shape
+    pile = cells.astype(np.int32)
+    pile[y, x] += grains
+    topplings[:] = 0
+    unstable = [(row, column) for row in range(height) for column in range(width) if pile[row, column] >= 4]
+    while unstable:
+        y, x = unstable.pop()
+        times, pile[y, x] = divmod(pile[y, x], 4)
+        topplings[y, x] += times
+        for to_x, to_y in ((x, y - 1), (x - 1, y), (x + 1, y), (x, y + 1)):
+            if 0 <= to_x < width and 0 <= to_y < height:
+                if pile[to_y, to_x] < 4 <= pile[to_y, to_x] + times:
+                    unstable.append((to_y, to_x))
+                pile[to_y, to_x] += times
+    cells[:] = pile

@@ -12,10 +12,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from calab.blame import place_of
 from calab.engine.automaton import Cells
-from calab.errors import CalabError, unknown
+from calab.errors import CalabError, in_file, unknown
 from calab.evaluators.base import Evaluator, Function, LayerTypes, Need
 from calab.evaluators.calling import call, wishes_of
 from calab.evaluators.draws import refuse_unseeded_draws
+from calab.evaluators.orders import TOGETHER, Order, Orders
 from calab.evaluators.workspace import Workspace
 
 Layers = Mapping[str, DTypeLike]
@@ -52,12 +53,14 @@ GRID_ARGUMENTS = {
 
 
 class WrittenEvaluator(Evaluator):
-    """What `per_cell` and `per_grid` have in common."""
+    """What `per_cell`, `per_grid` and `stencil` have in common."""
 
-    def __init__(self, step: Function, layers: Layers | None) -> None:
+    def __init__(self, step: Function, layers: Layers | None, order: Order = TOGETHER) -> None:
         self.name = step.__name__
         self.layers = _checked_layers(layers)
-        self.needs = Need.NOTHING
+        with in_file(*place_of(step)):
+            self._orders = Orders(order)
+        self.needs = self._orders.needs
         self._step = step
         self._on_start: Function | None = None
         self._on_change: Function | None = None
@@ -67,7 +70,7 @@ class WrittenEvaluator(Evaluator):
         self._metrics: Function | None = None
         self._is_dead: Function | None = None
         self._actions: dict[str, Function] = {}
-        self._added: list[Function] = []
+        self._added = self._orders.functions
 
     @property
     def functions(self) -> list[Function]:

@@ -109,24 +109,20 @@ def mine(oldstate, n, w, e, s):
     # Five whole bytes are too many for a table. For probabilities alone, a table can take `chance`.
     return ((max(n, w, e, s) + min(n, w, e, s) + oldstate) // 3 + 3) % 256
 """,
-    "Type 14: layers": """import numpy as np
-
-from calab import per_grid, rule
+    "Type 14: layers": """from calab import rule, stencil
 
 
-@per_grid(layers={"height": float, "speed": float})
-def pond(height, speed, rng):
-    around = sum(np.roll(height, shift, axis) for shift in (1, -1) for axis in (0, 1))
-    speed[:] = 0.995 * speed + 0.2 * (around - 4 * height) - 0.001 * height
-    height += speed
-    if rng.random() < 0.1:
-        y, x = rng.integers(height.shape)
-        height[y : y + 4, x : x + 4] += 4
+@stencil(layers={"level": float, "speed": float})
+def pond(level, speed, chance):
+    around = level.n + level.w + level.e + level.s
+    speed = 0.995 * speed + 0.2 * (around - 4 * level) - 0.001 * level
+    raindrop = 40 if chance < 0.000002 else 0
+    return level + speed + raindrop, speed
 
 
 @pond.view
-def view(height):
-    return (128 + 128 * height).clip(0, 255)
+def view(level):
+    return (128 + 128 * level).clip(0, 255)
 
 
 @rule(worldtype=14, ocodereq=pond, palreq="coral")

@@ -94,7 +94,7 @@ def tabulated(rule: Rule) -> Rule:
 
 
 def holds_evaluator(text: str) -> bool:
-    return bool(re.search(r"\bper_(cell|grid)\b", text))
+    return bool(re.search(r"\b(per_cell|per_grid|stencil)\b", text))
 
 
 def evaluator(code: Code) -> Evaluator:

@@ -197,7 +197,7 @@ def test_a_misspelt_argument_and_a_grid_of_the_wrong_shape():
 def test_a_second_use_does_not_compile_but_a_changed_constant_does():
     def run(constant):
         head = f"import calab\nK = calab.Bits({constant})\n"
-        write("mine.py", head + "def g(): return K.put(1)\n@calab.per_cell\ndef f(x): return g()")
+        write("mine.py", head + "def g(): return K.put(1)\n@calab.per_cell\ndef f(cells): return g()")
         code = "import calab; w = calab.World('mine.py', (1, 1)); w.step(); print(w.cells[0, 0])"
         return subprocess.check_output(
             [sys.executable, "-c", code], env=os.environ | {"NUMBA_DEBUG_CACHE": "1"}, text=True

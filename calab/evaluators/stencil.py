@@ -1,0 +1,151 @@
+"""Evaluators written as a formula for one cell, which reads layers at fixed offsets. `stencils/` compiles them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypedDict, Unpack, overload
+
+import numpy as np
+
+from calab.blame import place_of
+from calab.checks import whole_number
+from calab.engine.automaton import Cells
+from calab.errors import CalabError, in_file
+from calab.evaluators.base import Function, Need
+from calab.evaluators.calling import wishes_of
+from calab.evaluators.orders import TOGETHER, Order
+from calab.evaluators.stencils.calling import CHANCES, Call
+from calab.evaluators.stencils.in_turn import InTurn
+from calab.evaluators.stencils.passes import Passes
+from calab.evaluators.stencils.runner import Runner
+from calab.evaluators.stencils.terms import DOUBLE, SINGLE
+from calab.evaluators.stencils.tracing import Limits, Trace
+from calab.evaluators.workspace import Array, Workspace
+from calab.evaluators.written import Layers, WrittenEvaluator
+from calab.preparation import preparing
+from calab.space import Edges, Space
+
+STENCIL_ARGUMENTS = {
+    **dict.fromkeys(["cells", "records", "memo", "x", "y", "width", "height", "substep"], Need.NOTHING),
+    **dict.fromkeys(CHANCES, Need.CHANCE),
+    "generation": Need.CLOCK,
+}
+MOST_SUBSTEPS = 10_000
+_LIMITS = Limits(paths=2048, terms=20_000)
+
+
+class _Stage(NamedTuple):
+    function: Function
+    substeps: int
+
+
+class _Model(NamedTuple):
+    stages: list[Runner]
+    arrays: list[Array]
+    """The layers and records whose addresses they hold."""
+
+
+class Stencil(WrittenEvaluator):
+    any_edges = True
+
+    def __init__(self, step: Function, layers: Layers | None, substeps: int, order: Order, wraps: bool | None) -> None:
+        super().__init__(step, layers, order)
+        self._wraps = wraps
+        self._stages: list[_Stage] = []
+        with in_file(*place_of(step)):
+            self._add_stage(step, whole_number("substeps", substeps, 1, MOST_SUBSTEPS))
+
+    def then(self, function: Function) -> Function:
+        """One more stencil for each generation, which sees what those before it have made."""
+        self._add_stage(function, 1)
+        self._added.append(function)
+        return function
+
+    def _add_stage(self, function: Function, substeps: int) -> None:
+        self._check(function, STENCIL_ARGUMENTS)
+        self._stages.append(_Stage(function, substeps))
+        self.loops = len(self._stages) == 1
+        for name in wishes_of(function).arguments:
+            if name not in self.layers:
+                self.needs |= STENCIL_ARGUMENTS[name]
+
+    def prepare(self, work: Workspace) -> None:
+        self._runners(work)
+
+    def advances_atomically(self, work: Workspace) -> bool:
+        return not any(stage.may_fail for stage in self._runners(work))
+
+    def advance(self, work: Workspace, most: int) -> int:
+        count = most if self.loops else 1
+        for stage in self._runners(work):
+            stage.run(work.generation, count)
+        return count
+
+    def edited(self, work: Workspace, before: Cells) -> None:
+        super().edited(work, before)
+        if self._on_change:
+            work.model = None  # what it put in `memo` may be part of a formula
+
+    def act(self, work: Workspace, name: str, given: Mapping[str, object]) -> object:
+        work.model = None
+        return super().act(work, name, given)
+
+    def _runners(self, work: Workspace) -> list[Runner]:
+        arrays = [*work.layers.values(), *work.records.values()]
+        model = work.model
+        if not isinstance(model, _Model) or list(map(id, arrays)) != list(map(id, model.arrays)):
+            with preparing():
+                stages = [self._traced(number, work) for number in range(len(self._stages))]
+            work.model = model = _Model(stages, arrays)
+        return model.stages
+
+    def _traced(self, number: int, work: Workspace) -> Runner:
+        function, substeps = self._stages[number]
+        reals = {kind for kind in self.layers.values() if kind.kind == "f"}
+        real = SINGLE if reals == {np.dtype(np.float32)} else DOUBLE
+        call = Call(function, work, substeps, number)
+        trace = Trace(function, call, call.slots, real, _LIMITS, strict=False)
+        order = TOGETHER if number else self._orders.chosen(work)
+        given = trace, substeps, work, self._space(work)
+        with in_file(*place_of(function)):
+            runner = Passes(*given) if order == TOGETHER else InTurn(*given, order)
+        if self.has_view and runner.touches(work.cells):
+            cause = "with a view, the cells only show the layers. A stencil can neither read nor change them."
+            raise CalabError(cause, *place_of(function))
+        return runner
+
+    def _space(self, work: Workspace) -> Space:
+        """A layered world leaves its edges to its evaluator."""
+        if self._wraps is None and not self.has_view:
+            return work.space
+        return replace(work.space, edges=Edges.DEAD if self._wraps is False else Edges.WRAPPED)
+
+
+class _Options(TypedDict, total=False):
+    layers: Layers | None
+    substeps: int
+    order: Order
+    wraps: bool | None
+
+
+@overload
+def stencil(function: Function, /, **options: Unpack[_Options]) -> Stencil: ...
+@overload
+def stencil(**options: Unpack[_Options]) -> Callable[[Function], Stencil]: ...
+def stencil(
+    function: Function | None = None,
+    /,
+    *,
+    layers: Layers | None = None,
+    substeps: int = 1,
+    order: Order = TOGETHER,
+    wraps: bool | None = None,
+) -> Stencil | Callable[[Function], Stencil]:
+    """Makes an evaluator of a formula for one cell. It is applied `substeps` times in a generation.
+
+    The function names `cells` and the layers that it reads. Each is the cell's own value, and `u(dx, dy)`, `u.n` or
+    `u.weighted(kernel)` look at others. It returns the new value of each layer, or a dict of some.
+    `order` is as for `per_cell`. The edges are the world's, or with a view a torus, unless `wraps` says otherwise.
+    """
+    make = partial(Stencil, layers=layers, substeps=substeps, order=order, wraps=wraps)
+    return make(function) if function else make

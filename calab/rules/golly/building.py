@@ -1,7 +1,7 @@
 """From a rulestring or a `.rule` file to a Rule: a table where one can hold it, or else an evaluator."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,10 +15,11 @@ from calab.evaluators.base import Evaluator
 from calab.formats.files import read_source
 from calab.rules.code import Code
 from calab.rules.draft import Draft
-from calab.rules.golly import larger, notation, rulefile, trees
-from calab.rules.golly.notation import BIT, ORDER, LifeLike, Wolfram
+from calab.rules.golly import annotated, larger, notation, rulefile, trees
+from calab.rules.golly.notation import BIT, ORDER, Annotated, LifeLike, Wolfram
 from calab.rules.golly.ranges import RangeRule
 from calab.rules.golly.trees import Summaries
+from calab.rules.golly.von_neumann import Machine
 from calab.rules.program import Program
 from calab.rules.prologue import Prologue
 from calab.rules.record import TABLE_ENTRIES, Rule, with_table
@@ -52,8 +53,14 @@ def draft(source: str, path: Path) -> Draft:
         parsed = notation.parse(text)
         if isinstance(parsed, Wolfram) and not grid:
             return Draft(_line(parsed, source, path), in_embers)
-        rule = _from_string(parsed, source, path)
-        return Draft(replace(rule, grid=grid), in_embers)
+        if isinstance(parsed, Annotated):
+            rule, finish = _annotated(parsed, source, path)
+        elif isinstance(parsed, Machine):
+            rule = replace(made(parsed.name, source, path, range(parsed.states), None), state_names=parsed.state_names)
+            finish = partial(_in_colours, parsed.colours)
+        else:
+            rule, finish = _from_string(parsed, source, path), in_embers
+        return Draft(replace(rule, grid=grid), finish)
 
 
 def evaluator(code: Code) -> Evaluator:
@@ -64,6 +71,10 @@ def evaluator(code: Code) -> Evaluator:
     match notation.parse(text):
         case RangeRule() as rule:
             return larger.LargerThanLife(rule.law)
+        case Machine() as machine:
+            return trees.TreeEvaluator(machine.tree())
+        case Annotated(_, base, family) if tree_of := annotated.FAMILIES[family].tree:
+            return trees.TreeEvaluator(tree_of(annotated.without_b0(base, family)))
         case LifeLike() as rule:
             return trees.TreeEvaluator(_generations_tree(rule))
     raise CalabError("this rule needs no evaluator", code.program.path)
@@ -100,6 +111,26 @@ def in_embers(rule: Rule) -> Rule:
     for channel, values in enumerate(zip(*_EMBERS, strict=True)):
         palette[list(states[1:]), channel] = np.interp(shades, range(len(_EMBERS)), values)
     return replace(rule, palette=palette)
+
+
+def _in_colours(colours: Sequence[annotated.Colour], rule: Rule) -> Rule:
+    """They are for the states from 1."""
+    assert rule.palette is not None
+    palette = rule.palette.copy()
+    palette[list(rule.prologue.states[1:])] = colours
+    return replace(rule, palette=palette)
+
+
+def _annotated(rule: Annotated, source: str, path: Path) -> tuple[Rule, Callable[[Rule], Rule]]:
+    family = annotated.FAMILIES[rule.family]
+    base = annotated.without_b0(rule.base, rule.family)
+    if family.tree:
+        plain = made(rule.name, source, path, range(len(family.states)), None, family.alive)
+    else:
+        neighbourhood, table = annotated.history_table(base)
+        plain = made(rule.name, source, path, annotated.HISTORY_BYTES, table, family.alive, ocodereq=neighbourhood)
+    _, *colours = family.states.values()
+    return replace(plain, state_names=tuple(family.states)), partial(_in_colours, colours)
 
 
 def _arguments(worldtype: int) -> dict[str, NDArray[np.int64]]:

@@ -1,4 +1,5 @@
-"""Rulestrings: B/S and S/B with Hensel's letters, MAP, Generations, and Wolfram numbers. `ranges` reads the rest.
+"""Rulestrings: B/S and S/B with Hensel's letters, MAP, Generations, Wolfram numbers, and names that stand for
+one of Golly's own algorithms. `ranges` reads those with commas.
 
 A cell's surroundings are numbered as MAP does it: nw n ne w self e sw s se, most significant bit first.
 """
@@ -12,9 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.errors import CalabError
+from calab.rules import names
 from calab.rules.golly import ranges
 from calab.rules.golly.grids import grid_from
 from calab.rules.golly.ranges import RangeRule
+from calab.rules.golly.von_neumann import MACHINES, Machine
 from calab.space import Grid
 
 ORDER = ("nw", "n", "ne", "w", "self", "e", "sw", "s", "se")
@@ -78,6 +81,7 @@ class LifeLike(NamedTuple):
     fires: NDArray[np.bool_]
     """For each of the 512 surroundings, in which only state 1 counts: whether the cell is in state 1 next."""
     states: int = 2
+    neighbours: tuple[str, ...] = RING
 
 
 class Wolfram(NamedTuple):
@@ -85,9 +89,19 @@ class Wolfram(NamedTuple):
     number: int
 
 
+class Annotated(NamedTuple):
+    name: str
+    base: LifeLike
+    family: str
+    """History, Super or Investigator."""
+
+
 def looks_like_rulestring(text: str) -> bool:
     """Rather than like a name or a path, though it may still be wrong."""
     name = "".join(text.partition(":")[0].split())
+    if name.lower() in MACHINES:
+        return True
+    name, _ = _base_and_family(name)
     return bool(_LOOKS_LIKE.match(name)) and not re.search(r"\.[a-z]+\d?$", name, re.I)
 
 
@@ -103,9 +117,14 @@ def split_grid(text: str) -> tuple[str, Grid | None]:
     return suffix[1].strip(), grid_from("".join(suffix[2].split()))
 
 
-def parse(text: str) -> LifeLike | Wolfram | RangeRule:
+def parse(text: str) -> LifeLike | Wolfram | RangeRule | Annotated | Machine:
     exact = "".join(text.split())
     lower = exact.lower()
+    if lower in MACHINES:
+        return MACHINES[lower]
+    base, family = _base_and_family(exact)
+    if family:
+        return _annotated(base, family)
     if "," in lower:
         return ranges.parse(lower)
     if len(lower) > 500:
@@ -122,6 +141,20 @@ def parse(text: str) -> LifeLike | Wolfram | RangeRule:
     raise CalabError(f"'{text}' is not a rulestring such as B3/S23, B2-a/S12, 345/2/4 or W30")
 
 
+def _base_and_family(text: str) -> tuple[str, str]:
+    """The base of B36/S23Super, or of HighLifeSuper, is B36/S23. Most rules have no family."""
+    for family in ("History", "Super", "Investigator"):
+        if text.lower().endswith(family.lower()) and (base := text[: -len(family)]):
+            return names.rulestring_of(base) or base, family
+    return text, ""
+
+
+def _annotated(text: str, family: str) -> Annotated:
+    if _base_and_family(text)[1] or not isinstance(base := parse(text), LifeLike):
+        raise CalabError(f"{family} goes after a Life-like rule, such as B36/S23, and not after {text[:60]}")
+    return Annotated(("Life" if base.name == "B3/S23" else base.name) + family, base, family)
+
+
 def _states(text: str | None) -> int:
     if not 2 <= (states := int(text or 2)) <= 256:
         raise CalabError(f"a rule has 2 to 256 states, not {states}")
@@ -134,7 +167,7 @@ def _life_like(birth: str, survival: str, states: str | None, shape: str) -> Lif
     fires = np.where(surroundings & BIT["self"], _allowed(survival, shape)[seen], _allowed(birth, shape)[seen])
     count = _states(states)
     name = f"B{birth}/S{survival}{shape}" if count == 2 else f"{survival}/{birth}/{count}{shape}"
-    return LifeLike(name, fires, count)
+    return LifeLike(name, fires, count, NEIGHBOURS[shape])
 
 
 def _allowed(counts: str, shape: str) -> NDArray[np.bool_]:
@@ -173,5 +206,5 @@ def _map(text: str) -> LifeLike:
             for name in (name for name in ORDER if name in (*NEIGHBOURS[shape], "self")):
                 index = 2 * index + (np.arange(512) & BIT[name] > 0)
             title = f"MAP{match[1]}/{match[2]}" if match[2] else f"MAP{match[1]}"
-            return LifeLike(title, bits[index] > 0, _states(match[2]))
+            return LifeLike(title, bits[index] > 0, _states(match[2]), NEIGHBOURS[shape])
     raise CalabError("MAP is followed by 86, 22 or 6 characters of base 64")

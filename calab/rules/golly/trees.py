@@ -106,6 +106,11 @@ def folded(
     return merged(Tree((*order, "self"), levels))
 
 
+def first_of(cases: list[tuple[Summaries, Summaries | int]], otherwise: Summaries) -> Summaries:
+    """Each case is a condition and what then follows."""
+    return np.select([when for when, _ in cases], [then for _, then in cases], otherwise)
+
+
 def merged(tree: Tree) -> Tree:
     """The same, with equal nodes made one."""
     levels = list(tree.levels)

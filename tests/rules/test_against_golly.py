@@ -18,6 +18,9 @@ from calab.rules.golly import trees
 GOLLY = Path(os.environ.get("GOLLY", "nowhere"))
 CASES = range(int(os.environ.get("GOLLY_CASES", 40)))
 LETTERS = ["", "ce", "cekain", "cekainyqjr", "cekainyqjrtwz", "cekainyqjr", "cekain", "ce", ""]
+BASES = ["B36/S23", "B2-a/S12", "B2/S34H", "B0123478/S01234678"]
+FAMILIES = {"History": 7, "Super": 26, "Investigator": 21}
+GRIDS = ["T60+7,40", "T60,40-3", "K60*,40", "K60,40*", "K60*+1,40", "K60,40*+1", "C60,40", "S60"]
 SYMMETRIES = {
     ("vonNeumann", 4): "none rotate4 rotate4reflect reflect_horizontal permute",
     ("Moore", 8): "none rotate4 rotate8 rotate4reflect rotate8reflect reflect_horizontal permute",
@@ -68,6 +71,16 @@ def hensel(chance, least):
         ("R1,C0,M0,S3..8,B0..2,NM", "Larger than Life", 2),
         ("WireWorld", "RuleLoader", 4),
         ("LifeHistory", "Super", 7),
+        *((f"{base}{family}", "Super", states) for base in BASES for family, states in FAMILIES.items()),
+        ("JvN29", "JvN", 29),
+        ("Nobili32:K60*,40", "JvN", 32),
+        ("Hutton32", "JvN", 32),
+        *((f"R4,C3,S3-9,14-20,B4,7-12,N{shape}", "Larger than Life", 3) for shape in "MNC2BD*#HALG"),
+        *((f"R2,C2,S2-5,B3,5,N{shape}:T60,40", "Larger than Life", 2) for shape in ("3", "X", "+", "@891891L")),
+        ("R1,C3,S2-9,B3-5,NW1a34015b3,012", "Larger than Life", 3),
+        ("R5,C2,S50-120,B0-55:P60,40", "Larger than Life", 2),
+        *((f"B2-a/S12:{grid}", "QuickLife", 2) for grid in GRIDS),
+        *((f"{rule}:P60,40", "QuickLife", 2) for rule in ("B013/S2", "B0124/S0358")),
     ],
 )
 def test_kinds_of_rule(rule, algorithm, states):

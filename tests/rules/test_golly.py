@@ -264,9 +264,9 @@ def test_at_the_memory_limit_it_stops_with_its_state_saved(cli, monkeypatch):
 def test_a_pattern_for_an_unknown_rule_never_runs_as_life():
     for name, text in [
         ("a.mcl", "#MCell 4.00\n#GAME Cyclic CA\n#RULE 23/3\n#L 3A"),
-        ("b.rle", "x = 1, y = 1, rule = JvN29\no!"),
+        ("b.rle", "x = 1, y = 1, rule = Nobody29\no!"),
     ]:
-        with pytest.raises(CalabError, match=r"Cyclic CA|JvN29"):
+        with pytest.raises(CalabError, match=r"Cyclic CA|Nobody29"):
             opened(text, name)
 
 

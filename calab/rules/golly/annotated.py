@@ -64,14 +64,14 @@ class _Verdicts:
 
     def __init__(self, base: LifeLike) -> None:
         def add(around: Summaries, name: str, states: Summaries) -> Summaries:
-            return around | states * BIT[name]
+            return around | np.where(states, BIT[name], 0)
 
         tree = trees.folded(base.neighbours, 2, add, lambda around, own: base.fires[add(around, "self", own)])
         self._levels = dict(zip(tree.order, tree.levels, strict=True))
 
     def after(self, nodes: Summaries, name: str, alive: Summaries) -> Summaries:
         """A node fits in a byte. After "self" it is 1 if the rule fires, and else 0."""
-        return self._levels[name][nodes & 255, alive.astype(int)].astype(np.int64)
+        return np.asarray(self._levels[name][nodes & 255, alive.astype(int)], np.int64)
 
 
 # Super
@@ -155,7 +155,7 @@ _TOGGLED = [0, 1, 2, 3, 4, 5, 7, 6, 8, 9, 11, 10, 13, 12, 14, 15, 16, 17, 18, 20
 
 
 def _investigator_tree(base: LifeLike) -> Tree:
-    """A summary has a byte each for the verdicts on birth and on survival, and then a bit for each kind that is seen."""
+    """A summary has a byte each for the verdicts on birth and on survival, and a bit for each kind that is seen."""
     births = _Verdicts(base._replace(fires=base.fires[np.arange(512) & ~BIT["self"]]))
     survivals = _Verdicts(base._replace(fires=base.fires[np.arange(512) | BIT["self"]]))
     kinds = _KILLERS, _EGGS, _CATALYSTS, [1]
@@ -164,7 +164,7 @@ def _investigator_tree(base: LifeLike) -> Tree:
         birth = births.after(around, name, np.isin(states, _ON_FOR_BIRTHS))
         survival = survivals.after(around >> 8, name, np.isin(states, _ON_FOR_SURVIVAL))
         seen = around >> 16 | sum(np.isin(states, kind) << bit for bit, kind in enumerate(kinds))
-        return birth | survival << 8 | seen << 16
+        return np.asarray(birth | survival << 8 | seen << 16)
 
     def result(around: Summaries, own: Summaries) -> Summaries:
         killer, egg, catalyst, parent = (around >> 16 + bit & 1 for bit in range(len(kinds)))

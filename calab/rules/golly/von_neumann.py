@@ -1,4 +1,4 @@
-"""Von Neumann's automaton of 29 states, and Renato Nobili's and Tim Hutton's of 32, with Golly's numbers for the states.
+"""Von Neumann's automaton of 29 states, and Renato Nobili's and Tim Hutton's of 32, numbered as in Golly.
 
     0        ground
     1 to 8   sensitised: a cell under construction, which has been sent the bits 1, 10, 11, 100, 101, 110, 111 or 1000
@@ -87,7 +87,7 @@ def _nobili(own: int, around: _Around) -> States:
 
 
 def _hutton(own: int, around: _Around) -> States:
-    """With crossings much like Nobili's, and an arm that builds cells relative to its own direction, and then draws back."""
+    """Crossings much like Nobili's, and an arm that builds relative to its own direction, and then draws back."""
     if own < ORDINARY:
         return _built_by_an_arm(own, around)
     if own < SPECIAL:
@@ -155,7 +155,8 @@ class Machine(NamedTuple):
         """The summary is the four neighbours' states, a byte each."""
 
         def add(summaries: States, side: str, states: States) -> States:
-            return summaries | _standing_for(states, SIDES.index(side)) << 8 * SIDES.index(side)
+            number = SIDES.index(side)
+            return np.asarray(summaries | _standing_for(states, number) << 8 * number)
 
         def result(summaries: States, own_states: States) -> States:
             around = _Around(summaries.T >> 8 * np.arange(4)[:, None] & 255)
@@ -196,6 +197,17 @@ def _standing_for(states: States, side: int) -> States:
     return np.asarray(firsts[kinds.ravel()])
 
 
-_JVN, _NOBILI, _HUTTON = Machine("JvN29", 29, _von_neumann), Machine("Nobili32", 32, _nobili), Machine("Hutton32", 32, _hutton)
-MACHINES = {"jvn29": _JVN, "jvn-29": _JVN, "nobili32": _NOBILI, "jvn-32": _NOBILI, "hutton32": _HUTTON, "modjvn-32": _HUTTON}
+_JVN, _NOBILI, _HUTTON = (
+    Machine("JvN29", 29, _von_neumann),
+    Machine("Nobili32", 32, _nobili),
+    Machine("Hutton32", 32, _hutton),
+)
+MACHINES = {
+    "jvn29": _JVN,
+    "jvn-29": _JVN,
+    "nobili32": _NOBILI,
+    "jvn-32": _NOBILI,
+    "hutton32": _HUTTON,
+    "modjvn-32": _HUTTON,
+}
 """By their names in lower case, and by those in Golly's older files."""

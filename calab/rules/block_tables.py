@@ -60,7 +60,7 @@ def draft(source: str, path: Path) -> Draft:
     stays_empty = not results[0, 0, 0, 0].any()
     requests = {"ocodereq": table.neighbourhood, "grows": stays_empty}
     rule = golly.made(file.name, source, path, table.states, table.entries, alive, **requests)
-    return Draft(replace(rule, description=file.description), partial(golly._in_its_colours, file))
+    return Draft(replace(rule, description=file.description), partial(golly.in_its_colours, file))
 
 
 def _following(results: Numbers, own: Numbers, fields: Mapping[str, Numbers]) -> Numbers:

@@ -162,7 +162,7 @@ def _check_edges(rule: Rule, edges: Edges) -> None:
         return
     if rule.prologue.world_type.history:
         raise CalabError(f"{rule.name} is one-dimensional, so it cannot have {edges.description} edges")
-    if (evaluator := evaluator_of(rule)) and not getattr(evaluator, "any_edges", False):
+    if (evaluator := evaluator_of(rule)) and not evaluator.any_edges:
         raise CalabError(
             f"{rule.name} cannot have {edges.description} edges, as its evaluator knows only open and wrapped ones"
         )

@@ -202,7 +202,7 @@ def _from_file(source: str, path: Path) -> Draft:
     else:
         rule = made(file.name, source, path, range(law.states), None, alive)
     rule = replace(rule, description=file.description, state_names=rulefile.names_of(file, law.states))
-    return Draft(rule, partial(_in_its_colours, file))
+    return Draft(rule, partial(in_its_colours, file))
 
 
 def _alive_in_stock(file_name: str) -> list[int]:
@@ -213,7 +213,7 @@ def _alive_in_stock(file_name: str) -> list[int]:
     return rulefile.alive_of(rulefile.read(read_source(twin)), 256) or []
 
 
-def _in_its_colours(file: rulefile.RuleFile, rule: Rule) -> Rule:
+def in_its_colours(file: rulefile.RuleFile, rule: Rule) -> Rule:
     palette = in_embers(rule).palette
     assert palette is not None
     by_state = rulefile.coloured(file, palette[rule.byte_of], len(rule.prologue.states))

@@ -39,7 +39,7 @@ def colours_section(text: str) -> str:
 def file_for(rule: str, files: Iterable[str], suffixes: tuple[str, ...] = SUFFIXES, exact: bool = False) -> str | None:
     """Among the names of some files, the one for a rule. It is in the rule's own letter case, or else in any."""
     files = sorted(files)
-    wanted = [rule.replace("/", "_") + suffix for suffix in suffixes]
+    wanted = [rule + suffix for suffix in suffixes]
     found = [name for name in wanted if name in files]
     if not exact:
         found += [file for name in wanted for file in files if file.lower() == name.lower()]

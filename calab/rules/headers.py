@@ -40,6 +40,8 @@ def _in_header(pattern: Pattern, file: Path | None) -> Named:
             return Named(pattern.rule_text, Path(re.sub(r"[^\w+-]", "_", inside) + GOLLY.suffix))
     if name.startswith(mcell.OTHER_GAME):
         raise CalabError(f"calab does not have {name}")
+    if file and name != "Life" and (path := bare_files.beside(name, file, exact=True)):
+        return Named.file(path)
     if is_rulestring(name) and not names.rulestring_of(name):
         if re.fullmatch(r"[Ww]\d+", name):  # in a file, that is Golly's form of it on a plane
             return Named(f"{name}{grid or ':T0,0'}", UNNAMED)
@@ -48,9 +50,7 @@ def _in_header(pattern: Pattern, file: Path | None) -> Named:
 
 
 def _by_name(name: str, pattern: Pattern, file: Path | None) -> Named:
-    """Beside the pattern, in the library, or among the well-known names. What lies beside it can never be Python."""
-    if file and name != "Life" and (path := bare_files.beside(name, file, exact=True)):
-        return Named.file(path)
+    """In the library, beside the pattern, or among the well-known names. What lies beside it can never be Python."""
     # calab's own are spelt in lower case, or else as the file of a user's rule is, which calab then says it wrote.
     written_by_calab = pattern.signature is not None and pattern.signature.rule == name
     if name.lower() in _NAMESAKES and not (name.islower() or written_by_calab or _is_gollys(name)):

@@ -62,6 +62,12 @@ def test_the_nearest_rule_wins(monkeypatch):
     assert ages(calab.open(zipped("a.zip", {"a/Age.rule": still, "b/Age.rule": RULE, "b/lone.rle": LONE})))
 
 
+def test_a_file_beside_it_comes_before_a_name_that_calab_knows():
+    for name in ("Seeds", "SeedsHistory"):
+        write(f"{name}.table", TABLE)
+        assert ages(calab.open(write("lone.rle", LONE.replace("Age", name))))
+
+
 def test_a_namesake_beside_it_does_not_take_a_pattern_from_the_library():
     write("Brain.rule", RULE)
     assert calab.open(write("a.rle", "x = 1, y = 1, rule = brain\no!")).rule.path.name == "brain.py"

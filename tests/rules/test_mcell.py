@@ -167,7 +167,7 @@ TABLES = {
         lambda n: st.builds(neumann_binary, st.just(n), seeded("0123"[:n], n**5).map("".join))
     ),
     "cyclic": st.builds(
-        cyclic, st.integers(1, 2), st.integers(1, 4), st.integers(2, 8), SHAPES, st.sampled_from(["", "/GH"])
+        cyclic, st.integers(1, 2), st.integers(1, 4), st.integers(2, 5), SHAPES, st.sampled_from(["", "/GH"])
     ),
     "margolus": st.builds(margolus, seeded(range(16), 16)),
     "1-D binary": st.integers(1, 4).flatmap(
@@ -204,7 +204,7 @@ WORLDS = [
     (weighted_generations([1, 3, -1, 0], [1, 2, 3, 4, 5, 6, 7, 8], range(20, 50), range(40, 60)), "P"),
     (rules_table(1, 0, 0, [0, 0, 1, 2, 0, 2, 2, 2, 2, 0, 2, 2, 2, 1, 0, 2, 2, 2, 2]), "P"),
     (neumann_binary(3, RANDOM_DIGITS, "/NOWRAP"), "P"),
-    (cyclic(1, 2, 3, "M"), "T"),
+    (cyclic(1, 1, 8, "M"), "T"),
     (cyclic(3, 4, 9, "M"), "T"),
     (cyclic(1, 1, 4, "N", "/NOWRAP"), "P"),
     (cyclic(2, 3, 200, "N", "/GH"), "P"),

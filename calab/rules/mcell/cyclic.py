@@ -21,8 +21,8 @@ from calab.evaluators.workspace import Workspace
 from calab.rules.mcell.laws import Law, Numbers, Place, Table
 
 MOST_TABLE_STATES = 8
-MOST_TAPS = 200
-"""A table adds up every state, and the evaluator only one. Past so many cells in all its sums, a table gains little."""
+MOST_TAPS = 128
+"""A table adds up every state, and the evaluator only one. Past so many cells in all its sums, a table is the slower."""
 _NO_STATE = 255
 
 

@@ -22,7 +22,7 @@ from calab.rules.mcell.laws import Law, Numbers, Place, Table
 
 MOST_TABLE_STATES = 8
 MOST_TAPS = 128
-"""A table adds up every state, and the evaluator only one. Past so many cells in all its sums, a table is the slower."""
+"""A table adds up every state, and the evaluator only one. Past so many cells in all its sums, a table is slower."""
 _NO_STATE = 255
 
 

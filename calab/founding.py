@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from calab.checks import checked_seed
 from calab.contents import Contents
+from calab.formats.records import Palette
 from calab.rules.density import DensitySource, density_of
 from calab.rules.record import Rule
 from calab.space import Sides, Space
@@ -27,8 +28,8 @@ def first_contents(
     """As `World` takes them. With `seeds`, the cells are those of a world for each, as in `beginning`."""
     given = None if pattern is None else for_rule(pattern_of(pattern), rule)
     density = density_of(density)
-    if palette is None:
-        palette = given.palette if given and given.palette is not None else rule.palette
+    if palette is None and given:
+        palette = given.palette
     space = suited(rule, size) if isinstance(size, Space) else space_for(rule, size, given, soup=bool(density))
     first = beginning(rule, space, None if seed is None else checked_seed(seed), given, density, seeds)
     return Contents(
@@ -39,6 +40,10 @@ def first_contents(
         cells=first.cells,
         arrays=None,
         start=Start.of(given, density),
-        palette=palette_of((rule.prologue.palreq or "default") if palette is None else palette, rule),
+        palette=_own_palette(rule) if palette is None else palette_of(palette, rule),
         comments=given.comments if given else (),
     )
+
+
+def _own_palette(rule: Rule) -> Palette:
+    return palette_of(rule.prologue.palreq or "default", rule) if rule.palette is None else rule.palette

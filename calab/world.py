@@ -406,7 +406,9 @@ class World:
     def cells(self) -> Cells:
         """A read-only copy of the states, uint8[y, x]. To change them, assign a whole array or use `edit`."""
         if self._cells is None:
-            self._cells = _read_only(self.read(self.window))
+            window = self.window
+            _require_room(*window.size)
+            self._cells = _read_only(self._stepper.read(window))
         return self._cells.view()  # a view of a read-only array cannot be made writable
 
     @cells.setter
@@ -561,10 +563,9 @@ class World:
     @_alone
     def metrics(self) -> dict[str, Measurement]:
         """The `counts` by name, and whatever the rule's evaluator and its file measure."""
-        metrics: dict[str, Measurement] = dict(zip(COUNT_NAMES, self.counts, strict=True))
-        if self._layered:
-            metrics |= self._layered.metrics()
-        return metrics | {name: measure(function, self) for name, function in metrics_of(self.rule).items()}
+        counts = dict(zip(COUNT_NAMES, self.counts, strict=True))
+        own = self._layered.metrics() if self._layered else {}
+        return counts | own | {name: measure(each, self, counts) for name, each in metrics_of(self.rule).items()}
 
     @property
     @_alone

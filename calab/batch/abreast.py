@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter, or_
 from typing import NamedTuple
 
@@ -10,26 +10,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.batch.averages import MOST_BLOCKS, averaged_names
-from calab.batch.columns import Columns
-from calab.batch.measures import Meter, count_columns, count_metrics
+from calab.batch.columns import Columns, joined
+from calab.batch.measures import Meter, count_columns, function_metrics
 from calab.batch.running_mean import RunningMean
 from calab.batch.runs import SLICE_SECONDS
 from calab.batch.samples import Samples, Series
 from calab.batch.schedule import Schedule
 from calab.batch.trials import Scenario
 from calab.contents import Contents
+from calab.counts import COUNT_NAMES
 from calab.engine.automaton import Cells, live_planes
+from calab.engine.circuit_kernel import CircuitKernel
 from calab.engine.fleet import Fleet, fleet_kernel, worlds_abreast
 from calab.engine.quick_kernel import CIRCUIT_NS, quick_kernel
 from calab.engine.still_stepper import StillStepper
 from calab.founding import first_contents
 from calab.rules.density import DensitySource
-from calab.rules.metrics import Measurement, Metric
+from calab.rules.metrics import Measurement, Metric, measure_cells, takes_counts, takes_world
 from calab.rules.record import Rule
 from calab.world import World, digest_of
 
 ALONE_NS = 400_000
 """About what a run costs alone, besides its stepping."""
+LARGE_CIRCUIT_NS = 10 * CIRCUIT_NS
+"""A circuit of many hundred gates is slow to make, and gains little on the lookup."""
 MOST_ROWS_AT_ONCE = 1 << 9
 
 Progress = Callable[[int], None]
@@ -62,26 +66,28 @@ def run_abreast(
     if rule.code or worlds_abreast(space) == 1:
         return None
     planes = live_planes(rule.automaton, reduce(or_, (each.cells.planes for each in contents)))
-    if not _repays(like, planes, max(runs, len(starts)), scenario.steps):
-        return None
-    if not (kernel := fleet_kernel(rule.automaton, planes, space)):
+    if not (kernel := _kernel_that_repays(like, planes, max(runs, len(starts)), scenario.steps)):
         return None
 
     cells = np.concatenate([_cells_of(each, len(own)) for each, (_, own) in zip(contents, alike, strict=True)])
     fleet = Fleet(kernel, space, rule.alive, cells, np.array(seeds, np.uint64), like.generation)
     voyage = _Voyage(fleet, like, seeds, scenario, progress)
-    functions = count_metrics(rule, scenario.metrics)
-    return voyage.looked_at() if functions is None else voyage.counted(functions)
+    functions = function_metrics(rule, scenario.metrics)
+    if functions is None or any(map(takes_world, functions.values())):
+        return voyage.looked_at()
+    return voyage.counted(functions) if all(map(takes_counts, functions.values())) else voyage.scanned(functions)
 
 
-def _repays(like: Contents, planes: int, runs: int, steps: int) -> bool:
+def _kernel_that_repays(like: Contents, planes: int, runs: int, steps: int) -> CircuitKernel | None:
     """As in `quick_kernel`. A table with chance needs a circuit in any case."""
     automaton, space = like.rule.automaton, like.space
     if automaton.lotteries:
-        return True
+        return fleet_kernel(automaton, planes, space)
     quick = quick_kernel(automaton, planes, space.whole.width, space.edges)
-    alone = ALONE_NS + steps * space.living(space.whole).height * quick.cost
-    return quick.is_outgrown or runs * alone >= CIRCUIT_NS
+    alone = runs * (ALONE_NS + steps * space.living(space.whole).height * quick.cost)
+    if alone < CIRCUIT_NS and not quick.is_outgrown:
+        return None
+    return fleet_kernel(automaton, planes, space, may_be_large=alone >= LARGE_CIRCUIT_NS)
 
 
 def _cells_of(contents: Contents, worlds: int) -> Cells:
@@ -90,11 +96,12 @@ def _cells_of(contents: Contents, worlds: int) -> Cells:
 
 
 class _Voyage:
-    """One fleet from its start to its end, measured in one of two ways."""
+    """One fleet from its start to its end, measured in the quickest way that its metrics allow."""
 
     def __init__(self, fleet: Fleet, like: Contents, seeds: list[int], scenario: Scenario, progress: Progress) -> None:
         self._fleet = fleet
         self._like = like
+        self._living = like.space.living(like.space.whole)
         self._seeds = seeds
         self._scenario = scenario
         self._progress = progress
@@ -106,12 +113,11 @@ class _Voyage:
 
     def counted(self, functions: dict[str, Metric]) -> list[Ending]:
         """Where all metrics follow from the counts: many rows of all the worlds at a time."""
-        space, worlds = self._like.space, len(self._seeds)
-        area = space.living(space.whole).area
+        worlds = len(self._seeds)
         series = [Series() for _ in range(worlds)] if self._scenario.census else []
         running = None
         for generations, counts in self._tallies():
-            columns = count_columns(counts, functions, area)
+            columns = count_columns(counts, functions, self._living.area)
             for world, own in enumerate(series):
                 own.extend(generations, {name: column[:, world] for name, column in columns.items()})
             if self._scenario.sampling.average:
@@ -126,13 +132,34 @@ class _Voyage:
         rows = [dict(zip(names, row, strict=True)) for row in zip(*values, strict=True)]
         return self._endings(rows, [own.columns for own in series] or [None] * worlds)
 
+    def scanned(self, functions: dict[str, Metric]) -> list[Ending]:
+        """Where the others are functions of the cells: those are called for each world, and the rest is as above."""
+        of_counts = {name: function for name, function in functions.items() if takes_counts(function)}
+        samples = self._samples()
+        waiting = self._generations()
+        while generations := list(islice(waiting, MOST_ROWS_AT_ONCE)):
+            counts = []
+            answers: dict[str, list[Measurement]] = {name: [] for name in functions if name not in of_counts}
+            for generation in generations:
+                counts.append(self._counts_at(generation))
+                cells = self._fleet.cells()[:, : self._living.height]
+                cells.flags.writeable = False
+                for name, own in answers.items():
+                    own += [measure_cells(functions[name], each) for each in cells]
+            columns = count_columns(np.concatenate(counts), of_counts, self._living.area)
+            columns |= {name: np.fromiter(own, object).reshape(len(counts), -1) for name, own in answers.items()}
+            columns = {name: columns[name] for name in (*COUNT_NAMES, *functions)}
+            for world, sample in enumerate(samples):
+                sample.extend(generations, {name: joined([column[:, world]]) for name, column in columns.items()})
+        last = zip(*(column[-1].tolist() for column in columns.values()), strict=True)
+        return self._sampled_endings([dict(zip(columns, row, strict=True)) for row in last], samples)
+
     def looked_at(self) -> list[Ending]:
         """For any other metrics: each world is shown to its own meter at each row."""
         scenario, schedule = self._scenario, self._schedule
         meters = [Meter(world, schedule.end, scenario.metrics) for world in self._worlds_at(schedule.start)]
-        samples = [Samples(np.inf if scenario.census else 0, scenario.sampling.average) for _ in meters]
-        generation = schedule.first
-        while True:
+        samples = self._samples()
+        for generation in self._generations():
             if "activity" in scenario.metrics and generation > schedule.start:
                 for meter, world in zip(meters, self._worlds_at(generation - 1), strict=True):
                     meter.world = world
@@ -142,9 +169,19 @@ class _Voyage:
                 meter.world = world
                 rows.append(meter.read())
                 own.add(generation, rows[-1])
-            if generation == schedule.end:
-                break
-            generation = min(schedule.following(generation), schedule.end)
+        return self._sampled_endings(rows, samples)
+
+    def _generations(self) -> Iterator[int]:
+        generation = self._schedule.first
+        while generation < self._schedule.end:
+            yield generation
+            generation = self._schedule.following(generation)
+        yield self._schedule.end
+
+    def _samples(self) -> list[Samples]:
+        return [Samples(np.inf if self._scenario.census else 0, self._scenario.sampling.average) for _ in self._seeds]
+
+    def _sampled_endings(self, rows: list[dict[str, Measurement]], samples: list[Samples]) -> list[Ending]:
         rows = [row | own.averages.results() if own.averages else row for row, own in zip(rows, samples, strict=True)]
         return self._endings(rows, [own.series.columns if own.series else None for own in samples])
 

@@ -63,7 +63,9 @@ class Averages:
 
     def extend(self, columns: Mapping[str, NDArray[Any]]) -> None:
         """Many rows at once."""
-        if self._names and not any(column.dtype.hasobject for column in columns.values()):
+        if not any(column.dtype.hasobject for column in columns.values()):
+            if not self._names:
+                self._begin(dict.fromkeys(columns, 0))
             self._catch_up()
             self._numbers.extend(np.stack([columns[name] for name in self._names], axis=1, dtype=float))
             return

@@ -177,12 +177,11 @@ def name_of(request: str | Metric) -> str:
     return request if isinstance(request, str) else getattr(request, "__name__", type(request).__name__)
 
 
-def count_metrics(rule: Rule, requests: Iterable[str | Metric]) -> dict[str, Metric] | None:
-    """The rule's own metrics and those requested, if they all follow from the counts that the engine takes."""
+def function_metrics(rule: Rule, requests: Iterable[str | Metric]) -> dict[str, Metric] | None:
+    """The rule's own metrics and those requested, if they all are plain functions."""
     if rule.code or not all(map(callable, requests)):
         return None
-    functions = metrics_of(rule) | {name_of(each): each for each in requests if callable(each)}
-    return functions if all(map(takes_counts, functions.values())) else None
+    return metrics_of(rule) | {name_of(each): each for each in requests if callable(each)}
 
 
 def count_columns(counts: NDArray[Any], functions: dict[str, Metric], area: int) -> dict[str, NDArray[Any]]:
@@ -227,7 +226,9 @@ class Meter:
 
     @cached_property
     def _count_metrics(self) -> dict[str, Metric] | None:
-        functions = None if self._stop else count_metrics(self.world.rule, self._metrics)
+        functions = function_metrics(self.world.rule, self._metrics)
+        if functions is None or self._stop or not all(map(takes_counts, functions.values())):
+            return None
         return None if functions and self.world.space.endless else functions  # there the area changes
 
     @property

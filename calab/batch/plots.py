@@ -23,8 +23,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_NAMED_LINES = 16
+MOST_NAMED_WITHIN = 4
+"""A longer legend would cover some of them."""
 MOST_MARKED_POINTS = 64
 MOST_TICKS = 16
+_BIN_NAMES = {"cluster_sizes": "cells in a cluster", "correlation": "distance"}
 
 Point = tuple[str, ...]
 """A rule and the value of each varied setting, as a sweep's file spells them."""
@@ -89,11 +92,18 @@ class Scores:
         if is_distribution(value):
             self.seeds[point] += 1
             errors = _by_bin(error) if is_distribution(error) else {}
+            if self.is_by_octaves:
+                value, errors = _by_octaves(value), {}
             for each, count in _by_bin(value).items():
                 self.bins[point][each].add(count, errors.get(each, 0.0))
         elif isinstance(value, int | float) and math.isfinite(value):
             self.seeds[point] += 1
             self.numbers[point].add(value, error if isinstance(error, float) else 0.0)
+
+    @property
+    def is_by_octaves(self) -> bool:
+        """Large clusters are too rare to be counted size by size."""
+        return self.column.removeprefix("mean_") == "cluster_sizes"
 
     @property
     def label(self) -> str:
@@ -123,6 +133,15 @@ def _by_bin(value: Measurement) -> dict[Any, float]:
     return value if isinstance(value, dict) else dict(enumerate(value.ravel().tolist()))
 
 
+def _by_octaves(histogram: dict[int, float]) -> dict[float, float]:
+    """The mean count for a size among 1, among 2 and 3, among 4 to 7, and so on, each at its geometric middle."""
+    octaves: dict[float, float] = defaultdict(float)
+    for size, count in histogram.items():
+        least = 1 << size.bit_length() - 1
+        octaves[math.sqrt(least * (2 * least - 1))] += count / least
+    return octaves
+
+
 def draw_lines(scores: Scores, target: Path | BinaryIO) -> None:
     """The mean and its standard error against the first varied setting, with a line for each value of the rest.
 
@@ -142,16 +161,18 @@ def draw_lines(scores: Scores, target: Path | BinaryIO) -> None:
         bin_name = _BIN_NAMES.get(scores.column.removeprefix("mean_"), "bin")
         axes.set(xlabel=bin_name if scores.bins else scores.axes[across], ylabel=scores.label, title=scores.title)
         axes.grid(axis="y", alpha=0.3)
-        if bin_name == _BIN_NAMES["cluster_sizes"] and places:
+        if scores.is_by_octaves and places:
             axes.set(xscale="log", yscale="log")
+            for axis in (axes.xaxis, axes.yaxis):  # the usual labels are markup
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter("")
         if not places and len(ticks := axes.get_xticks()) > 8:
             axes.set_xticks(ticks[:: math.ceil(len(ticks) / 32)])
             axes.tick_params("x", rotation=90)
-        if 1 < len(lines) <= MOST_NAMED_LINES:
+        if 1 < len(lines) <= MOST_NAMED_WITHIN:
             axes.legend(frameon=False)
-
-
-_BIN_NAMES = {"cluster_sizes": "cells in a cluster", "correlation": "distance"}
+        elif 1 < len(lines) <= MOST_NAMED_LINES:
+            axes.figure.legend(frameon=False, loc="outside right upper")
 
 
 def _draw_line(axes: "Axes", name: str, line: dict[str, _Estimate], places: dict[str, float], colour: Any) -> None:

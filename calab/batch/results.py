@@ -7,6 +7,7 @@ have added columns. Those are kept.
 import csv
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
@@ -26,9 +27,16 @@ _AS_IT_WAS = "surrogateescape"
 
 
 def in_order(metrics: Collection[str]) -> list[str]:
-    """The counts, and then the others by name, with state_2 before state_10."""
-    others = (name for name in metrics if name not in COUNT_NAMES)
-    return [*COUNT_NAMES, *sorted(others, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(9), name))]
+    """The counts, the other metrics, and then each one's mean and error, with those of the planes last."""
+    return [*COUNT_NAMES, *sorted((name for name in metrics if name not in COUNT_NAMES), key=_rank)]
+
+
+@lru_cache(maxsize=1024)
+def _rank(name: str) -> tuple[object, ...]:
+    kind, _, averaged = name.partition("_")
+    if kind in ("mean", "error") and averaged:
+        return 1, averaged != "population", averaged in COUNT_NAMES, _rank(averaged), kind == "error"
+    return 0, re.sub(r"\d+", lambda number: number[0].zfill(9), name), name  # state_2 before state_10
 
 
 class Results:

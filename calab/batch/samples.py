@@ -83,7 +83,7 @@ class Samples:
             self.series.add(generation, metrics)
         self._reach(generation)
 
-    def extend(self, generations: range, columns: Mapping[str, Column]) -> None:
+    def extend(self, generations: Sequence[int], columns: Mapping[str, Column]) -> None:
         if self.averages:
             self.averages.extend(columns)
         if self.series:

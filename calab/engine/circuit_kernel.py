@@ -51,8 +51,8 @@ class CircuitKernel(Kernel):
         self.lanes = self.span * worlds
         self.word_bytes = 8 * worlds
         """From one word of a world to its next."""
-        self._has_margins = worlds == 1 or self.words > 1
-        """A row of one word finds what lies beyond its ends by shifts alone."""
+        self._has_margins = self.words > 1 or not edges.plain
+        """A row of one word finds what lies beyond plain edges by shifts alone."""
         with_margins = -(-(width + automaton.neighbourhood.reach[0]) // 64) + 1
         self.plane_bytes = self.word_bytes * (round_up(with_margins, self.span) if self._has_margins else 1)
         self.offsets = {plane: i * self.plane_bytes for i, plane in enumerate(planes_in(planes))}

@@ -36,8 +36,13 @@ def worlds_abreast(space: Space, lanes: int = MOST_LANES) -> int:
 
 @lru_cache(maxsize=32)
 @preparing()
-def fleet_kernel(automaton: Automaton, planes: int, space: Space, lanes: int = 0) -> CircuitKernel | None:
-    """None if a vector holds only one such world, or the table has no small circuit."""
+def fleet_kernel(
+    automaton: Automaton, planes: int, space: Space, lanes: int = 0, may_be_large: bool = True
+) -> CircuitKernel | None:
+    """None if a vector holds only one such world, or the table has no circuit that pays.
+
+    Unless it `may_be_large`, that has no more gates than a world's own would.
+    """
     lanes = lanes or jit.host().lanes
     worlds = worlds_abreast(space, lanes)
     if worlds == 1:
@@ -46,7 +51,7 @@ def fleet_kernel(automaton: Automaton, planes: int, space: Space, lanes: int = 0
     if automaton.lotteries:
         draw = synthesize_draw(automaton.form, planes, DRAW_GATES_PER_LANE * lanes)
         return ChanceCircuitKernel(automaton, planes, width, space.edges, draw, lanes, worlds) if draw else None
-    logic = synthesize(automaton, planes, GATES_PER_LANE * lanes)
+    logic = synthesize(automaton, planes, GATES_PER_LANE * (lanes if may_be_large else lanes // worlds))
     return CircuitKernel(automaton, planes, width, space.edges, logic, lanes, worlds) if logic else None
 
 

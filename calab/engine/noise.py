@@ -65,12 +65,17 @@ def word(key: Any, y: Any, column: Any) -> Any:
     return splitmix(key, column + (y << np.uint64(32)))
 
 
+def row_key(key: Any, y: Any) -> Any:
+    """The key whose row 0 is this one's row y."""
+    return skipped(key, y << np.uint64(32))
+
+
 def ticket_source(key: Any, y: Any, column: Any) -> Any:
     """The generator for the tickets of the same 64 cells as `word`. Its output n holds digit n of each of them.
 
     Digit 0 is the most significant. So a kernel can draw just as many as it needs to tell the outcomes.
     """
-    return skipped(skipped(key, column << np.uint64(6)), y << np.uint64(32))
+    return row_key(skipped(key, column << np.uint64(6)), y)
 
 
 def tickets(seed: int, generation: int, rows: Sequence[int], columns: Sequence[int]) -> NDArray[np.uint64]:

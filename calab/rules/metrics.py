@@ -27,6 +27,8 @@ Measurement = Any
 
 MOST_VALUES = 1 << 16
 """In a histogram or an array, which has to fit in one cell of a table."""
+_WHOLE = int, np.integer, np.bool_
+_NUMBER = float, *_WHOLE, Real
 _COUNT_ARGUMENTS = {*COUNT_NAMES, "area"}
 
 
@@ -68,30 +70,41 @@ def metrics_of(rule: Rule) -> dict[str, Metric]:
     return {}
 
 
+@lru_cache(maxsize=256)
 def takes_counts(function: Metric) -> bool:
     """Whether it needs only what the engine counts as it goes, and so is nearly free to take."""
     arguments = set(wishes_of(function).arguments)
     return arguments <= _COUNT_ARGUMENTS and not arguments.isdisjoint(COUNT_NAMES)
 
 
-def ask(function: Metric, world: Measurable) -> Any:
-    """Its answer, given whatever it takes of the world."""
+def takes_world(function: Metric) -> bool:
+    return "world" in wishes_of(function).arguments
+
+
+def ask(function: Metric, world: Measurable, counts: Mapping[str, int] | None = None) -> Any:
+    """Its answer, given whatever it takes of the world. `counts` are the world's, if they are known already."""
+    if not takes_counts(function):
+        return _called(function, world if takes_world(function) else world.living_cells)
+    counts = counts or dict(zip(COUNT_NAMES, world.counts, strict=True))
     names = wishes_of(function).arguments
-    if takes_counts(function):
-        known = dict(zip(COUNT_NAMES, world.counts, strict=True))
-        arguments: list[Any] = [
-            world.space.living(world.window).area if name == "area" else known[name] for name in names
-        ]
-    else:
-        arguments = [world if "world" in names else world.living_cells]
+    return _called(
+        function, *(world.space.living(world.window).area if name == "area" else counts[name] for name in names)
+    )
+
+
+def _called(function: Metric, *arguments: object) -> Any:
     try:
         return function(*arguments)
     except Exception as error:
         raise placed(error, function) from error
 
 
-def measure(function: Metric, world: Measurable) -> Measurement:
-    return _checked(function, ask(function, world))
+def measure(function: Metric, world: Measurable, counts: Mapping[str, int] | None = None) -> Measurement:
+    return _checked(function, ask(function, world, counts))
+
+
+def measure_cells(function: Metric, cells: Cells) -> Measurement:
+    return _checked(function, _called(function, cells))
 
 
 def measure_counts(function: Metric, counts: Mapping[str, NDArray[Any]], area: int) -> NDArray[Any]:
@@ -118,7 +131,7 @@ def measure_counts(function: Metric, counts: Mapping[str, NDArray[Any]], area: i
 
 
 def _checked(function: Metric, value: Any) -> Measurement:
-    if isinstance(value, Real | np.bool_):
+    if isinstance(value, _NUMBER):
         return _plain(value)
     measurement = _distribution(value)
     if measurement is None:
@@ -131,7 +144,7 @@ def _checked(function: Metric, value: Any) -> Measurement:
 
 
 def _plain(number: Any) -> float:
-    return int(number) if isinstance(number, int | np.integer | np.bool_) else float(number)
+    return int(number) if isinstance(number, _WHOLE) else float(number)
 
 
 def _distribution(value: Any) -> Histogram | NDArray[Any] | None:
@@ -156,10 +169,10 @@ def _is_numpys_histogram(value: Any) -> bool:
 
 
 def _histogram(given: Mapping[Any, Any]) -> Histogram | None:
-    if not all(isinstance(count, Real | np.bool_) for count in given.values()):
+    if not all(isinstance(count, _NUMBER) for count in given.values()):
         return None
     if all(isinstance(each, str) for each in given):
         return {str(each): _plain(given[each]) for each in sorted(given)}
-    if all(isinstance(each, Real | np.bool_) for each in given):
+    if all(isinstance(each, _NUMBER) for each in given):
         return {_plain(each): _plain(given[each]) for each in sorted(given)}
     return None

@@ -8,6 +8,7 @@ So under one seed a denser soup has all the cells of a thinner one, and a sweep 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.engine import noise
 from calab.engine.automaton import Cells, planes_used
@@ -18,6 +19,9 @@ from calab.rules.record import Rule
 from calab.space import Space, Window
 from calab.starts.states import texture_planes
 
+_CELLS_AT_ONCE = 1 << 13
+"""The hash makes a dozen passes over their words, which then stay in the cache."""
+
 
 def soup(rule: Rule, density: Density, window: Window, space: Space, seed: noise.Seeds) -> Patch:
     """Over the window. A 1-D world has no past yet, so only its top row gets any."""
@@ -27,14 +31,20 @@ def soup(rule: Rule, density: Density, window: Window, space: Space, seed: noise
     living = space.living(window)
     key = noise.keys(seed, 0, noise.SOUP_STREAM)
 
+    def states_for(draws: NDArray[np.float64]) -> Cells:
+        if len(thresholds) == 1:  # as is usual, and a search takes many times as long
+            return np.asarray((draws < thresholds[0]) * outcomes[0])
+        return outcomes[np.searchsorted(thresholds, draws, side="right")]
+
     def cells_of(strip: Window) -> Cells:
         rows = np.arange(strip.y, min(strip.bottom, living.bottom)) - living.y
-        draws = noise.uniform(key, np.arange(strip.width), rows[:, None])
+        row_keys = noise.row_key(key, rows[:, None].astype(np.uint64)).reshape(-1, 1)
+        columns = np.arange(strip.width)
+        drawn = np.empty((len(row_keys), strip.width), np.uint8)
+        for first in range(0, len(row_keys), step := max(1, _CELLS_AT_ONCE // strip.width)):
+            drawn[first : first + step] = states_for(noise.uniform(row_keys[first : first + step], columns, 0))
         cells = np.zeros((*np.shape(seed), strip.height, strip.width), np.uint8)
-        if len(thresholds) == 1:  # as is usual, and a search takes many times as long
-            cells[..., : len(rows), :] = (draws < thresholds[0]) * outcomes[0]
-        else:
-            cells[..., : len(rows), :] = outcomes[np.searchsorted(thresholds, draws, side="right")]
+        cells[..., : len(rows), :] = drawn.reshape(*np.shape(seed), len(rows), strip.width)
         return cells
 
     return Patch.made_by(cells_of, window, planes_used(state_bytes))

@@ -24,6 +24,10 @@ def corner(cells):
     return cells[:3, :3].sum()
 
 
+def columns(cells):
+    return np.bincount(cells.sum(axis=0).astype(int))
+
+
 def where(world):
     return [world.seed % 1000, world.generation, *world.read(world.window, 4, merged=True)[0]]
 
@@ -39,6 +43,8 @@ def echoes(plane_1, population):
         ("life", (33, 10), dict(pattern="glider", every="x3", metrics=[echoes])),
         ("ising", (32, 6), dict(every=3, burn_in=4, average=True)),
         ("ising", (32, 6), dict(every=7, average=True, metrics=[corner, where, "cluster_sizes", "activity", "states"])),
+        ("ising", (32, 6), dict(every=4, burn_in=2, average=True, metrics=[corner, columns, echoes])),
+        ("W30", (9, 4), dict(every="log", metrics=[corner, columns])),
         ("sublime", (100, 8), dict(metrics=["activity", "entropy"])),
         ("traffic", (40, 5), dict(every=1, burn_in=20, average=True)),
     ],
@@ -186,5 +192,7 @@ def test_what_a_plot_shows():
     shown = [(each.mean, each.error) for each in seeds.numbers.values()]
     assert shown == [(3, pytest.approx(np.std([1, 2, 6], ddof=1) / 3**0.5)), (4, 0.5)]
     histograms = plots.Scores.of(rows("h", ("8x8", '{"1":4,"5":3}'), ("8x8", '{"1":2}'), ("8x8", "{}")), ["rule"], "h")
+    octaves = plots.Scores.of(rows("cluster_sizes", ("8x8", '{"1":4,"5":3,"7":1}')), ["rule"], "cluster_sizes")
+    assert {size: each.mean for size, each in octaves.bins["r",].items()} == {1: 4, 28**0.5: 1}
     fives = histograms.bins["r",][5].with_zeros(histograms.seeds["r",])
     assert (fives.mean, fives.error) == pytest.approx((1, np.std([3, 0, 0], ddof=1) / 3**0.5))

@@ -57,7 +57,9 @@ class DrawBar(QToolBar):
 
         self.addActions([*self.tools.values(), self.filled])
         self.addSeparator()
-        pen = widgets.row(self._swatch, self.state, self.pen_width, self._planes, (self.state_name, 1), spacing=4)
+        states = widgets.row(self._swatch, self.state, self._planes, (self.state_name, 1), spacing=4)
+        self.pen_slot = widgets.Slot(widgets.holding(states))
+        pen = widgets.row(self.pen_width, (self.pen_slot, 1), spacing=4)
         self.addWidget(widgets.expanding(pen))
         drawing.changed.connect(self._follow)
         colours.changed.connect(self._follow)

@@ -37,6 +37,8 @@ class Drawing(QObject):
         self._colouring = colours
         self.tool = "brush"
         self.pen = Pen(1)
+        self.ink: Callable[[World, Pen, Shape, Point, Point], None] = editing.draw
+        """What a stroke does. A panel may put its own here."""
         self.selection: Window | None = None
         self.floating: Body | None = None
         """Pasted cells that follow the mouse until a click puts them down."""
@@ -194,7 +196,8 @@ class Drawing(QObject):
 
     def _draw(self, shape: Shape, start: Point, end: Point, undoable: bool) -> None:
         pen = self._pen_in_hand()
-        self._session.edit(lambda world: editing.draw(world, pen, shape, start, end), undoable=undoable)
+        ink = self.ink
+        self._session.edit(lambda world: ink(world, pen, shape, start, end), undoable=undoable)
 
     def _put_down(self, cells: Body) -> None:
         x, y, _, _ = self._floating_place(cells)

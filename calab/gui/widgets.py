@@ -211,6 +211,26 @@ class Canvas(QWidget):
             self._paint(painter, QRectF(self.rect()))
 
 
+class Slot(QWidget):
+    """Shows its usual widget, or another in its place."""
+
+    def __init__(self, usual: QWidget) -> None:
+        super().__init__()
+        self._usual = usual
+        self._shown = usual
+        self._box = column(usual)
+        self.setLayout(self._box)
+
+    def fill(self, other: QWidget | None) -> None:
+        wanted = other or self._usual
+        if wanted is not self._shown:
+            self._shown.hide()
+            self._shown = wanted
+            if self._box.indexOf(wanted) < 0:
+                self._box.addWidget(wanted)
+            wanted.show()
+
+
 class Alert(QFrame):
     """A message that stays until it is dismissed or replaced, and never blocks the window."""
 

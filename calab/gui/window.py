@@ -103,7 +103,8 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         self.upper_tabs = _tabs(self.rule, self.library)
         self.lower_tabs = _tabs(*self.panels.values())
-        stage = widgets.column(self.run_bar, self.draw_bar, self.alert, (self.map, 1), self.planes, spacing=0)
+        self._under_map = widgets.Slot(self.planes)
+        stage = widgets.column(self.run_bar, self.draw_bar, self.alert, (self.map, 1), self._under_map, spacing=0)
         side = _splitter(Qt.Orientation.Vertical, {self.upper_tabs: 500, self.lower_tabs: 250}, stretch=0)
         both = _splitter(Qt.Orientation.Horizontal, {side: 590, widgets.holding(stage): 690}, stretch=1)
         self._splitters = {"side": side, "both": both}
@@ -236,6 +237,9 @@ class MainWindow(QMainWindow):
                 self.lower_tabs.setTabVisible(index, suits)
                 if suits:
                     self.reveal(panel)
+        suited = [panel for panel in self.panels.values() if panel.suits(self.session.facts)]
+        self._under_map.fill(next((panel.under_map for panel in suited if panel.under_map), None))
+        self.draw_bar.pen_slot.fill(next((panel.pen for panel in suited if panel.pen), None))
 
     def _set_theme(self, choice: str) -> None:
         self.settings.setValue("theme", choice)

@@ -25,6 +25,10 @@ class Desk(NamedTuple):
 
 class Panel(QWidget):
     title = ""
+    under_map: QWidget | None = None
+    """While the panel suits the world, this takes the place of the planes and the legend."""
+    pen: QWidget | None = None
+    """And this that of the pen's state and planes."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()

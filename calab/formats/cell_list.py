@@ -18,13 +18,14 @@ SUFFIXES = ()
 _MOST_COORDINATE = 10**15
 _LIMITS = {"x": (-_MOST_COORDINATE, _MOST_COORDINATE), "y": (-_MOST_COORDINATE, _MOST_COORDINATE), "state": (0, 255)}
 _MOST_LINES_ABOVE = 100
+_RLE = re.compile(r"^\s*x *=|^\s*@RULE|^[0-9bo.A-Xp-z$]*[$!]", re.I)
 
 
 def recognises(data: bytes) -> bool:
-    """By its headings, in a text with no sign of RLE below them."""
+    """By its headings, in a text with no sign of RLE. A rule inside that may have variables called x and y."""
     lines = data[:65536].decode("utf-8-sig", "replace").splitlines()[:_MOST_LINES_ABOVE]
-    first = next((number for number, line in enumerate(lines) if _separator_of(line)), None)
-    return first is not None and not re.search(r"\$|[0-9bo]!$", "".join(lines[first:]))
+    lines = [line for line in lines if not is_comment(line)]
+    return not any(map(_RLE.search, lines)) and any(map(_separator_of, lines))
 
 
 def read(data: bytes) -> Pattern:

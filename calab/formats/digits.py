@@ -30,7 +30,7 @@ _ROW_ENDS = re.compile(r"[\]}][,\s]*(?=[\[{])")
 _MARKS = str.maketrans("\xa0", " ", "\"'[]{}")
 _NAMED_COLUMNS = re.compile(r'(?:"")?(?:[,;]"?[A-Za-z]\w*"?){2,}')
 """With nothing above the first column, which then numbers the rows."""
-_OTHER_FORMAT = re.compile(r"\$|[0-9bo]!|^x *=|^[.Oo*Xx][.Oo*Xx \t]*$|^[0-9.]*O[0-9.O]*$")
+_OTHER_FORMAT = re.compile(r"\$|[0-9bo]!|^x *=|^@RULE|^[.Oo*Xx][.Oo*Xx \t]*$|^[0-9.]*O[0-9.O]*$")
 """A sign of RLE, or a row of a picture."""
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|REF!|VALUE!|NUM!|NULL!|NAME\?)")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]*)?(?:[eE][-+]?[0-9]{1,3})?")

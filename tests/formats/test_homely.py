@@ -41,6 +41,8 @@ GLIDERS = [
     "#Life 1.02\n#P 0 0\n.*\n..*\n***\n",
     '! "main"\n2k5h@!\n.O\n2.O\n3O\n',
     "x = 3, y = 3\nbx$2by$ozo!\n",
+    "x = 3, y = 3\nbo$2bo$3o!\n@RULE R\n@TABLE\n0,x,y,0,0,1\n",
+    "bo$2bo$3o!\nx, y\n1, 2\n",
 ]
 
 
@@ -79,6 +81,11 @@ def test_what_numpy_writes(form):
     cells, file = soup((40, 30), planes=31), BytesIO()
     np.savetxt(file, cells, **form)
     np.testing.assert_array_equal(parse_pattern(file.getvalue()).cells, cells)
+
+
+def test_a_long_rule_above_a_pattern_is_no_grid():
+    text = "@RULE R\n@TABLE\n" + "0,1,0,0,0,1\n" * 6000 + "x = 3, y = 1, rule = R\n3o!"
+    assert parse_pattern(text.encode()).size == (3, 1)
 
 
 def test_cellabs_hex_is_still_cellabs():

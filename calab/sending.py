@@ -7,7 +7,10 @@ its user the file, since it was imported.
 import pickle
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import lru_cache
+from io import BytesIO
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -16,6 +19,7 @@ from calab.dependencies import RULE_MODULE, home_of, is_users, parts_of
 UNSENDABLE = (TypeError, pickle.PicklingError)
 """What `packed` raises for something like an open file."""
 
+_CACHED: Any = type(lru_cache(int))
 _registry = threading.RLock()
 
 
@@ -27,8 +31,29 @@ def packed(value: Any, code: Any) -> bytes:
         for name in _users_modules(code) - cloudpickle.list_registry_pickle_by_value():
             cloudpickle.register_pickle_by_value(sys.modules[name])
             registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-        return bytes(cloudpickle.dumps(value))
-    return bytes(cloudpickle.dumps(value))
+        return _dumped(value)
+    return _dumped(value)
+
+
+def _dumped(value: Any) -> bytes:
+    import cloudpickle
+
+    by_value = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, each: Any) -> Any:
+            """cloudpickle sends only the name of a function under `@cache`, which leads nowhere from a cell."""
+            if isinstance(each, _CACHED) and (each.__module__ in by_value or "<locals>" in each.__qualname__):
+                return _cached, (each.__wrapped__, each.cache_parameters())
+            return super().reducer_override(each)
+
+    Pickler(file := BytesIO()).dump(value)
+    return file.getvalue()
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+    size: int | None = parameters["maxsize"]
+    return lru_cache(size, bool(parameters["typed"]))(function)
 
 
 def _users_modules(code: Any) -> set[str]:

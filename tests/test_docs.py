@@ -10,13 +10,14 @@ from support import ROOT, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TESTED_ELSEWHERE = {"hollow.md"}
-OUTPUT_FLAGS = ("--out", "--census", "--plot", "--sheet")
+OUTPUT_FLAGS = ("--out", "--census", "--plot", "--heatmap", "--sheet")
 RESULTS = {
     "batch.md": ["101bf5fa947f2458", "e44c95fd16e6f501", '"generation": 386', "15 runs", "Best: threshold=1."],
     "chance.md": ["188dca02112b46f6", "3 runs"],
     "evaluators.md": ["4e8bc18aa8b4fc8b", "ink 320x200: generation 200"],
     "first-rule.md": ["c7addf8e736db430", "21dede667a783019", "4 runs", "3373 99"],
     "golly.md": ["generation 5,206, population 633", "ff8c7bd85b5630d7", "population 6,334"],
+    "studies.md": ["744 runs", "within 0.005: True", "ordered at generation", "energy -1.75 ±", "(101, 10) 20 120"],
     "webca.md": ["af1d0b682501733a", "SHA-256 420e8167876ae80a", "2ec953795a26575c"],
 }
 """What each page's examples must say."""

@@ -62,7 +62,7 @@ class _Estimate:
         return math.sqrt(self.squares / (self.count - 1) / self.count) if self.count > 1 else self.own_error
 
     def __str__(self) -> str:
-        return f"{self.mean:.5g} ± {self.error:.2g}" if self.error else f"{self.mean:.5g}"
+        return f"{self.mean:.5g} ± {float(f'{self.error:.2g}'):g}" if self.error else f"{self.mean:.5g}"
 
 
 @dataclass

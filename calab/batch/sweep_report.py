@@ -66,6 +66,8 @@ class Sweep:
     def _rows(self, column: str) -> Iterator[Row]:
         """Spelt as in a file, with only what is needed to draw that column."""
         table = self.table
+        if "ok" not in table["status"]:
+            raise CalabError(f"there is nothing to plot, as every run failed. The first: {table['error'][0]}")
         if column not in table:
             raise CalabError(unknown("column to plot", column, table))
         names = {*self._axes, "status", column, column.replace("mean_", "error_", 1)} & table.keys()
@@ -92,8 +94,11 @@ class Sweep:
         metrics = ["population", *names[names.index(COUNT_NAMES[-1]) + 1 : names.index("table_hash")]]
         if self._is_averaged:
             metrics = [name for name in metrics if name.startswith("mean_") and not name.startswith("mean_plane_")]
-        columns = [self._scores(name) for name in metrics if self.table[name].dtype.kind in "if"][:_SHOWN_METRICS]
-        points = columns[0].seeds if columns else {}
+        numbers = [name for name in metrics if self.table[name].dtype.kind in "if"]
+        if not numbers or "ok" not in self.table["status"]:
+            return ""
+        columns = [self._scores(name) for name in numbers[:_SHOWN_METRICS]]
+        points = columns[0].seeds
         lines = [
             [*point, str(seeds), *(str(scores.numbers.get(point, "")) for scores in columns)]
             for point, seeds in islice(points.items(), _SHOWN_POINTS)

@@ -201,6 +201,11 @@ class _Work:
         """Temporary files are read now, and the user's own only if they are asked for, from whatever folder."""
         plan = self._plan
         table = Results(path.absolute(), plan, self._mark.text).table if path else self.results.table()
+        if self.errors and not callable(table):  # with no file, nobody may think to look
+            first = next(filter(None, table["error"]))
+            warnings.warn(
+                f"{self.errors:,} of {plan.runs:,} runs failed. The first: {first}", CalabWarning, stacklevel=3
+            )
         census: Columns | Callable[[], Columns] | None = None
         if census_path:
             census = partial(read_census, census_path.absolute(), plan)

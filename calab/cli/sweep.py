@@ -90,7 +90,7 @@ def command(
     if not (out or census or plot or heatmap or sheet):
         sys.stdout.write(result.table.as_csv())
     if result.errors:
-        why = "The error column says why." if out else f"The first: {next(filter(None, result.table['error']))}"
+        why = "The error column says why." if out else "Give --out to keep a row for each."
         raise RunFailed(f"{result.errors:,} of {result.runs:,} runs failed. {why}", out)
     summary = f"{out}: {result.runs:,} runs" if out else f"{result.runs:,} runs"
     if result.ran < result.runs:

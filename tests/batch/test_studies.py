@@ -88,7 +88,8 @@ def test_a_run_that_fails_in_a_fleet_fails_alone():
             os.abort()
         return 1 / (world.seed - 9)
 
-    table = calab.sweep("ising", seeds=16, size=(8, 8), steps=3, metrics=fussy, workers=1).table
+    with pytest.warns(calab.CalabWarning, match="2 of 16 runs failed"):
+        table = calab.sweep("ising", seeds=16, size=(8, 8), steps=3, metrics=fussy, workers=1).table
     assert np.flatnonzero(table["status"] == "error").tolist() == [2, 9]
     assert "crashed" in table["error"][2] and "ZeroDivision" in table["error"][9] and table["fussy"][10] == 1
 

@@ -18,6 +18,22 @@ from calab.rules.settings import Setting
 
 SMALL = dict(size=(24, 16), steps=9)
 
+CELL = """
+import functools, calab
+
+@functools.cache
+def share(count):
+    return count and share(count - 1) + 0.1
+
+@calab.rule(ocodereq=calab.neighbourhood(west=calab.Tap(-1, 0)))
+def drift(west, chance):
+    return chance < share(3 + west)
+
+def depth(population):
+    return share(population)
+"""
+"""As in a notebook."""
+
 
 def rows(path="s.csv"):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
@@ -188,6 +204,12 @@ def test_a_cluster_that_loses_a_worker_midway_and_then_all(tmp_path, monkeypatch
 
         with Client(address) as client:
             client.wait_for_workers(2, timeout=60)
+        exec(CELL, cell := {"__name__": "__main__"})
+        options = dict(seeds=8, size=(8, 8), metrics=cell["depth"], average=True, census=True)
+        far, near = (
+            calab.sweep(cell["drift"], **options, **where) for where in ({"scheduler": address}, {"workers": 1})
+        )
+        assert not far.errors and far.table.as_csv() == near.table.as_csv() and far.census.rows == 8 * 101
         monkeypatch.setenv("CALAB_PATH", os.path.abspath("shelf"))  # the workers have no such library
         options = dict(vary={"k": [1, 2, 3]}, seeds=20, **SMALL)
         calab.sweep(

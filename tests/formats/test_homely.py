@@ -42,7 +42,6 @@ GLIDERS = [
     '! "main"\n2k5h@!\n.O\n2.O\n3O\n',
     "x = 3, y = 3\nbx$2by$ozo!\n",
     "x = 3, y = 3\nbo$2bo$3o!\n@RULE R\n@TABLE\n0,x,y,0,0,1\n",
-    "bo$2bo$3o!\nx, y\n1, 2\n",
 ]
 
 

@@ -1,0 +1,101 @@
+"""Each family of Golly's rules on a soup of all its states, beside Golly 5, on one thread.
+
+Usage: golly_families.py FOLDER [FAMILY ...], where FOLDER has `bgolly`, Golly's own files in `golly`, and the rule table
+repository's in `ruletables`. A rule with no grid runs on a torus and on the plane, and bgolly gets the better of its two.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+from measure import best, giga, machine, row, table
+
+import calab
+from calab import formats
+from calab.formats.records import Pattern
+
+HOME = Path(sys.argv[1])
+SIDE = 512
+LARGER = "Larger than Life"
+FAMILIES = {
+    "ranges": [
+        ("R2,C2,S6-9,B7-8", LARGER, 100),
+        ("R5,C2,S33-57,B34-45", LARGER, 100),
+        ("R10,C3,S90-211,B100-150", LARGER, 100),
+        ("R50,C2,S2800-5100,B2800-5000", LARGER, 50),
+        *((f"R10,C2,S{low}-{2 * low},B{low}-{3 * low // 2},N{shape}", LARGER, 30) for shape, low in [
+            ("N", 65), ("C", 100), ("B", 65), ("*", 22), ("#", 22), ("H", 100), ("L", 200), ("G", 4300),
+        ]),
+        ("R2,C2,S2-3,B3,N@891891", LARGER, 30),
+        ("R2,C3,S20-50,B25-40,NW1232124542355532454212321,012", LARGER, 30),
+    ],
+    "tables": [
+        ("Snakes", "RuleLoader", 3),
+        ("WWEJ3", "RuleLoader", 3),
+        ("MazeSolver2", "RuleLoader", 3),
+        ("Circle", "RuleLoader", 3),
+    ],
+    "edges": [
+        *((f"B3/S23:{grid}", "QuickLife", 300) for grid in ["K512*,512", "C512,512", "S512", "T512+7,512"]),
+        ("B013/S2:P512,512", "QuickLife", 300),
+        ("345/2/4:K512,512*", "Generations", 10),
+    ],
+    "built-in": [
+        ("B36/S23History", "Super", 10),
+        ("LifeSuper", "Super", 10),
+        ("B2-a/S12Super", "Super", 10),
+        ("LifeInvestigator", "Super", 10),
+        *((name, "JvN", 10) for name in ["JvN29", "Nobili32", "Hutton32"]),
+    ],
+}  # fmt: skip
+
+
+def golly_seconds(path, algorithm, rules, steps):
+    """A run of steps + 1, less one that only loads the file and runs 1."""
+
+    def seconds(count):
+        command = [HOME / "bgolly", "-a", algorithm, "-s", f"{rules}/", "-q", "-q", "-m", str(count), path]
+        return best(lambda: subprocess.run(command, check=True, capture_output=True), 2)
+
+    return seconds(steps + 1) - seconds(1)
+
+
+def calab_seconds(path, steps):
+    """For the same generations. The first run compiles."""
+    times = []
+    for _ in range(3):
+        world = calab.open(str(path), threads=1)
+        world.step()
+        world.foresee(10**9)
+        times.append(best(lambda world=world: world.step(steps), 1))
+    return min(times)
+
+
+def compare(rule, algorithm, steps, folder):
+    file = next(HOME.rglob(f"{rule}.rule"), None) if algorithm == "RuleLoader" else None
+    os.environ["CALAB_PATH"] = str(rules := file.parent if file else folder)
+    began = perf_counter()
+    states = len(calab.World(rule, None if ":" in rule else (8, 8)).rule.prologue.states)
+    opening = perf_counter() - began
+    cells = np.random.default_rng(0).integers(0, states, (SIDE, SIDE), np.uint8)
+    ours, theirs = [], []
+    for grid in [""] if ":" in rule else [f":T{SIDE},{SIDE}", ""]:
+        formats.write_pattern(Pattern(cells, rule + grid), path := folder / "soup.rle")
+        ours.append(calab_seconds(path, steps))
+        theirs.append(golly_seconds(path, algorithm, rules, steps))
+    rates = [giga(cells.size * steps / seconds) for seconds in (ours[0], min(theirs))]
+    leads = [f"{min(theirs) / seconds:,.1f}×" for seconds in ours]
+    row(f"`{rule[:36]}`", f"{opening:.2f} s", *rates, *leads)
+
+
+if __name__ == "__main__":
+    machine()
+    with tempfile.TemporaryDirectory() as name:
+        for family in sys.argv[2:] or FAMILIES:
+            table(f"{family}, {SIDE}²", "opens in", "calab", "bgolly", "calab is", "and on the plane")
+            for case in FAMILIES[family]:
+                compare(*case, Path(name))

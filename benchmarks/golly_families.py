@@ -1,7 +1,7 @@
 """Each family of Golly's rules on a soup of all its states, beside Golly 5, on one thread.
 
-Usage: golly_families.py FOLDER [FAMILY ...], where FOLDER has `bgolly`, Golly's own files in `golly`, and the rule table
-repository's in `ruletables`. A rule with no grid runs on a torus and on the plane, and bgolly gets the better of its two.
+Usage: golly_families.py FOLDER [FAMILY ...], where FOLDER has `bgolly`, Golly's own files in `golly`, and the rule
+table repository's in `ruletables`. A rule with no grid runs on a torus and on the plane.
 """
 
 import os
@@ -87,8 +87,8 @@ def compare(rule, algorithm, steps, folder):
         formats.write_pattern(Pattern(cells, rule + grid), path := folder / "soup.rle")
         ours.append(calab_seconds(path, steps))
         theirs.append(golly_seconds(path, algorithm, rules, steps))
-    rates = [giga(cells.size * steps / seconds) for seconds in (ours[0], min(theirs))]
-    leads = [f"{min(theirs) / seconds:,.1f}×" for seconds in ours]
+    rates = [giga(cells.size * steps / seconds) for seconds in (ours[0], theirs[0])]
+    leads = [f"{golly / own:,.1f}×" for own, golly in zip(ours, theirs, strict=True)]
     row(f"`{rule[:36]}`", f"{opening:.2f} s", *rates, *leads)
 
 

@@ -11,6 +11,7 @@ from calab.engine.sparse_patch import SparsePatch, inverted
 from calab.engine.stepper import Arrays
 from calab.errors import CalabError
 from calab.formats.bodies import MOST_PATTERN_CELLS
+from calab.rules.golly.larger import LargerThanLife
 from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Grid, Sides, Space, Window
@@ -106,6 +107,8 @@ def _covers(array: NDArray[Any], window: Window) -> bool:
 def _shift(old: Contents, bounds: Window | None, space: Space) -> tuple[int, int]:
     """By whole blocks and textures, which keep their phase that way."""
     across, down = tile_of(old.rule)
+    if isinstance(evaluator := evaluator_of(old.rule), LargerThanLife) and evaluator.on_triangles:
+        across = down = 2  # or they would all turn over
     old_left, old_top = old.space.corner_in_files
     left, top = space.corner_in_files
     x, y, width, height = bounds or old.cells.window

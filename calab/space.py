@@ -25,6 +25,7 @@ from calab.errors import CalabError
 STRIP_CELLS = 1 << 20
 
 Number = TypeVar("Number", bound=np.generic)
+Slices = tuple[slice, slice]
 Sides = tuple[int | None, int | None]
 """A width and a height. None is a side without end."""
 
@@ -132,7 +133,9 @@ def box_of(rows: NDArray[np.generic], columns: NDArray[np.generic]) -> Window | 
 def bounds_of(cells: NDArray[np.uint8], background: int = 0) -> Window | None:
     """Of the cells in an array that are not background."""
     other = cells != background if background else cells
-    return box_of(np.asarray(other.any(axis=1)), np.asarray(other.any(axis=0)))
+    rows = np.bitwise_or.reduce(other, axis=1)  # `any` takes twice as long
+    used = np.flatnonzero(rows)
+    return box_of(rows, np.bitwise_or.reduce(other[used[0] : used[-1] + 1])) if len(used) else None
 
 
 class Edges(Enum):
@@ -327,9 +330,14 @@ class Space:
         shown = np.empty((window.height, window.width), cells.dtype)
         if self.edges.open:
             shown.fill(self.beyond(generation))
-        for place, turn, part in _pieces(self.edges, self.shift, cells.shape, window):
-            shown[place] = turn.of_array(cells)[part]
+        for place, part in self.parts_seen(cells, window):
+            shown[place] = part
         return shown
+
+    def parts_seen(self, cells: NDArray[Number], window: Window) -> Iterator[tuple[Slices, NDArray[Number]]]:
+        """Views of the cells, each with its place in the window. What they leave out lies beyond an open edge."""
+        for place, turn, part in _pieces(self.edges, self.shift, cells.shape, window):
+            yield place, turn.of_array(cells)[part]
 
     def cell_at(self, x: int, y: int) -> tuple[int, int] | None:
         """The cell that is seen at a place which may lie beyond an edge. None beyond an open one."""
@@ -364,13 +372,10 @@ class _Turn(NamedTuple):
         return (y, x) if self.transposed else (x, y)
 
 
-_Slices = tuple[slice, slice]
-
-
 @lru_cache(maxsize=256)
 def _pieces(
     edges: Edges, shift: tuple[int, int], shape: tuple[int, int], window: Window
-) -> list[tuple[_Slices, _Turn, _Slices]]:
+) -> list[tuple[Slices, _Turn, Slices]]:
     """Joined edges are as if copies of the grid tiled the plane. For each in the window: where, how, and which part."""
     height, width = shape
     rows = [0] if edges.open else range(window.y // height, window.bottom // height + 2)

@@ -23,6 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.engine.automaton import Cells, planes_used
+from calab.engine.decider import Decider
 from calab.engine.growing import LEAST_MARGIN, BoxSnapshot, GrowingStepper
 from calab.engine.patch import Patch
 from calab.engine.plane_costs import FIRST_SLICE, DenseCost, DenseStay, TreeStay, moving_seconds
@@ -73,7 +74,7 @@ class PlaneStepper:
         self._make_dense = make_dense
         self._planes = cells.planes
         self._first_generation = generation
-        self._dense_cost = DenseCost()
+        self._dense_cost = DenseCost.of_a_decider() if isinstance(law, Decider) else DenseCost()
         self._tree_pace = inf
         self._lost_stake = 0.0
         """In the last trial. The next is given more, as the quadtree may only have needed longer to learn."""

@@ -14,6 +14,7 @@ MOVING_SECONDS, MOVING_SECONDS_PER_CELL = 0.001, 1.2e-9
 """About what it takes to move the cells to the other engine."""
 FASTEST_CELL_SECONDS = 1e-11
 """Until the dense engine has been measured it is taken to be this good, so that it gets its chance."""
+DECIDED_CELL_SECONDS = 1e-9
 DOUBT = 1 / 3
 """Beyond the area that was measured, it may be this much cheaper. Going back to see costs less than staying wrongly."""
 OVERHEAD_SECONDS = 5e-6
@@ -35,6 +36,12 @@ class DenseCost(NamedTuple):
     pace: float = 0.0
     """Seconds for a generation."""
     area: int = 1
+
+    @classmethod
+    def of_a_decider(cls) -> "DenseCost":
+        """Before it is measured. None is nearly as fast as a circuit, so a wide pattern need not wait to see."""
+        area = 1 << 60
+        return cls(DECIDED_CELL_SECONDS * area, area)
 
     def pace_for(self, area: int) -> float:
         if area <= self.area:

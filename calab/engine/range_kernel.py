@@ -11,7 +11,7 @@ bits as hold every total, and are right all the same.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 from operator import add, or_
 
@@ -23,15 +23,12 @@ from calab.engine.automaton import Cells
 from calab.engine.differences import SLACK, Weights, differences_of
 from calab.engine.jit import Address, Function, Value
 from calab.engine.kernel import round_up
-from calab.engine.threads import shares, threads_for, together
 from calab.preparation import preparing
-from calab.space import Space, Window
 
 Totals = Sequence[range]
 
 _VECTOR = 64
 """Bytes in the widest one."""
-_CELL_NS = 0.25
 _MANY_TAPS = 32
 _UNROLLED = 4
 """Taps in a turn of a loop."""
@@ -72,7 +69,7 @@ class RangeKernel:
     """The machine code of one law, for worlds of any size."""
 
     def __init__(self, law: RangeLaw) -> None:
-        self._law = law
+        self.law = law
         self._plans = [differences_of(weights) for weights in law.weights]
         self._bits = next(bits for bits in (8, 16, 32) if len(law.possible) <= 1 << bits)
         self._lanes = 64 * jit.host().lanes // self._bits
@@ -81,74 +78,76 @@ class RangeKernel:
         self._span = 8 * jit.host().lanes * (1 if len(self._taps) < _MANY_TAPS else 4)
         """Cells for which a tap is read at once."""
         self._downward = [[step for step in plan.steps if step[1]] for plan in self._plans]
-        across, down = law.reach
-        self._warm_up = round_up(2 * across + SLACK, _VECTOR)
-        self._ring_rows = 2 * down + 1 + SLACK
+        self._ring_rows = 2 * law.reach[1] + 1 + SLACK
 
-    def step(self, space: Space, cells: Cells, generation: int, threads: int = 1) -> None:
-        """Replaces the cells of a bounded space with those of the next generation."""
-        height, width = cells.shape
-        across, down = self._law.reach
-        most_threads = min(threads, height // (2 * down))  # each band reads two reaches of rows besides its own
-        jobs = []
-        for band in shares(height, threads_for(cells.size * _CELL_NS, most_threads)):
-            sides = Window(0, band.start, width, len(band)).border(across, down)
-            beyond = [space.seen(cells, side, generation) for side in sides]
-            jobs.append(partial(self._step_band, cells[band.start : band.stop], beyond, band.start))
-        together(jobs)
+    def stepping(self, cells: Cells, beyond: Sequence[Cells], empty_rows: int, parity: int) -> Callable[[], None]:
+        """A function that takes some rows of a world a generation on, each time that it is called.
 
-    def _step_band(self, cells: Cells, beyond: Sequence[Cells], top: int) -> None:
+        `beyond` is their `Window.border`, which may have no width if it is empty. So many rows from its top are empty.
+        """
         height, width = cells.shape
-        across, down = self._law.reach
+        across, down = self.law.reach
+        side = beyond[-1].shape[1]
+        warm_up = round_up(2 * side + SLACK, _VECTOR)
         size = self._bits // 8
-        margin = self._warm_up + round_up(across + SLACK, _VECTOR)
+        margin = warm_up + round_up(across + SLACK, _VECTOR)
         row_cells = round_up(width + self._span + 2 * margin, 2 * _VECTOR) + _VECTOR  # odd, so as to use all of a cache
         slide = round_up(height + 2 * down, _VECTOR)  # a diagonal sum moves along its row by a cell for each row
         sum_bytes = (row_cells + 2 * slide) * size
         sum_rows = len(self._plans) + sum(dy for steps in self._downward for _, dy in steps)
 
         ring_bytes = self._ring_rows * row_cells
-        scratch = np.zeros(_VECTOR + ring_bytes + sum_rows * sum_bytes + 8 * len(self._taps), np.uint8)
+        scratch = np.empty(_VECTOR + ring_bytes + sum_rows * sum_bytes + 8 * len(self._taps), np.uint8)
         ring = round_up(scratch.ctypes.data, _VECTOR)
         sums = ring + ring_bytes
         offsets = sums + sum_rows * sum_bytes
-        given = [array.ctypes.data for array in (cells, *beyond, self._taps)]
-        columns_0 = ring + margin, sums + (slide + margin) * size
-        self.run(*given, offsets, *columns_0, width, height, top, row_cells, sum_bytes)
+        arrays = cells, *beyond, self._taps
+        addresses = *(array.ctypes.data for array in arrays), offsets, ring + margin, sums + (slide + margin) * size
+        numbers = width, height, cells.strides[0], side, warm_up, empty_rows, parity, row_cells, sum_bytes
+
+        def step(kept_alive: object = arrays) -> None:
+            scratch.fill(0)
+            self.run(*addresses, *numbers)
+
+        return step
 
     @cached_property
     @preparing()
     def run(self) -> Callable[..., None]:
-        code = Function(addresses=9, numbers=5)
+        code = Function(addresses=9, numbers=9)
         cells, above, below, west, east, taps, offsets, ring, sums = code.addresses
-        width, height, top, row_cells, sum_bytes = code.numbers
-        across, down = self._law.reach
-        with code.loop(0, height + 2 * down) as count:
+        width, height, stride, side, warm_up, empty_rows, parity, row_cells, sum_bytes = code.numbers
+        _, down = self.law.reach
+        with code.loop(empty_rows, height + 2 * down) as count:
             y = count - down
             entering = ring + count % self._ring_rows * row_cells
-            for source, first, stop in ((above, -down, 0), (cells, 0, height), (below, height, height + down)):
-                with code.when(~(y < first) & (y < stop)):
-                    self._emit_weighing(code, source + (y - first) * width, entering, width)
-            self._emit_weighing(code, west + count * across, entering + -across, code.constant(across))
-            self._emit_weighing(code, east + count * across, entering + width, code.constant(across))
+            for is_there, source in (
+                (y < 0, above + count * width),
+                (~(y < 0) & (y < height), cells + y * stride),
+                (~(y < height), below + (y - height) * width),
+            ):
+                with code.when(is_there):
+                    self._emit_weighing(code, source, entering, width)
+            self._emit_weighing(code, west + count * side, entering + side * -1, side)
+            self._emit_weighing(code, east + count * side, entering + width, side)
 
             with code.loop(0, len(self._taps)) as tap:
                 dx, dy = (taps + tap * 24).load(64), (taps + tap * 24 + 8).load(64)
                 row = (count + dy + (self._ring_rows - down)) % self._ring_rows
                 (offsets + tap * 8).store(row * row_cells + dx)
-            totals = self._emit_sums(code, ring, offsets, sums, sum_bytes, width, count)
+            totals = self._emit_sums(code, ring, offsets, sums, sum_bytes, warm_up, width, count)
             with code.when(~(y < down)):
                 for row_totals, plan in zip(totals, self._plans, strict=True):
-                    for stride in (step[0] for step in plan.steps if not step[1]):
-                        self._emit_sum_along(code, row_totals, width, stride)
-                self._emit_states(code, totals, cells + (y - down) * width, width, top + y - down)
+                    for gap in (step[0] for step in plan.steps if not step[1]):
+                        self._emit_sum_along(code, row_totals, warm_up, width, gap)
+                self._emit_states(code, totals, cells + (y - down) * stride, width, parity + y - down)
         return code.compile()
 
     def _emit_weighing(self, code: Function, source: Address, target: Address, count: Value) -> None:
         def weigh(x: Value, lanes: int) -> None:
             states = (source + x).load(8, lanes)
             weighed = code.constant([0] * lanes, 8)
-            for state, weight in enumerate(self._law.state_weights):
+            for state, weight in enumerate(self.law.state_weights):
                 if weight:
                     weighed = (~states.equals(state)).choose(weighed, weight)
             (target + x).store(weighed)
@@ -159,7 +158,15 @@ class RangeKernel:
                 weigh(x.at_most(count - lanes), lanes)
 
     def _emit_sums(
-        self, code: Function, ring: Address, offsets: Address, sums: Address, sum_bytes: Value, width: Value, y: Value
+        self,
+        code: Function,
+        ring: Address,
+        offsets: Address,
+        sums: Address,
+        sum_bytes: Value,
+        warm_up: Value,
+        width: Value,
+        y: Value,
     ) -> list[Address]:
         """The taps and the sums that run downwards. Returns where they leave each plan's row."""
         size = self._bits // 8
@@ -176,9 +183,9 @@ class RangeKernel:
                 places.append(offsets)
                 offsets += 8 * len(group)
             # A sum brings in what lies beyond the side from which it comes.
-            before = self._warm_up if any(dx > 0 for dx, _ in plan.steps) else 0
-            after = self._warm_up if any(dx < 0 for dx, _ in plan.steps) else 0
-            with code.loop(-before, width + after, self._span) as x:
+            start = warm_up * -1 if any(dx > 0 for dx, _ in plan.steps) else 0
+            stop = width + warm_up if any(dx < 0 for dx, _ in plan.steps) else width
+            with code.loop(start, stop, self._span) as x:
                 parts = [self._emit_group(code, ring + x, *each) for each in zip(places, groups, strict=True)]
                 total = reduce(add, parts) if parts else code.constant([0] * self._span, self._bits)
                 for row in running:
@@ -190,7 +197,7 @@ class RangeKernel:
     def _emit_group(self, code: Function, here: Address, offsets: Address, taps: NDArray[np.int64]) -> Value:
         """Taps that weigh the same but for their signs, and are few enough to be added as bytes."""
         negative = int(np.count_nonzero(taps[:, 2] < 0))
-        bias = negative * max(self._law.state_weights)
+        bias = negative * max(self.law.state_weights)
 
         def emit_total(start: int, stop: int, total: Value, combine: Callable[[Value, Value], Value]) -> Value:
             def some(total: Value, first: Address, count: int) -> Value:
@@ -209,19 +216,19 @@ class RangeKernel:
         total = emit_total(negative, len(taps), total, add)
         return (total.resized(self._bits) - bias) * (abs(int(taps[0, 2])) % (1 << self._bits))
 
-    def _emit_sum_along(self, code: Function, row: Address, width: Value, stride: int) -> None:
+    def _emit_sum_along(self, code: Function, row: Address, warm_up: Value, width: Value, gap: int) -> None:
         """Within each word by shifts, then from word to word, and from vector to vector."""
         bits, lanes = self._bits, self._lanes
         in_word = 64 // bits
         words = lanes // in_word
         zeros = code.constant([0] * lanes, bits)
         carried = code.variable(zeros)
-        with code.loop(-self._warm_up, width, lanes) as x:
+        with code.loop(warm_up * -1, width, lanes) as x:
             here = row + x * (bits // 8)
             sums = here.load(bits, lanes)
-            for shift in _doublings(stride * bits, 64):
+            for shift in _doublings(gap * bits, 64):
                 sums += (sums.viewed(64, words) << shift).viewed(bits, lanes)
-            own = sums.shuffled([(lane // in_word + 1) * in_word - stride + lane % stride for lane in range(lanes)])
+            own = sums.shuffled([(lane // in_word + 1) * in_word - gap + lane % gap for lane in range(lanes)])
             so_far = own
             for shift in _doublings(1, words):
                 earlier = zeros.viewed(64, words).shuffled(
@@ -240,11 +247,11 @@ class RangeKernel:
                 is_odd = (code.constant(range(lanes), self._bits) + y.resized(self._bits) & 1).nonzero()
                 total = is_odd.choose(other[0], total)
             states = place.load(8, lanes)
-            fires = states.equals(0) & self._emit_among(code, total, self._law.birth)
-            fires |= states.equals(1) & self._emit_among(code, total, self._law.survival)
+            fires = states.equals(0) & self._emit_among(code, total, self.law.birth)
+            fires |= states.equals(1) & self._emit_among(code, total, self.law.survival)
             older = code.constant([0] * lanes, 8)
-            if self._law.states > 2:
-                older = _below(states - 1, self._law.states - 2).choose(states + 1, 0)
+            if self.law.states > 2:
+                older = _below(states - 1, self.law.states - 2).choose(states + 1, 0)
             place.store((~fires).choose(older, 1))
 
         whole = width & -lanes
@@ -258,7 +265,7 @@ class RangeKernel:
             (row + whole).copy_from(rest, width - whole)
 
     def _emit_among(self, code: Function, total: Value, wanted: Totals) -> Value:
-        possible = self._law.possible
+        possible = self.law.possible
         tests = [code.constant([0] * self._lanes, 1)]
         for totals in wanted:
             start, stop = max(totals.start, possible.start), min(totals.stop, possible.stop)

@@ -11,6 +11,7 @@ import calab
 from calab import CalabError, World
 from calab.engine import jit
 from calab.engine.differences import differences_of
+from calab.engine.range_bands import RangeBands
 from calab.engine.range_kernel import RangeKernel
 from calab.rules.golly import ranges
 from calab.space import Edges, Space
@@ -127,6 +128,7 @@ KERNELS = [
 @pytest.mark.parametrize("start, shape", KERNELS, ids=lambda text: text[:6])
 def test_the_kernel_against_a_convolution(start, shape, monkeypatch):
     monkeypatch.setattr("calab.engine.threads.MEETING_NS", 1)
+    monkeypatch.setattr("calab.engine.range_bands.FEW_CELLS", 0)
     law = halved(start, shape)
     kernel = RangeKernel(law)
 
@@ -136,10 +138,17 @@ def test_the_kernel_against_a_convolution(start, shape, monkeypatch):
         space = Space(width, height, edges)
         cells = np.random.default_rng(width).integers(0, law.states, (height, width), np.uint8)
         expected = slowly(law, space, cells)
-        kernel.step(space, cells, 0, threads)
+        RangeBands(kernel, space, cells, threads).step(0)
         assert (cells == expected).all()
 
     check()
+    if max(law.reach) < 50:  # an island, around which nothing need be stepped
+        cells = np.pad(soup((71, 33)), ((51, 60), (50, 61)))
+        space = Space(*cells.shape[::-1])
+        for threads in (1, 3):
+            expected = slowly(law, space, cells)
+            RangeBands(kernel, space, cells, threads).step(0)
+            assert (cells == expected).all()
 
 
 @pytest.mark.parametrize("lanes", [2, 4])
@@ -148,7 +157,7 @@ def test_narrower_vectors(start, shape, lanes, monkeypatch):
     monkeypatch.setattr(jit.Target, "lanes", lanes)
     law, space, cells = halved(start, shape), Space(99, 50), soup((99, 50))
     expected = slowly(law, space, cells)
-    RangeKernel(law).step(space, cells, 0)
+    RangeBands(RangeKernel(law), space, cells).step(0)
     assert (cells == expected).all() and expected.any()
 
 
@@ -170,3 +179,11 @@ def test_triangles_keep_their_places_as_the_plane_grows():
     for world in (bounded, endless):
         world.step(90)
     assert (bounded.read(bounded.bounds) == endless.cells).all()
+
+
+def test_and_as_a_world_is_resized():
+    world = World("R1,C2,S0-12,B1,NL", (20, 20), pattern=[1])
+    twins = [world, world.resized((22, 20)), world.resized((22, 20)).resized((None, None))]
+    for twin in twins:
+        twin.step(2)
+    assert len({twin.read(twin.bounds).tobytes() for twin in twins}) == 1

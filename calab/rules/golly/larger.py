@@ -6,6 +6,7 @@ import numpy as np
 
 from calab.engine.automaton import Automaton
 from calab.engine.neighbourhood import Field, Neighbourhood, Sum, Tap
+from calab.engine.range_bands import FEW_CELLS, RangeBands
 from calab.engine.range_kernel import RangeKernel, RangeLaw
 from calab.evaluators.base import Evaluator, Need
 from calab.evaluators.workspace import Workspace
@@ -18,9 +19,11 @@ class LargerThanLife(Evaluator):
     name = "larger_than_life"
     needs = Need.NOTHING
     any_edges = True
+    loops = True
 
     def __init__(self, law: RangeLaw) -> None:
         self._law = law
+        self.on_triangles = len(law.weights) == 2
         self.uniform = law.amid_its_own(0), law.amid_its_own(1)
         if law.states == 2 or not self.uniform[0]:
             self.reach = max(law.reach)
@@ -53,5 +56,9 @@ class LargerThanLife(Evaluator):
         return True
 
     def advance(self, work: Workspace, most: int) -> int:
-        self._kernel.step(work.space, work.cells, work.generation, work.threads)
-        return 1
+        if not isinstance(work.model, RangeBands):
+            work.model = RangeBands(self._kernel, work.space, work.cells, work.threads)
+        count = most if work.cells.size < FEW_CELLS else 1  # a large world may need memory at any generation
+        for passed in range(count):
+            work.model.step(work.generation + passed)
+        return count

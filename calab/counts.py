@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from calab.errors import unknown
-
 COUNT_NAMES = ("population", *(f"plane_{plane}" for plane in range(8)))
 
 
@@ -19,8 +17,8 @@ class Tally(np.ndarray[Any, Any]):
         plain = self.view(np.ndarray)
         if not isinstance(key, str):
             return plain[key]
-        if key not in COUNT_NAMES:
-            raise KeyError(unknown("column", key, COUNT_NAMES))
+        if key not in COUNT_NAMES or plain.shape[1:] != (len(COUNT_NAMES),):
+            raise KeyError(key)
         return plain[:, COUNT_NAMES.index(key)]
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:

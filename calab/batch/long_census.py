@@ -1,7 +1,7 @@
 """A sweep's census: every run's series in one long table, which resumes with the sweep.
 
 A run's rows are added together, before its row goes into the sweep's own file. So when a sweep goes on, the series
-that count are those which reach the generation that their run's row names. The others are made again.
+that count are those which have every row up to the generation that their run's row names. The others are made again.
 """
 
 import csv
@@ -17,7 +17,7 @@ from calab.batch.ordered_file import OrderedFile
 from calab.batch.results import in_order
 from calab.batch.sweep_plan import SweepPlan
 from calab.batch.tables import line_of_cells, records_in
-from calab.batch.trials import Outcome, Trial
+from calab.batch.trials import Outcome, Scenario, Trial
 from calab.counts import COUNT_NAMES
 from calab.errors import CalabError, in_file
 
@@ -34,7 +34,8 @@ def read_census(path: Path, plan: SweepPlan) -> Columns:
 class LongCensus:
     """Its columns are those that tell the runs apart, `generation`, the metrics, and `experiment`."""
 
-    def __init__(self, path: Path, plan: SweepPlan, experiment: str) -> None:
+    def __init__(self, path: Path, plan: SweepPlan, scenario: Scenario, experiment: str) -> None:
+        self._scenario = scenario
         self.path = path
         self.file = OrderedFile(path, plan)
         self._plan = plan
@@ -46,18 +47,28 @@ class LongCensus:
         """Keeps the series that reach these generations, and any of runs outside the plan. Says which runs have one."""
         has_series = bytearray(self._plan.runs)
 
-        def whole(each: _Series) -> bool:
+        def is_kept(each: _Series) -> bool:
             place = self._plan.place(each.trial)
             if place is None:
                 return True
-            if has_series[place] or next(records_in(each.lines[-1:]))[len(self._keys) - 1] != str(ends[place]):
+            if has_series[place] or not self._is_whole(each, int(ends[place])):
                 return False
             has_series[place] = 1
             return True
 
         self._metrics = self._metrics_in_file() or self._metrics
-        self._rewrite(filter(whole, self._read()))
+        self._rewrite(filter(is_kept, self._read()))
         return has_series
+
+    def _is_whole(self, series: _Series, end: int) -> bool:
+        """Not if it was cut short, or has since lost rows or been sorted apart."""
+        scenario, place = self._scenario, len(self._keys) - 1
+        try:
+            first, last = (int(record[place]) for record in records_in([series.lines[0], series.lines[-1]]))
+        except (ValueError, IndexError, csv.Error):
+            return False
+        start = first - scenario.sampling.burn_in if scenario.pattern else 0  # only a pattern can bring a generation
+        return last == end and len(series.lines) == scenario.sampling.schedule(start, scenario.steps).rows_until(end)
 
     def add(self, outcome: Outcome) -> None:
         assert outcome.series
@@ -106,7 +117,9 @@ class LongCensus:
         for number, line in self._lines():
             names = self._cells(line, number)
             if names[: len(self._keys)] != self._keys or names[-1] != "experiment":
-                self._refuse("this file is not the census of this sweep, as calab writes one", number)
+                self._refuse(
+                    "this file is not the census of this sweep, or a spreadsheet has changed its columns", number
+                )
             return names[len(self._keys) : -1]
         return []
 

@@ -1,6 +1,8 @@
 """Metrics that are taken only on request, and the reasons for stopping a run early."""
 
 import copy
+import warnings
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext
 from functools import cached_property
@@ -14,7 +16,7 @@ from calab.blame import place_of
 from calab.counts import COUNT_NAMES
 from calab.engine.automaton import Cells
 from calab.engine.patch import Patch
-from calab.errors import CalabError, unknown
+from calab.errors import CalabError, CalabWarning, unknown
 from calab.formats.bodies import is_sparse
 from calab.interrupts import Stop, stopping
 from calab.lab.fate import DeathWatch, states_ahead
@@ -164,10 +166,14 @@ def check_measured(metric: str, measured: Collection[str]) -> None:
         raise CalabError(unknown("metric", metric, [*measured, *MEASURES]) + advice)
 
 
-def check_requests(metrics: Iterable[str | Metric], stop: Iterable[str | Metric]) -> None:
+def check_requests(metrics: Collection[str | Metric], stop: Iterable[str | Metric]) -> None:
     for name in metrics:
         if not callable(name) and name not in MEASURES:
             raise CalabError(unknown("metric to request", name, MEASURES) + " A world's own are always measured.")
+    functions = Counter(name_of(each) for each in dict.fromkeys(metrics) if callable(each))
+    if shared := [name for name, count in functions.items() if count > 1]:
+        advice = "Give each function a name of its own."
+        warnings.warn(f"several metrics are named {shared[0]}, so only the last is kept. {advice}", CalabWarning, 1)
     for name in stop:
         if not callable(name) and name not in STOPS:
             raise CalabError(unknown("reason to stop", name, STOPS))
@@ -210,7 +216,6 @@ class Meter:
         self._stop = list(stop)
         self._first = first
         self._twin: World | None = None
-        check_requests(self._metrics, self._stop)
         if "damage" in self._metrics and (evaluator := evaluator_of(world.rule)) and evaluator.has_view:
             raise CalabError(
                 f"{world.rule.name} keeps its state in layers, so no cell can be changed to measure damage"

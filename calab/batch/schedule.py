@@ -1,7 +1,7 @@
 """When a run is looked at."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import count, takewhile
@@ -64,6 +64,13 @@ class Schedule:
         """The next regular one, which may lie past the end."""
         return self.first if generation < self.first else self.latest(generation) + self.every
 
+    def rows_until(self, last: int) -> int:
+        """Of a run that ends there."""
+        return self._regular_before(last) + 1
+
+    def _regular_before(self, generation: int) -> int:
+        return len(range(self.first, generation, self.every))
+
     def even_run(self, generation: int, most: int) -> range:
         """The regular ones that follow at even steps from `generation`, within `most` generations and the end."""
         last = min(generation + most, self.end) if self.is_regular(generation) else generation
@@ -87,6 +94,9 @@ class LogSchedule(Schedule):
     def following(self, generation: int) -> int:
         place = bisect_right(self._regular, generation)
         return self._regular[place] if place < len(self._regular) else MOST_GENERATIONS + 1
+
+    def _regular_before(self, generation: int) -> int:
+        return bisect_left(self._regular, generation)
 
     def even_run(self, generation: int, most: int) -> range:
         return range(0)

@@ -140,7 +140,8 @@ def _spelling(value: Any) -> str:
 
 
 def _checked_seeds(seeds: int | Iterable[int]) -> list[int]:
-    seeds = range(whole_number("the number of seeds", seeds, 1, MOST_RUNS)) if isinstance(seeds, int) else seeds
+    if not isinstance(seeds, Iterable):
+        seeds = range(whole_number("the number of seeds", seeds, 1, MOST_RUNS))
     if isinstance(seeds, range) and seeds[MOST_RUNS:]:
         raise CalabError(f"a sweep has at most {MOST_RUNS:,} runs")
     return list(dict.fromkeys(whole_number("a seed", seed, 0, MOST_SEED) for seed in seeds))

@@ -52,6 +52,10 @@ class Sweep:
             raise CalabError("this sweep kept no census. Give it `census=True`, or a file.")
         return self._census() if callable(self._census) else self._census
 
+    def __getstate__(self) -> dict[str, object]:
+        """Pickled, it holds its rows, and no longer needs its files."""
+        return vars(self) | {"_table": self.table, "_census": self._census and self.census}
+
     def plot(self, metric: str = "population", heatmap: bool = False) -> Picture:
         """As `plot=` or `heatmap=` would draw it, for a notebook to show."""
         if heatmap:

@@ -157,7 +157,7 @@ class _Work:
         self.census = None
         if job.scenario.census:
             mark = job.mark(sorted(plan.columns), job.scenario.sampling)
-            self.census = LongCensus(self._locked(census), plan, mark.text)
+            self.census = LongCensus(self._locked(census), plan, job.scenario, mark.text)
             stack.enter_context(closing(self.census.file))
         self._earlier = Earlier.read(self.results, plan, self._mark)
         self.errors = self._earlier.errors

@@ -95,6 +95,11 @@ def test_bad_requests(options, words):
         calab.run(magnet(), 100, **options)
 
 
+def test_two_metrics_of_one_name():
+    with pytest.warns(calab.CalabWarning, match="named <lambda>"):
+        calab.run(magnet(), 1, metrics=[lambda cells: 1, lambda cells: 2])
+
+
 def test_a_run_keeps_no_census_unasked():
     with pytest.raises(CalabError, match="kept no census"):
         _ = calab.run(magnet(), 5).census

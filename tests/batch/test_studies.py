@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 from io import StringIO
 from pathlib import Path
 
@@ -141,7 +142,9 @@ def test_a_census_resumes_with_its_sweep():
         return calab.sweep(["brain", "ising"], metrics="states", **options)
 
     sweep(census=None, every=None, seeds=2)
-    assert sweep().ran == 6  # two are new, and four lack their series
+    result = pickle.loads(pickle.dumps(sweep()))
+    assert (result.table.rows, result.census.rows) == (6, 24)
+    assert result.ran == 6  # two are new, and four lack their series
     table, census = Path("s.csv").read_text(), Path("c.csv").read_text()
     frame = pd.read_csv("c.csv")
     assert len(frame) == 6 * 4 and frame.state_2.isna().tolist() == [False] * 12 + [True] * 12
@@ -151,6 +154,10 @@ def test_a_census_resumes_with_its_sweep():
     write("s.csv", "".join(line for line in table.splitlines(True) if not line.startswith("brain,1")))
     assert sweep().ran == 3
     assert (Path("s.csv").read_text(), Path("c.csv").read_text()) == (table, census)
+
+    heading, *lines = census.splitlines(True)
+    write("c.csv", "".join([heading, *lines[:-8], *sorted(lines[-8:], key=lambda line: line.split(",")[2])]))
+    assert sweep().ran == 2 and Path("c.csv").read_text() == census  # two series had been sorted into each other
 
     write("notes.csv", "my,notes\n1,2\n")
     for changes, words in [

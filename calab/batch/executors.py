@@ -2,28 +2,25 @@
 
 import logging
 import pickle
-import threading
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
-from calab.batch.performing import perform, take_up
+from calab.batch.relay import Batch, mine, run_batch
 from calab.batch.trials import Job, Outcome, Trial
 from calab.blame import explain
 from calab.checks import whole_number
 from calab.engine.bands import available_threads
 from calab.errors import CalabError, RunFailed
-from calab.lab.worker import Lost, Worker, ready_worker
+from calab.lab.worker import Worker, ready_worker
 from calab.pacing import Pace
 
 if TYPE_CHECKING:
     from distributed import Client
 
-SILENT_SECONDS = 120.0
-"""With no timeout given, a run has hung if it takes this long over Generate or over one generation."""
 BATCH_SECONDS = 0.1
 """Short runs travel in batches of about this much work."""
 CLUSTER_BATCH_SECONDS = 0.4
@@ -34,46 +31,6 @@ RECOUNT_SECONDS = 2
 
 _CHATTY = ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio")
 """These log a lost connection with pages of traceback."""
-
-_mine = threading.local()
-
-
-class Batch(NamedTuple):
-    outcomes: list[bytes]
-    """Each is a pickled list of them, which a cluster passes on without looking inside."""
-    squads: int
-    seconds: float
-
-
-def run_batch(job: bytes, packed_squads: bytes, timeout: float | None) -> Batch:
-    if not hasattr(_mine, "worker"):  # a cluster's thread
-        _mine.worker = Worker()
-    squads: list[list[Trial]] = pickle.loads(packed_squads)
-    count = len(squads)
-    reports: list[bytes] = []
-    seconds = 0.0
-
-    def listen(news: bytes | None) -> None:
-        if news:
-            reports.append(news)
-
-    while len(reports) < len(squads):
-        try:
-            if getattr(_mine, "job", None) != job:  # this also waits for a new process, which is no part of any run
-                _mine.worker.call(take_up, job)
-                _mine.job = job
-            began = perf_counter()
-            _mine.worker.call(perform, squads[len(reports) :], seconds=timeout or SILENT_SECONDS, listen=listen)
-            seconds += perf_counter() - began
-        except Lost as error:
-            _mine.job = None
-            seconds += BATCH_SECONDS * count  # so that batches stay short while runs are being lost
-            lost = squads[len(reports)]
-            if len(lost) == 1:
-                reports.append(pickle.dumps([Outcome(lost[0], str(error))]))
-            else:  # one at a time, to find whose fault it was
-                squads[len(reports) : len(reports) + 1] = [[trial] for trial in lost]
-    return Batch(reports, count, seconds)
 
 
 class Pool:
@@ -104,11 +61,14 @@ class Pool:
         packed = job.packed
         with self._failures_explained():
             waiting = job.squads(trials, share=count // self._slots())
+        left = count
         try:
             while True:
                 with self._failures_explained():
-                    while len(out) < 2 * self._slots() and (some := list(islice(waiting, pace.stride))):
-                        out.add(self._executor.submit(run_batch, packed, pickle.dumps(some), job.scenario.timeout))
+                    while len(out) < 2 * self._slots() and (some := self._next_batch(waiting, pace.stride, left)):
+                        left -= sum(map(len, some))
+                        squads = pickle.dumps(list(map(pickle.dumps, some)))
+                        out.add(self._executor.submit(run_batch, packed, squads, job.scenario.timeout))
                 if not out:
                     return
                 for future in wait(out, 1, FIRST_COMPLETED).done:
@@ -122,6 +82,13 @@ class Pool:
         finally:
             for future in out:
                 future.cancel()
+
+    def _next_batch(self, waiting: Iterator[list[Trial]], most: int, left: int) -> list[list[Trial]]:
+        """Of up to `most` squads. They get shorter as few trials are `left`, so that the workers end together."""
+        if not (first := next(waiting, None)):
+            return []
+        fair_share = left // (2 * self._slots() * len(first))
+        return [first, *islice(waiting, min(most - 1, max(0, fair_share)))]
 
     @contextmanager
     def _failures_explained(self) -> Iterator[None]:
@@ -151,8 +118,8 @@ class Pool:
         workers: list[Worker] = []
 
         def hire() -> None:
-            _mine.worker = ready_worker()
-            workers.append(_mine.worker)
+            mine.worker = ready_worker()
+            workers.append(mine.worker)
 
         def dismiss() -> None:
             executor.shutdown(wait=False, cancel_futures=True)

@@ -1,7 +1,7 @@
 """A worker's side of a job. It is a process of its own, and so may hang or crash without harm to the rest."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from time import perf_counter
@@ -31,7 +31,7 @@ def take_up(packed: bytes) -> None:
     _packed_job = packed
 
 
-def perform(squads: Sequence[Sequence[Trial]]) -> None:
+def perform(squads: Iterable[Sequence[Trial]]) -> None:
     """Reports the pickled outcomes of each squad in turn, with signs of life in between."""
     for squad in squads:
         outcomes = _together(squad)

@@ -47,6 +47,11 @@ class Worker:
         self._closed = False
         self._start()
 
+    @property
+    def process_id(self) -> int:
+        """It changes when the process has had to be started again."""
+        return self._process.pid
+
     def call(
         self,
         function: Callable[..., Result],

@@ -21,7 +21,7 @@ HOMES = [
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The Hollow takes a minute to compile, so its tests stay in one process."""
+    """The Hollow is slow to compile, so its tests stay in one process."""
     for item in items:
         if "hollow" in item.nodeid or "valley" in item.nodeid:
             item.add_marker(pytest.mark.xdist_group("hollow"))

@@ -77,6 +77,11 @@ def compiled(
     return Compiled(function, _BARE if bare else {"boundscheck": checked})
 
 
+def compiled_whole(function: Function) -> "Compiled":
+    """For a bare program of many functions, which compiles several times sooner in this way. See `pieces.py`."""
+    return Compiled(function, _BARE | {"forceinline": False, "in_pieces": True})
+
+
 class Compiled(Compilable):
     def __init__(self, function: Function, options: Options) -> None:
         update_wrapper(self, function)  # first, as it copies the attributes of a function that is compiled already

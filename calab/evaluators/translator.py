@@ -12,6 +12,7 @@ from numba.core.registry import CPUDispatcher
 from calab.evaluators.base import Function
 from calab.evaluators.compilable import Compilable, Options
 from calab.evaluators.copying import as_module, blank_copy, fill, is_plain, methods_of
+from calab.evaluators.pieces import Piece
 
 
 class Translator:
@@ -44,7 +45,8 @@ class Translator:
         copy.__defaults__ = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         copy.__kwdefaults__ = None
         # Only the entry is called from Python, and wrappers are slow to compile.
-        result = numba.njit(copy, **{**options, "no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+        inner = {**options, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        result = Piece(copy, inner) if inner.pop("in_pieces", False) else numba.njit(copy, **inner)
         self._done[id(function)] = result
         fill(copy, function, partial(self.translate, options=options))
         return result

@@ -6,13 +6,14 @@ from threading import Thread
 from numba.core import event
 
 from calab.engine.bands import available_threads
-from calab.evaluators.compiling import compiled
+from calab.evaluators.compiling import compiled_whole
 from calab.worldtypes.hollow.breeding import enrol_newborn, reproduce
 from calab.worldtypes.hollow.genome import MOST_NEW_GENES
 from calab.worldtypes.hollow.ground import climate, decompose, regrow
 from calab.worldtypes.hollow.layout import State
 from calab.worldtypes.hollow.living import contact, ingest, learn, metabolise, mortality, move, phenotype, recover
 from calab.worldtypes.hollow.machine import yield_address
+from calab.worldtypes.hollow.references import by_reference
 from calab.worldtypes.hollow.thinking import DISMISSED, YIELD, assist, sense_and_decide
 
 ASSIST, TO_SEAM, FROM_SEAM, WHOLE = range(4)
@@ -61,7 +62,8 @@ def has_room(state: State) -> bool:
     return bool(has_slots and has_splits and has_genes)
 
 
-def _run(state: State, parts: int, until: int) -> None:
+def _run(arrays: State, parts: int, until: int) -> None:
+    state = by_reference(arrays)
     if parts == ASSIST:
         assist(state)
     while parts and state.books.tick < until and not state.books.failed and (parts == FROM_SEAM or has_room(state)):
@@ -70,7 +72,7 @@ def _run(state: State, parts: int, until: int) -> None:
             break
 
 
-_machine_code = compiled(_run, bare=True)
+_machine_code = compiled_whole(_run)
 
 
 def run(state: State, parts: int, until: int, threads: int) -> None:

@@ -1,0 +1,74 @@
+"""Compiling a big program once, and not once for each level of its calls.
+
+numba optimises every function and makes machine code of it, together with all that it calls. So a leaf that lies eight
+calls deep is compiled nine times. A piece is only lowered. The entry links all the pieces, and is optimised alone.
+
+A piece is plain loops over numbers and arrays. It cannot be called from Python, or by itself.
+"""
+
+from typing import Any
+
+from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, Flags
+from numba.core.compiler_machinery import PassManager
+from numba.core.registry import CPUDispatcher
+
+from calab.evaluators.base import Function
+from calab.evaluators.compilable import Options
+
+_NEEDLESS = {"InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "DeadBranchPrune", "RewriteSemanticConstants"}
+"""Passes for closures, comprehensions, array expressions and tests of type."""
+
+
+class Piece(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Function, options: Options) -> None:
+        super().__init__(function, targetoptions={**options, "nopython": True}, pipeline_class=_OnlyLowering)
+
+    def get_call_template(self, arguments: tuple[types.Type, ...], named: dict[str, types.Type]) -> Any:
+        """One version serves all constants."""
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), named)
+
+    def add_overload(self, result: Any) -> None:
+        self.overloads[tuple(result.signature.args)] = result
+
+
+class _OnlyLowering(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Function) -> Any:
+        context = self.state.targetctx
+        library = self.state.library = _Unlinked(context.codegen(), function.__name__)
+        self.state.flags = _QuickFlags(self.state.flags)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        # numba looks a callee up by its entry point, which can be any key.
+        context.insert_user_function(library, result.fndesc, [library, *library.needed])
+        return result._replace(entry_point=library)
+
+    def define_pipelines(self) -> list[PassManager]:
+        [pipeline] = super().define_pipelines()
+        pipeline.passes = [(kind, about) for kind, about in pipeline.passes if kind.__name__ not in _NEEDLESS]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _QuickFlags(Flags):  # type: ignore[misc]
+    """They are in the key of every look-up of an operator, and numba's own take a tenth of the time to compare."""
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _QuickFlags) and self._values == other._values
+
+
+class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
+    @property
+    def needed(self) -> list[JITCodeLibrary]:
+        """The code of all that it calls, at any depth."""
+        return list(dict.fromkeys(self._linking_libraries))
+
+    def add_llvm_module(self, module: Any) -> None:
+        self._final_module.link_in(module)
+
+    def finalize(self) -> None:
+        self._finalized = True

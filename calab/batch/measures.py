@@ -241,6 +241,11 @@ class Meter:
         """Whether nothing is wanted but the counts and what follows from them, so that it can `tally`."""
         return self._count_metrics is not None
 
+    @property
+    def calls_functions(self) -> bool:
+        """Whether `columns` does."""
+        return bool(self._count_metrics)
+
     def columns(self, tally: NDArray[Any]) -> dict[str, NDArray[Any]]:
         """The metrics of many rows at once, if it is `plain`."""
         world = self.world

@@ -16,7 +16,6 @@ from calab.batch.outputs import RunOutputs
 from calab.batch.samples import MOST_ROWS, Samples, Series
 from calab.batch.schedule import LogSchedule, Sampling, Schedule
 from calab.checks import MOST_GENERATIONS, whole_number
-from calab.counts import Tally
 from calab.errors import CalabError
 from calab.formats.files import adding_to
 from calab.interrupts import Stop, stopping, stopping_on_sigterm
@@ -173,6 +172,7 @@ class _Run:
         """Up to here, every regular generation has its row."""
         is_often = schedule.every < LEAST_LEAP and not isinstance(schedule, LogSchedule)
         self._leaps = self.meter.can_leap and not (self._is_watched and is_often)
+        self._tallies = self._has_rows and self.meter.plain and not (self._recordings or self._leaps)
 
     @property
     def _has_rows(self) -> bool:
@@ -234,12 +234,8 @@ class _Run:
         first, began = world.generation, working_clock()
         if census and census.odd_one is not None:
             count = min(count, census.odd_one - first)
-        can_tally = self._has_rows and self.meter.plain and not (self._recordings or self._leaps)
-        if can_tally and (generations := schedule.even_run(first, count)[:MOST_ROWS_AT_ONCE]):
-            tally = world.tally(len(generations), generations.step)
-            taken = working_clock() - began
-            self._record_tally(generations, tally)
-            return taken
+        if self._tallies and (generations := schedule.even_run(first, count)[:MOST_ROWS_AT_ONCE]):
+            return self._tally(generations)
         if self._is_watched or first < schedule.first:
             count = min(count, schedule.following(first) - first)
         self.meter.step(count)
@@ -250,12 +246,25 @@ class _Run:
             self._record()
         return taken
 
-    def _record_tally(self, generations: range, tally: Tally) -> None:
-        columns = self.meter.columns(tally)
+    def _tally(self, generations: range) -> float:
+        """Many rows at once. If a metric fails in one, the run goes back, to reach that row by row and end there."""
+        world = self._world
+        before = world.snapshot() if self.meter.calls_functions else None
+        began = working_clock()
+        tally = world.tally(len(generations), generations.step)
+        taken = working_clock() - began
+        try:
+            columns = self.meter.columns(tally)
+        except CalabError:
+            assert before
+            world.restore(before)
+            self._tallies = False
+            return taken
         if self._census:
             self._census.extend(generations, columns)
         self.samples.extend(generations, columns)
         self._recorded = generations[-1]
+        return taken
 
     def _record(self) -> None:
         """The present generation's row and frames, unless it has them. A burn-in has none, unless it ends the run."""

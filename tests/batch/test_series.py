@@ -95,6 +95,15 @@ def test_bad_requests(options, words):
         calab.run(magnet(), 100, **options)
 
 
+def test_a_metric_of_counts_that_fails_ends_the_run_and_its_census_there():
+    populations = magnet().tally(300)["population"].tolist()
+    fatal = max(populations, key=populations.index)
+    world = magnet()
+    with pytest.raises(CalabError, match="ZeroDivision"):
+        calab.run(world, 400, metrics=lambda population: 1 / (population - fatal), census="c.csv")
+    assert world.generation == populations.index(fatal) + 1 == len(pd.read_csv("c.csv")) > 100
+
+
 def test_two_metrics_of_one_name():
     with pytest.warns(calab.CalabWarning, match="named <lambda>"):
         calab.run(magnet(), 1, metrics=[lambda cells: 1, lambda cells: 2])

@@ -1,10 +1,9 @@
-"""Sweeps beside a bare loop and with more workers, and what a census and a film cost."""
+"""Long sweeps with more workers, and what a census and a film cost. `sweeps.py` has those of small worlds."""
 
 import tempfile
 from itertools import count
 from pathlib import Path
 
-import psutil
 from measure import best, machine, row, table
 
 import calab
@@ -13,31 +12,6 @@ import calab
 def sweeps(folder):
     names = (folder / f"{number}.csv" for number in count())
     table("sweep", "takes")
-
-    def bare_loop():
-        rule = calab.generate("life")
-        for seed in range(10_000):
-            world = calab.World(rule, (64, 64), seed)
-            world.step(200)
-            yield world.digest, world.metrics
-
-    bare = best(lambda: list(bare_loop()), 2)
-    row("10,000 runs of 64² for 200 generations: a bare loop", f"{bare:.2f} s")
-    for workers in (1, 2):
-        memory = []
-        options = dict(seeds=10_000, steps=200, size=(64, 64), workers=workers)
-
-        def note(done, total, memory=memory):
-            if done in (1000, total):
-                memory.append(psutil.Process().memory_info().rss / 1e6)
-
-        taken = best(
-            lambda options=options, note=note: calab.sweep("life", out=next(names), progress=note, **options), 2
-        )
-        row(
-            f"the same, {workers} worker(s)",
-            f"{taken:.2f} s, {taken / bare:.2f}× the loop; {memory[-2]:.0f} → {memory[-1]:.0f} MB",
-        )
     options = dict(vary={"threshold": [1, 2]}, seeds=20, steps=50_000, size=(1024, 1024))
     one, two = (best(lambda n=n: calab.sweep("brain", out=next(names), workers=n, **options), 1) for n in (1, 2))
     row("40 runs of 1024² for 50,000 generations: one worker, two", f"{one:.2f} s, {two:.2f} s: {one / two:.2f}×")

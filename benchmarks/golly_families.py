@@ -28,16 +28,17 @@ FAMILIES = {
         ("R10,C3,S90-211,B100-150", LARGER, 100),
         ("R50,C2,S2800-5100,B2800-5000", LARGER, 50),
         *((f"R10,C2,S{low}-{2 * low},B{low}-{3 * low // 2},N{shape}", LARGER, 30) for shape, low in [
-            ("N", 65), ("C", 100), ("B", 65), ("*", 22), ("#", 22), ("H", 100), ("L", 200), ("G", 4300),
+            ("N", 65), ("C", 100), ("B", 65), ("*", 22), ("#", 22), ("H", 100), ("L", 200),
         ]),
+        ("R10,C2,S4300-8600,B4300-6450,NG", LARGER, 4),
         ("R2,C2,S2-3,B3,N@891891", LARGER, 30),
         ("R2,C3,S20-50,B25-40,NW1232124542355532454212321,012", LARGER, 30),
     ],
     "tables": [
-        ("Snakes", "RuleLoader", 3),
-        ("WWEJ3", "RuleLoader", 3),
-        ("MazeSolver2", "RuleLoader", 3),
-        ("Circle", "RuleLoader", 3),
+        ("Snakes", "RuleLoader", 8),
+        ("WWEJ3", "RuleLoader", 8),
+        ("MazeSolver2", "RuleLoader", 8),
+        ("Circle", "RuleLoader", 8),
     ],
     "edges": [
         *((f"B3/S23:{grid}", "QuickLife", 300) for grid in ["K512*,512", "C512,512", "S512", "T512+7,512"]),

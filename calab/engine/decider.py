@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,8 +81,15 @@ class Decider(ABC):
         width, height = code.numbers
         stride = width + 2 * self.reach
         whole = width & -_TOGETHER
+        [amid_nothing] = self.emit(code, lookups, lambda dx, dy: [code.constant(0)])
         with code.loop(0, height) as y:
-            for start, stop, count in ((code.constant(0), whole, _TOGETHER), (whole, width, 1)):
-                with code.loop(start, stop, count) as x:
-                    self.emit_cells(code, lookups, padded + (y * stride + x), cells + (y * width + x), stride, count)
+            old, new = padded + y * stride, cells + y * width
+            with code.loop(0, whole, _TOGETHER) as x:
+                # Most of a machine is empty space, which is told by a load for each place.
+                seen = reduce(or_, ((old + x + stride * dy + dx).load(8 * _TOGETHER) for dx, dy in self.places))
+                (new + x).store(amid_nothing.spread(_TOGETHER))
+                with code.when(seen.nonzero()):
+                    self.emit_cells(code, lookups, old + x, new + x, stride, _TOGETHER)
+            with code.loop(whole, width) as x:
+                self.emit_cells(code, lookups, old + x, new + x, stride, 1)
         return code.compile()

@@ -60,8 +60,9 @@ _HENSEL = {
 
 _COUNTS = r"(?:[0-9][0-9ac-fi-rt-z-]*?)?"
 """Any letter but those that end a list: b, s, g and h. Hensel's are checked later, for a better message."""
+_THREE_DIMENSIONS = r"3d[\d,]*/[\d,]*[fceh]?$"
 _LOOKS_LIKE = re.compile(
-    r"map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
+    _THREE_DIMENSIONS + r"|map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
     re.I,
 )
 # Birth and survival. One letter is enough to say which is which, and with none survival comes first.
@@ -74,6 +75,10 @@ _CONDITIONS = [
 # A `c` is one of Hensel's letters unless it follows a slash. The two-state reading is tried first, as in Golly.
 _STATE_COUNTS = ["(?P<states>)", r"(?:[/_][cg]?|g)(?P<states>[0-9]{1,3})"]
 _FORMS = [re.compile(f"{form}{states}(?P<shape>[vh]?)") for states in _STATE_COUNTS for form in _CONDITIONS]
+_NOT_HERE = {
+    r"[bs\d/-]+[omp][bs\d/omp-]*h": "an isotropic hexagonal rule",
+    r"[bs\d/xyz]+l[eviobr]?": "a triangular rule in LifeViewer's short notation (R1,C2,S…,B…,NL is the long one)",
+}
 
 
 class LifeLike(NamedTuple):
@@ -125,6 +130,8 @@ def parse(text: str) -> LifeLike | Wolfram | RangeRule | Annotated | Machine:
     base, family = _base_and_family(exact)
     if family:
         return _annotated(base, family)
+    if re.match(_THREE_DIMENSIONS, lower):
+        raise CalabError(f"{exact[:60]} is a rule for three dimensions, which calab does not have")
     if "," in lower:
         return ranges.parse(lower)
     if len(lower) > 500:
@@ -135,6 +142,9 @@ def parse(text: str) -> LifeLike | Wolfram | RangeRule | Annotated | Machine:
         if int(lower[1:]) > 255:
             raise CalabError(f"Wolfram's rules go from W0 to W255, not {exact}")
         return Wolfram(f"W{int(lower[1:])}", int(lower[1:]))
+    for sign, kind in _NOT_HERE.items():
+        if re.fullmatch(sign, lower):
+            raise CalabError(f"{exact} is {kind}, which calab does not run")
     for form in _FORMS:
         if match := form.fullmatch(lower):
             return _life_like(match["birth"] or "", match["survival"] or "", match["states"], match["shape"].upper())

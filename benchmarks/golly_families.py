@@ -56,13 +56,13 @@ FAMILIES = {
 
 
 def golly_seconds(path, algorithm, rules, steps):
-    """A run of steps + 1, less one that only loads the file and runs 1."""
+    """A run of so many, less one that only loads the file."""
 
     def seconds(count):
         command = [HOME / "bgolly", "-a", algorithm, "-s", f"{rules}/", "-q", "-q", "-m", str(count), path]
         return best(lambda: subprocess.run(command, check=True, capture_output=True), 2)
 
-    return seconds(steps + 1) - seconds(1)
+    return seconds(steps) - seconds(0)
 
 
 def calab_seconds(path, steps):
@@ -70,7 +70,6 @@ def calab_seconds(path, steps):
     times = []
     for _ in range(3):
         world = calab.open(str(path), threads=1)
-        world.step()
         world.foresee(10**9)
         times.append(best(lambda world=world: world.step(steps), 1))
     return min(times)

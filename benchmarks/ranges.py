@@ -1,4 +1,4 @@
-"""What range costs Larger than Life, on a 1024² torus and one thread. $RELEASE names a folder that holds calab 0.1.0."""
+"""What range costs Larger than Life, on a 1024² torus and one thread. $RELEASE is a folder with calab 0.1.0."""
 
 import os
 
@@ -16,4 +16,9 @@ if __name__ == "__main__":
             low = reach * reach
             rule = f"R{reach},C0,M1,S{low}..{2 * low},B{low}..{2 * low},N{shape}"
             ours = generation(rule)
-            row(f"N{shape}", reach, milliseconds(ours), f"{generation(rule, release=release) / ours:.1f}" if release else "")
+            row(
+                f"N{shape}",
+                reach,
+                milliseconds(ours),
+                f"{generation(rule, release=release) / ours:.1f}" if release else "",
+            )

@@ -11,7 +11,7 @@ from calab.formats.bodies import SMALL_AREA, Body, body_of
 from calab.formats.files import read_source
 from calab.formats.records import SETTINGS, TRUE_STATES, Pattern, Signature
 from calab.rules import library
-from calab.rules.golly import notation
+from calab.rules.golly import notation, ranges
 from calab.rules.golly.building import UNNAMED
 from calab.rules.golly.ranges import RangeRule
 from calab.rules.golly.translation import Translation, translated
@@ -85,7 +85,7 @@ def _header(contents: Contents, name: str, for_golly: bool, true_states: bool) -
     rule, space = contents.rule, contents.space
     if rule.path == UNNAMED and not is_mcells(name):
         agrees = _golly_agrees(name, space) and not true_states
-        return Translation(name if agrees else f"calab-{name}")  # which Golly will refuse
+        return Translation(ranges.for_golly(name) if agrees else f"calab-{name}")  # which Golly will refuse
     if not for_golly or space.history:
         return Translation(name)
     if language_of(rule.path) is GOLLY and not is_mcells(name):

@@ -157,6 +157,8 @@ def test_tables_with_every_symmetry(shape, size, symmetry, seed, as_tree, monkey
         *((name, {"size": (96, 64)}) for name in ["life", "brain", "vote", "fractal", "banks", "faders", "B03/S23"]),
         *((name, {"pattern": "r_pentomino"}) for name in ["life", "LifeHistory", "345/2/4", "B0123478/S01234678"]),
         *((name, {}) for name in ["wire_diodes", "wireworld", "life:P30,20", "hglass"]),
+        *((name, {}) for name in ["life:K40*+1,30", "brain:S30", "B013/S2:P30,20", "HighLifeSuper:C30,20"]),
+        *((name, {"size": (60, 40)}) for name in ["R1,C0,M1,S3..8,B0..2,NM", "R2,C3,S4-9,B5-7,NL"]),
     ],
 )
 def test_golly_goes_on_from_what_calab_wrote(source, options):
@@ -164,7 +166,7 @@ def test_golly_goes_on_from_what_calab_wrote(source, options):
     world.step(5)
     world.save("in.rle")
     command = [GOLLY / "bgolly", "-q", "-m", "0", "-a"]
-    algorithms = ["QuickLife", "Generations", "RuleLoader"]
+    algorithms = ["QuickLife", "Generations", "RuleLoader", "Super", "Larger than Life"]
     algorithm = next(each for each in algorithms if not subprocess.run([*command, each, "in.rle"]).returncode)
     first = int(formats.read_pattern(Path("in.rle")).odd)
     subprocess.run([*command[:2], "-a", algorithm, "-m", str(first + 8), "-o", "theirs.rle", "in.rle"], check=True)

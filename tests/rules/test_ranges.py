@@ -1,5 +1,7 @@
 """Range rules: their notations, their shapes, and the kernel against a plain convolution."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -187,3 +189,14 @@ def test_and_as_a_world_is_resized():
     for twin in twins:
         twin.step(2)
     assert len({twin.read(twin.bounds).tobytes() for twin in twins}) == 1
+
+
+def test_b0_is_written_with_m0_which_golly_gets_right():
+    world = World("R1,C0,M1,S3..8,B0..2,NM", (20, 20))
+    world.save("w.rle")
+    twin = World("R1,C0,M0,S2..7,B0..2,NM", (20, 20))
+    assert f"rule = {twin.rule.name}:T20,20" in Path("w.rle").read_text()
+    worlds = [world, twin, calab.open("w.rle")]
+    for each in worlds:
+        each.step(3)
+    assert len({each.digest for each in worlds}) == 1

@@ -62,7 +62,8 @@ _COUNTS = r"(?:[0-9][0-9ac-fi-rt-z-]*?)?"
 """Any letter but those that end a list: b, s, g and h. Hensel's are checked later, for a better message."""
 _THREE_DIMENSIONS = r"3d[\d,]*/[\d,]*[fceh]?$"
 _LOOKS_LIKE = re.compile(
-    _THREE_DIMENSIONS + r"|map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
+    _THREE_DIMENSIONS
+    + r"|map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
     re.I,
 )
 # Birth and survival. One letter is enough to say which is which, and with none survival comes first.
@@ -77,7 +78,7 @@ _STATE_COUNTS = ["(?P<states>)", r"(?:[/_][cg]?|g)(?P<states>[0-9]{1,3})"]
 _FORMS = [re.compile(f"{form}{states}(?P<shape>[vh]?)") for states in _STATE_COUNTS for form in _CONDITIONS]
 _NOT_HERE = {
     r"[bs\d/-]+[omp][bs\d/omp-]*h": "an isotropic hexagonal rule",
-    r"[bs\d/xyz]+l[eviobr]?": "a triangular rule in LifeViewer's short notation (R1,C2,S…,B…,NL is the long one)",
+    r"[bs\d/xyz]+l[eviobr]?": "a triangular rule in short notation (the long one is R1,C2,S…,B…,NL)",
 }
 
 

@@ -101,6 +101,14 @@ def parse(text: str) -> RangeRule:
     return RangeRule(text.upper().removesuffix(","), law)
 
 
+def for_golly(name: str) -> str:
+    """Golly runs B0 wrongly with M1, and rightly once the same rule is written with M0."""
+    if not (match := re.fullmatch(r"(R\d+,C\d+),M1,S(\d+)\.\.([1-9]\d*),(B0\.\.\d+,N(.).*)", name)):
+        return name
+    itself = 0 if match[5] == "W" else 1
+    return f"{match[1]},M0,S{max(0, int(match[2]) - itself)}..{int(match[3]) - itself},{match[4]}"
+
+
 def _totals(text: str, surplus: int) -> list[range]:
     """A list such as 2,5-7. Runs that touch are joined, as each costs the kernel a comparison."""
     runs: list[range] = []

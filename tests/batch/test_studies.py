@@ -46,7 +46,7 @@ def echoes(plane_1, population):
         ("ising", (32, 6), dict(every=7, average=True, metrics=[corner, where, "cluster_sizes", "activity", "states"])),
         ("ising", (32, 6), dict(every=4, burn_in=2, average=True, metrics=[corner, columns, echoes])),
         ("W30", (9, 4), dict(every="log", metrics=[corner, columns])),
-        ("sublime", (100, 8), dict(metrics=["activity", "entropy"])),
+        ("sublime", (60, 8), dict(metrics=["activity", "entropy"])),
         ("traffic", (40, 5), dict(every=1, burn_in=20, average=True)),
     ],
 )

@@ -62,8 +62,8 @@ _COUNTS = r"(?:[0-9][0-9ac-fi-rt-z-]*?)?"
 """Any letter but those that end a list: b, s, g and h. Hensel's are checked later, for a better message."""
 _THREE_DIMENSIONS = r"3d[\d,]*/[\d,]*[fceh]?$"
 _LOOKS_LIKE = re.compile(
-    _THREE_DIMENSIONS
-    + r"|map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
+    _THREE_DIMENSIONS + r"|map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d"
+    r"|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
     re.I,
 )
 # Birth and survival. One letter is enough to say which is which, and with none survival comes first.

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from calab.evaluators.per_cell import per_cell as per_cell
     from calab.evaluators.per_grid import per_grid as per_grid
     from calab.evaluators.stencil import stencil as stencil
+    from calab.lab.looks import Look as Look
+    from calab.lab.shows import Show as Show
     from calab.opening import load as load
     from calab.opening import open as open
     from calab.rules.bits import Bits as Bits
@@ -44,6 +46,8 @@ _HOMES = {
     "CalabError": "errors",
     "CalabWarning": "errors",
     "Coin": "engine.neighbourhood",
+    "Look": "lab.looks",
+    "Show": "lab.shows",
     "Parity": "engine.neighbourhood",
     "Pick": "engine.neighbourhood",
     "Rule": "rules.record",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
@@ -19,6 +20,22 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
     if not is_whole or not least <= int(value) <= most:
         raise CalabError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
     return int(value)
+
+
+def generations_in(given: str | int) -> int:
+    """Such as 5000, 1e9, 2.5e6 or 2^40, exactly."""
+    text = str(given).strip()
+    if power := re.fullmatch(r"([0-9]{1,20}) *(?:\^|\*\*) *([0-9]{1,3})", text):
+        number = Fraction(int(power[1]) ** int(power[2]))
+    elif re.fullmatch(r"\+?[0-9]{1,30}(_[0-9]{3}){0,9}|[0-9]{1,30}(\.[0-9]{1,30})?[eE]\+?[0-9]{1,3}", text):
+        number = Fraction(text)
+    else:
+        raise CalabError(f"'{text}' is not a number of generations, such as 5000, 1e9 or 2^40")
+    if number.denominator != 1:
+        raise CalabError(f"{text} is not a whole number")
+    if number > MOST_GENERATIONS:
+        raise CalabError(f"{text} is past the limit of 2^{MOST_GENERATIONS.bit_length() - 1} generations")
+    return int(number)
 
 
 def checked_seed(seed: Any) -> int:

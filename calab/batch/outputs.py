@@ -8,9 +8,10 @@ from itertools import combinations, filterfalse
 from pathlib import Path
 
 from calab.errors import CalabError
-from calab.formats import films, plaintext, saved_world
+from calab.formats import films, image, plaintext, saved_world
 from calab.formats.files import check_writable
 from calab.lab.fate import states_ahead
+from calab.lab.looks import Look
 from calab.saving import check_saving, save
 from calab.world import World
 
@@ -34,9 +35,13 @@ class RunOutputs:
     checkpoint: Path | None
     scale: int
     form: str | None
+    look: Look | None = None
+    rate: int = films.FRAMES_A_SECOND
 
     def check(self, world: World, steps: int) -> None:
         check_files((self.census, ".csv"), (self.checkpoint, saved_world.SUFFIX))
+        if self.look:
+            self.look.frame_for(world)
         for path in self.stills:
             check_saving(world.size, path, self.scale, self.form, world.space.is_plane)
             if path.suffix.lower() in plaintext.SUFFIXES and _highest_state(world, steps) > 1:
@@ -59,7 +64,9 @@ class RunOutputs:
         failures = []
         for path in self.stills:
             try:
-                if not self._is_checkpoint(path):
+                if self.look and path.suffix.lower() in image.SUFFIXES:
+                    self.look.save(world, path)
+                elif not self._is_checkpoint(path):
                     save(world.contents, path, self.scale, self.form)
             except CalabError as error:
                 failures.append(error)

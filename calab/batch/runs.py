@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -18,7 +19,9 @@ from calab.batch.schedule import LogSchedule, Sampling, Schedule
 from calab.checks import MOST_GENERATIONS, whole_number
 from calab.errors import CalabError
 from calab.formats.files import adding_to
+from calab.formats.films import FRAMES_A_SECOND
 from calab.interrupts import Stop, stopping, stopping_on_sigterm
+from calab.lab.looks import Look
 from calab.lab.recording import Recording
 from calab.pacing import Leaps, Pace
 from calab.preparation import working_clock
@@ -67,6 +70,8 @@ def run(
     burn_in: int = 0,
     average: bool = False,
     scale: int = 1,
+    look: Look | None = None,
+    rate: int = FRAMES_A_SECOND,
     form: str | None = None,
     metrics: Requests = (),
     stop: Requests = (),
@@ -79,6 +84,7 @@ def run(
     `out` gets the last generation. The census, the averages and the recordings get the first after the `burn_in`, each
     `every` after it, and the last. `census` is a file, or whether to keep it in memory: by default, with `every`.
     `metrics` are taken besides the world's own. `stop` may hold "dead", "periodic", and functions like metrics.
+    With a `look`, pictures and films are drawn as the app draws them. Films have `rate` frames a second.
     """
     if not isinstance(world, World):
         raise CalabError(f"run advances a World, not a {type(world).__name__}: calab.run(calab.World(rule), steps)")
@@ -92,6 +98,8 @@ def run(
         checkpoint=Path(checkpoint) if checkpoint else None,
         scale=scale,
         form=form,
+        look=replace(look, scale=scale) if look and scale != 1 else look,
+        rate=rate,
     )
     plan = Plan(
         listed(metrics),
@@ -153,7 +161,8 @@ class _Run:
         for path in outputs.locked:
             open_files.enter_context(adding_to(path))
         self._recordings = [
-            open_files.enter_context(Recording(world, path, outputs.scale)) for path in outputs.recordings
+            open_files.enter_context(Recording(world, path, outputs.scale, outputs.look, outputs.rate))
+            for path in outputs.recordings
         ]
         if not plan.stop:  # a run that may stop early has to earn its circuit
             world.foresee(schedule.end - world.generation)

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from calab import memory
-from calab.cli import compare, generate, gui, listing, run, sweep
+from calab.cli import compare, generate, gui, listing, run, show, sweep
 from calab.errors import CalabError, RunFailed
 
 BAD_INPUT, RUN_FAILED = 2, 1
@@ -28,6 +28,7 @@ app.command("gui")(gui.command)
 app.command("list")(listing.command)
 app.command("generate")(generate.command)
 app.command("run")(run.command)
+app.command("show")(show.command)
 app.command("sweep")(sweep.command)
 app.command("compare")(compare.command)
 

@@ -2,7 +2,7 @@
 
 
 def command() -> None:
-    """Show the rules, patterns and palettes in the library."""
+    """Show the rules, patterns, palettes and shows in the library."""
     from calab.rules import library
 
     for kind in library.KINDS:

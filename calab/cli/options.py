@@ -1,12 +1,10 @@
 """Options that several commands share, and how their text is read."""
 
-import re
-from fractions import Fraction
 from typing import Annotated, Any
 
 import typer
 
-from calab.checks import MOST_GENERATIONS, size_in
+from calab.checks import generations_in, size_in
 from calab.errors import CalabError
 
 
@@ -19,19 +17,10 @@ def generations_option(text: str, metavar: str = "N") -> Any:
 
 
 def parse_generations(given: str | int) -> int:
-    """Such as 5000, 1e9, 2.5e6 or 2^40, exactly."""
-    text = str(given).strip()
-    if power := re.fullmatch(r"([0-9]{1,20}) *(?:\^|\*\*) *([0-9]{1,3})", text):
-        number = Fraction(int(power[1]) ** int(power[2]))
-    elif re.fullmatch(r"\+?[0-9]{1,30}(_[0-9]{3}){0,9}|[0-9]{1,30}(\.[0-9]{1,30})?[eE]\+?[0-9]{1,3}", text):
-        number = Fraction(text)
-    else:
-        raise typer.BadParameter(f"'{text}' is not a number of generations, such as 5000, 1e9 or 2^40")
-    if number.denominator != 1:
-        raise typer.BadParameter(f"{text} is not a whole number")
-    if number > MOST_GENERATIONS:
-        raise typer.BadParameter(f"{text} is past the limit of 2^{MOST_GENERATIONS.bit_length() - 1} generations")
-    return int(number)
+    try:
+        return generations_in(given)
+    except CalabError as error:
+        raise typer.BadParameter(error.cause) from None
 
 
 def parse_every(text: str | None) -> int | str | None:

@@ -40,6 +40,10 @@ def command(
     ] = None,
     record: Annotated[list[Path] | None, option("FILE", "Write a film. Here .npy is a stack of frames.")] = None,
     scale: Annotated[int, option("N", "Pixels to a cell, in pictures and films.")] = 1,
+    look: Annotated[
+        str | None, option("BY", "Draw pictures and films as the app does, coloured by states, planes or a layer.")
+    ] = None,
+    rate: Annotated[int, option("N", "Frames a second, in films.")] = 25,
     form: Annotated[str | None, option("F", "For .jcp: binary, pairs or hex. For .jcc: 2 to 6.")] = None,
     census: Annotated[Path | None, option("FILE.csv", "Write the metrics as the run goes.")] = None,
     every: options.Every = None,
@@ -57,6 +61,7 @@ def command(
     from calab import opening
     from calab.batch.runs import run
     from calab.formats.films import is_film
+    from calab.lab.looks import Look
 
     stills = [path for path in out or [] if not is_film(path)]
     with stopping_on_sigterm(), redirect_stdout(sys.stderr):  # whatever the rule prints
@@ -86,6 +91,8 @@ def command(
                     burn_in=burn_in,
                     average=average,
                     scale=scale,
+                    look=Look(by=look) if look else None,
+                    rate=rate,
                     metrics=options.split(metrics),
                     stop=options.split(stop),
                     checkpoint=checkpoint,
@@ -104,16 +111,16 @@ def command(
     (width, height), seconds = world.size, result["seconds"]
     generations = world.generation - first
     if not seconds or checkpoint:  # an earlier go may have done some of them
-        rate = ""
+        pace = ""
     elif world.space.endless:  # its size has changed on the way
-        rate = f", {generations / seconds:,.0f} generations/s"
+        pace = f", {generations / seconds:,.0f} generations/s"
     else:
         living = world.space.living(world.window)
-        rate = f", {living.area * generations / seconds / 1e9:.3g} G cells/s"
+        pace = f", {living.area * generations / seconds / 1e9:.3g} G cells/s"
     stopped = f"{result['stopped']} at " if result.get("stopped") else ""
     print(
         f"{world.rule.name} {width}x{height}: {stopped}generation {world.generation:,},"
-        f" population {result['population']:,}, digest {result['digest']} ({seconds:.3g} s{rate})",
+        f" population {result['population']:,}, digest {result['digest']} ({seconds:.3g} s{pace})",
         file=sys.stderr,
     )
     if average:

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,10 @@ from calab.formats.records import Palette, Pattern
 
 FRAMES_A_SECOND = 25
 """GIF counts in hundredths of a second, and this divides evenly."""
+MOST_FRAMES_A_SECOND = 50
+"""Browsers slow down a GIF that has more."""
+_STAYS = 1
+"""GIF's code for a frame that remains under the next."""
 
 AddFrame = Callable[[NDArray[np.uint8], Palette, int], None]
 """Takes the cells, their colours and their generation."""
@@ -25,32 +30,68 @@ NUMBER = re.compile(r"\{(?::0?\d*d?)?\}|%0\d+d|%\d*d(?![^\W\d_])")
 
 
 @contextmanager
-def gif(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
-    from PIL import GifImagePlugin, Image
-
+def gif(path: Path, size: tuple[int, int], rate: int) -> Iterator[AddFrame]:
     if max(size) > 65535:
         raise CalabError("a GIF holds at most 65,535 pixels each way", path)
     with replacing(path) as file:
-        colours = b""
-
-        def add(cells: NDArray[np.uint8], palette: Palette, generation: int) -> None:
-            nonlocal colours
-            picture = Image.fromarray(cells)
-            picture.putpalette(palette.tobytes())
-            if not colours:
-                colours = palette.tobytes()
-                header, _ = GifImagePlugin.getheader(picture, info={"loop": 0, "optimize": False})
-                file.writelines(header)
-            own_colours = palette.tobytes() != colours
-            frame = GifImagePlugin.getdata(picture, duration=1000 // FRAMES_A_SECOND, include_color_table=own_colours)
-            file.writelines(frame)
-
-        yield add
+        encoder = GifEncoder(rate)
+        yield lambda cells, palette, generation: file.writelines(encoder.frame(cells, palette))
         file.write(b";")
 
 
+class GifEncoder:
+    """Where it saves room, a frame leaves out the pixels that stay as they were."""
+
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
+        self._frames = 0
+        self._first_colours = b""
+        self._last: tuple[NDArray[np.uint8], bytes] | None = None
+
+    def frame(self, cells: NDArray[np.uint8], palette: Palette) -> list[bytes]:
+        from PIL import GifImagePlugin, Image
+
+        colours = palette.tobytes()
+        pixels = cells
+        options: dict[str, Any] = {}
+        if self._last and self._last[1] == colours:
+            pixels, options = _changes(self._last[0], cells)
+        self._last = cells.copy(), colours
+        picture = Image.fromarray(pixels)
+        picture.putpalette(colours)
+        header: list[bytes] = []
+        if not self._frames:
+            self._first_colours = colours
+            header, _ = GifImagePlugin.getheader(picture, info={"loop": 0, "optimize": False})
+        # GIF counts in hundredths of a second, so frames take turns to be the longer.
+        hundredths = 100 * (self._frames + 1) // self._rate - 100 * self._frames // self._rate
+        self._frames += 1
+        own_colours = colours != self._first_colours
+        data = GifImagePlugin.getdata(
+            picture, duration=10 * hundredths, disposal=_STAYS, include_color_table=own_colours, **options
+        )
+        return [*header, *data]
+
+
+def _changes(before: NDArray[np.uint8], now: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], dict[str, int]]:
+    """The pixels to write, and their options. The fewer runs they make, the better they pack."""
+    from PIL import Image
+
+    changed = before != now
+    counts = Image.fromarray(now).histogram(Image.fromarray(changed))
+    if 0 not in counts:
+        return now, {}
+    clear = counts.index(0)
+    changes = np.where(changed, now, np.uint8(clear))
+    return (changes, {"transparency": clear}) if _runs(changes) < _runs(now) else (now, {})
+
+
+def _runs(pixels: NDArray[np.uint8]) -> int:
+    return int(np.count_nonzero(pixels[:, 1:] != pixels[:, :-1]))
+
+
 @contextmanager
-def mp4(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
+def mp4(path: Path, size: tuple[int, int], rate: int) -> Iterator[AddFrame]:
     try:
         import imageio_ffmpeg
     except ImportError:
@@ -58,7 +99,7 @@ def mp4(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
     width, height = size
     even_size = f"{width + width % 2}x{height + height % 2}"  # as players require. Padded, never stretched.
     padding = (0, height % 2), (0, width % 2)
-    raw = f"-f rawvideo -pix_fmt rgb24 -s {even_size} -r {FRAMES_A_SECOND} -i -"
+    raw = f"-f rawvideo -pix_fmt rgb24 -s {even_size} -r {rate} -i -"
     video = "-vcodec libx264 -pix_fmt yuv420p -crf 12 -preset veryfast -f mp4"
     with replacing_path(path) as draft:
         # Not through imageio's writer, which never looks at how ffmpeg ended. Its own session keeps Ctrl-C from it.
@@ -78,7 +119,7 @@ def mp4(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
 
 
 @contextmanager
-def stack(path: Path, size: tuple[int, int]) -> Iterator[AddFrame]:
+def stack(path: Path, size: tuple[int, int], rate: int) -> Iterator[AddFrame]:
     """uint8[frame, y, x]. NumPy pads its header so that the first axis can grow."""
     width, height = size
     with replacing(path) as file:
@@ -131,11 +172,11 @@ def is_film(path: Path) -> bool:
     return path.suffix.lower() in (".gif", ".mp4") or is_series(path)
 
 
-def writer(path: Path, size: tuple[int, int]) -> AbstractContextManager[AddFrame]:
+def writer(path: Path, size: tuple[int, int], rate: int = FRAMES_A_SECOND) -> AbstractContextManager[AddFrame]:
     if is_series(path):
         return series(path, size)
     suffix = path.suffix.lower()
     if suffix not in WRITERS:
         endings = ", ".join(WRITERS)
         raise CalabError(f"a recording ends in {endings}, or has {{}} for the generation, as in f{{}}.png", path)
-    return WRITERS[suffix](path, size)
+    return WRITERS[suffix](path, size, rate)

@@ -7,12 +7,11 @@ from calab.errors import CalabError
 from calab.gui import system
 from calab.lab.worker import Worker
 
-FIRST_RULE = "brain"
 SWITCH_SECONDS = 0.0002
 """The runner needs the interpreter between slices, and must not wait long for the window to give it up."""
 
 
-def launch(source: str | None) -> int:
+def launch(source: str | None, present: bool = False) -> int:
     """Opens `source` paused or, with none, something running. Returns the exit status."""
     if problem := system.obstacle():
         raise CalabError(problem)
@@ -27,5 +26,5 @@ def launch(source: str | None) -> int:
     application = QApplication(["calab"])
     window = MainWindow(worker)
     window.show()
-    window.files.begin(source or FIRST_RULE, run=not source)
+    window.begin(source, present)
     return application.exec()

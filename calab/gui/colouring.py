@@ -1,21 +1,22 @@
 """How states become colours on screen: by the palette, by plane, or from a layer."""
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from calab.engine.automaton import Cells, planes_in
+from calab.engine.automaton import Cells
 from calab.formats.records import Palette
 from calab.gui.session import Session
+from calab.lab import looks
+from calab.lab.colours import NIGHT as NIGHT
+from calab.lab.colours import PLANE_COLOURS as PLANE_COLOURS
+from calab.lab.colours import state_colours
+from calab.lab.looks import Look
 
 BY_STATE = "Colour by state"
 BY_PLANE = "Colour by plane"
 STEADY = "Without the strobe"
-NIGHT = "#0b0e17"
-PLANE_COLOURS = ["#5ee6b0", "#4da3ff", "#ff6b8b", "#ffc94d", "#b48cff", "#4de1e8", "#ff9350", "#c5e35a"]
 
 
 class Colouring(QObject):
@@ -52,8 +53,13 @@ class Colouring(QObject):
 
     @property
     def colours(self) -> Palette:
-        palette = plane_palette() if self.by_plane else self._session.facts.palette
-        return palette.take(np.arange(256) & self.visible, axis=0)
+        return state_colours(self._session.facts.palette, self.visible, self.by_plane)
+
+    @property
+    def look(self) -> Look:
+        """For pictures like the screen."""
+        by = self.layer or (looks.PLANES if self.mode == BY_PLANE else looks.STATES)
+        return Look(by=by, planes=self.visible, steady=self.steady)
 
     def set_mode(self, mode: str) -> None:
         self.mode = mode
@@ -71,26 +77,6 @@ class Colouring(QObject):
             if STEADY in self.modes:
                 self.mode = STEADY
         self.set_mode(self.mode if self.mode in self.modes else self.modes[0])
-
-
-@cache
-def plane_palette() -> Palette:
-    """Each state as the mean of its planes' colours, paler the more it has."""
-    lights = np.array([rgb(colour) for colour in PLANE_COLOURS])
-    palette = np.empty((256, 3), np.uint8)
-    palette[0] = rgb(NIGHT)
-    for state in range(1, 256):
-        planes = planes_in(state)
-        strength = 0.88 ** (len(planes) - 1)
-        palette[state] = lights[planes].mean(axis=0) * strength + 255 * (1 - strength)
-    return palette
-
-
-@cache
-def layer_palette() -> Palette:
-    from pyqtgraph import colormap
-
-    return np.asarray(colormap.get("viridis").getLookupTable(nPts=256, alpha=False), np.uint8)
 
 
 def rgb(colour: str | QColor) -> tuple[int, int, int]:
@@ -115,6 +101,14 @@ def image(cells: Cells, colours: Palette, clear_background: bool = False) -> QIm
         form = QImage.Format.Format_ARGB32_Premultiplied
     indexed.setColorTable(table.tolist())
     return indexed.convertToFormat(form)
+
+
+def tiled_image(picture: QImage, blocks: NDArray[np.intp]) -> QImage:
+    """Each pixel from the one of a picture that `Camera.blocks` names. Those beyond it are transparent."""
+    colours = np.append(np.frombuffer(picture.constBits(), np.uint32), np.uint32(0))
+    pixels = colours.take(blocks)
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied).copy()
 
 
 def shrunk_image(sample: Cells, union: Cells | None, colours: Palette) -> QImage:

@@ -14,7 +14,9 @@ from calab.formats.files import read_source, replacing
 from calab.gui import widgets
 from calab.gui.editor import Editor
 from calab.rules import library
-from calab.rules.languages import PYTHON, language_of_text
+from calab.rules.golly.building import UNNAMED
+from calab.rules.golly.notation import is_rule_file
+from calab.rules.languages import GOLLY, PYTHON, language_of_text
 
 DRAFT_MS = 500
 UNTITLED = Path("untitled").with_suffix(PYTHON.suffix)
@@ -46,10 +48,17 @@ class Document(QObject):
         self._autosave.timeout.connect(self._write_draft)
         editor.textChanged.connect(self._write_draft_soon)
         editor.modificationChanged.connect(lambda modified: self.changed.emit())
+        self._autosave.timeout.connect(self.changed)  # it may have become a rulestring
 
     @property
     def modified(self) -> bool:
-        return self._editor.document().isModified()
+        """Whether it has changes worth saving. A rulestring that was typed over it is none."""
+        return self._editor.document().isModified() and not self._is_typed_rulestring
+
+    @property
+    def _is_typed_rulestring(self) -> bool:
+        source = self.source or ""
+        return self._editor.document().isModified() and _is_rulestring(source)
 
     @property
     def source(self) -> str | None:
@@ -60,6 +69,8 @@ class Document(QObject):
     def path(self) -> Path:
         """Its suffix follows the language of the text."""
         source = self.source
+        if self._is_typed_rulestring:
+            return UNNAMED
         if source is None or not self.modified:
             return self._path
         return self._path.with_suffix(language_of_text(source).suffix)
@@ -184,6 +195,10 @@ class Document(QObject):
         self._editor.document().setModified(False)
         self._editor.verticalScrollBar().setValue(scroll)
         self.reloaded.emit()
+
+
+def _is_rulestring(text: str) -> bool:
+    return len(text) < 100_000 and language_of_text(text) is GOLLY and not is_rule_file(text)
 
 
 def _lock_of(draft: Path) -> QLockFile:

@@ -10,6 +10,7 @@ from calab.gui import widgets
 from calab.gui.colouring import Colouring
 from calab.gui.drawing import Drawing
 from calab.gui.session import Session
+from calab.lab.legend import state_name
 
 TOOLS = {
     "pan": ("hand-back-right-outline", "H"),
@@ -58,6 +59,8 @@ class DrawBar(QToolBar):
         self.addActions([*self.tools.values(), self.filled])
         self.addSeparator()
         states = widgets.row(self._swatch, self.state, self._planes, (self.state_name, 1), spacing=4)
+        for box in (self.state, self.pen_width):
+            box.editingFinished.connect(partial(widgets.hand_focus_on, box, drawing.view))
         self.pen_slot = widgets.Slot(widgets.holding(states))
         pen = widgets.row(self.pen_width, (self.pen_slot, 1), spacing=4)
         self.addWidget(widgets.expanding(pen))
@@ -81,7 +84,8 @@ class DrawBar(QToolBar):
             self.state.setMaximum(len(rule.prologue.states) - 1)
             _show(self.state, self._drawing.state)
             _show(self.pen_width, pen.width)
-        self.state_name.setText(rule.state_name(self._drawing.state))
+        self.state_name.setText(state_name(rule, pen.byte))
+        self.state_name.setToolTip(widgets.tip(self.state_name.text()))
         swatch = QPixmap(14, 14)
         swatch.fill(QColor(*self._colouring.colours[pen.byte].tolist()))
         self._swatch.setPixmap(swatch)

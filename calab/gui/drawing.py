@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast, get_args
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QTransform
 
 from calab.formats.bodies import Body, size_of
 from calab.gui import colouring, theme
@@ -14,7 +14,9 @@ from calab.gui.map_view import MapView
 from calab.gui.session import Session
 from calab.lab import clipboard, editing, starting
 from calab.lab.editing import Pen
+from calab.lab.moving import Carrier
 from calab.lab.shapes import Point, Shape, spanned
+from calab.lab.tilings import Tiling
 from calab.lab.turning import Turn, turned
 from calab.lab.views import from_afar
 from calab.space import Window
@@ -22,6 +24,8 @@ from calab.world import World
 
 SHAPES = get_args(Shape)
 FREEHAND = ("brush", "eraser")
+KEY_PAN = 40
+"""Pixels."""
 OVERSHOOT = 64
 """A shape may reach this far beyond a bounded world, and half its side more."""
 
@@ -29,6 +33,7 @@ OVERSHOOT = 64
 class Drawing(QObject):
     changed = Signal()
     """The tool or the pen."""
+    outline_changed = Signal()
 
     def __init__(self, session: Session, view: MapView, colours: Colouring) -> None:
         super().__init__()
@@ -42,6 +47,12 @@ class Drawing(QObject):
         self.selection: Window | None = None
         self.floating: Body | None = None
         """Pasted cells that follow the mouse until a click puts them down."""
+        self._is_stamp = False
+        """Whether they stay in hand after that, and leave alone what lies under their empty cells."""
+        self._carrier = Carrier()
+        self._grip: Point | None = None
+        """While the selection is being dragged: the cell under the mouse, counted from its corner."""
+        self._has_moved = False
         self._click: Callable[[QPointF], None] | None = None
         self._anchor: Point | None = None
         """Where the drag began."""
@@ -52,8 +63,15 @@ class Drawing(QObject):
         view.dragged.connect(self._drag)
         view.released.connect(self._release)
         view.hovered.connect(self._hover)
+        view.nudged.connect(self._nudge)
+        view.confirmed.connect(self._put_down)
+        view.pans_at = self._pans_at
         session.changed.connect(self._suit_the_rule)
         session.restarted.connect(self.deselect)
+
+    @property
+    def view(self) -> MapView:
+        return self._view
 
     # The tool and the pen
 
@@ -66,8 +84,7 @@ class Drawing(QObject):
         """A panel's own tool is called "own". Its `click` is given the place in cells."""
         self.tool = tool
         self._click = click
-        self._view.panning = tool == "pan"
-        self._view.setCursor(Qt.CursorShape.OpenHandCursor if tool == "pan" else Qt.CursorShape.CrossCursor)
+        self._show_cursor()
         self.changed.emit()
 
     def set_pen(self, pen: Pen) -> None:
@@ -94,11 +111,21 @@ class Drawing(QObject):
 
     # The selection
 
+    @property
+    def outline(self) -> Window | None:
+        """Of what is being pasted or selected, or else the selection."""
+        if self.floating is not None:
+            return self._floating_place(self.floating)
+        if self._anchor and self.tool == "select":
+            return spanned(self._anchor, self._cursor)
+        return self.selection
+
     def select_all(self) -> None:
         self._session.read(lambda world: world.window, self._select)
 
     def deselect(self) -> None:
         self.floating = None
+        self._grip = None
         self._select(None)
 
     def copy(self) -> None:
@@ -115,12 +142,17 @@ class Drawing(QObject):
         if self.selection:
             self._session.edit(partial(editing.clear, window=self.selection, planes=self.pen.planes))
 
-    def hold(self, cells: Body) -> None:
-        """Lets cells that fit in the world follow the mouse."""
+    def hold(self, cells: Body, stamp: bool = False) -> None:
+        """Lets cells that fit in the world follow the mouse. A stamp can be put down again and again."""
         if all(size_of(cells)):
             self.floating = cells
+            self._is_stamp = stamp
+            if not self._view.underMouse():
+                self._cursor = self._near(QRectF(self._view.rect()).center())
             self._view.setFocus()
-            self._view.update()
+            self._select(None)
+            if stamp:
+                self._session.told.emit("Click to stamp. X, Y, < and > turn it, and Esc puts it away.")
 
     def turn(self, turn: Turn) -> None:
         """Flips or rotates what is being pasted, or else the selection, or else the whole world."""
@@ -128,7 +160,8 @@ class Drawing(QObject):
             cells = turned(self.floating, turn)
             width, height = size_of(cells)
             self.floating = None
-            self._session.do(partial(starting.make_room, width=width, height=height), lambda _: self.hold(cells))
+            room = partial(starting.make_room, width=width, height=height)
+            self._session.do(room, lambda _: self.hold(cells, self._is_stamp))
             return
         selection = self.selection
         planes = self.pen.planes
@@ -140,7 +173,30 @@ class Drawing(QObject):
 
     def _select(self, window: Window | None) -> None:
         self.selection = window
+        self._redraw()
+
+    def _redraw(self) -> None:
         self._view.update()
+        self.outline_changed.emit()
+
+    def _nudge(self, dx: int, dy: int) -> None:
+        """What is being pasted, or else the selection, or else the view."""
+        down = dy if self._view.camera.tiling.pitch > 0 else -dy
+        if self.floating is not None:
+            self._cursor = self._cursor[0] + dx, self._cursor[1] + down
+            self._redraw()
+        elif self.selection:
+            self._move_to(self.selection.x + dx, self.selection.y + down, undoable=True)
+        else:
+            self._view.pan_by(-KEY_PAN * dx, -KEY_PAN * dy)
+
+    def _move_to(self, x: int, y: int, undoable: bool) -> None:
+        old = self.selection
+        if old and (new := editing.placed(self._session.facts.space, (x, y), old.size)) != old:
+            planes = self.pen.planes
+            self._session.do(lambda timeline: self._carrier.move(timeline, old, (new.x, new.y), planes, undoable))
+            self._has_moved = True
+            self._select(new)
 
     # The mouse
 
@@ -151,7 +207,10 @@ class Drawing(QObject):
         inside = session.facts.space.clip(Window(*cell, 1, 1))
         self._cursor = self._near(point)
         if self.floating is not None:
-            self._put_down(self.floating)
+            self._put_down()
+        elif self.selection and self._is_selected(cell):
+            self._grip = cell[0] - self.selection.x, cell[1] - self.selection.y
+            self._has_moved = False
         elif self._click:
             self._click(self._view.to_cells(point))
         elif self.tool == "picker":
@@ -169,14 +228,20 @@ class Drawing(QObject):
     def _drag(self, point: QPointF) -> None:
         previous = self._cursor
         self._cursor = self._near(point)
-        if self._anchor and self.tool in FREEHAND and previous != self._cursor:
+        if self._grip:
+            x, y = self._cursor
+            self._move_to(x - self._grip[0], y - self._grip[1], undoable=not self._has_moved)
+        elif self._anchor and self.tool in FREEHAND and previous != self._cursor:
             self._draw("line", previous, self._cursor, undoable=False)
-        self._view.update()
+        self._redraw()
 
     def _release(self, point: QPointF) -> None:
         anchor = self._anchor
         cell = self._near(point)
         self._anchor = None
+        if self._grip and not self._has_moved:  # a plain click lets go, so that the next can draw there
+            self._select(None)
+        self._grip = None
         if anchor and self.tool in SHAPES:
             self._draw(cast(Shape, self.tool), anchor, cell, undoable=True)
         elif anchor and self.tool == "select":
@@ -185,8 +250,19 @@ class Drawing(QObject):
 
     def _hover(self, point: QPointF) -> None:
         self._cursor = self._near(point)
+        self._show_cursor()
         if self.floating is not None:
-            self._view.update()
+            self._redraw()
+
+    def _is_selected(self, cell: Point) -> bool:
+        return self.selection is not None and self.selection.holds(Window(*cell, 1, 1))
+
+    def _pans_at(self, point: QPointF) -> bool:
+        return self.tool == "pan" and self.floating is None and not self._is_selected(self._view.cell_at(point))
+
+    def _show_cursor(self) -> None:
+        shape = Qt.CursorShape.OpenHandCursor if self.tool == "pan" else Qt.CursorShape.CrossCursor
+        self._view.setCursor(Qt.CursorShape.SizeAllCursor if self._is_selected(self._cursor) else shape)
 
     def _near(self, point: QPointF) -> Point:
         """The cell there, but not so far outside a bounded world that a shape would be enormous."""
@@ -199,10 +275,16 @@ class Drawing(QObject):
         ink = self.ink
         self._session.edit(lambda world: ink(world, pen, shape, start, end), undoable=undoable)
 
-    def _put_down(self, cells: Body) -> None:
+    def _put_down(self) -> None:
+        if (cells := self.floating) is None:
+            return
         x, y, _, _ = self._floating_place(cells)
-        self.floating = None
-        self._session.edit(partial(editing.paste, at=(x, y), body=cells, planes=self.pen.planes), self._select)
+        put = partial(self._carrier.put_down, at=(x, y), body=cells, planes=self.pen.planes, opaque=not self._is_stamp)
+        if self._is_stamp:
+            self._session.do(put)
+        else:
+            self.floating = None
+            self._session.do(put, self._select)
 
     def _floating_place(self, cells: Body) -> Window:
         width, height = size_of(cells)
@@ -212,19 +294,16 @@ class Drawing(QObject):
     # On the map
 
     def _paint(self, painter: QPainter) -> None:
-        outline = self.selection
-        if self.floating is not None:
-            outline = self._floating_place(self.floating)
+        outline = self.outline
+        if self.floating is not None and outline:
             self._paint_floating(painter, self.floating, outline)
-        elif self._anchor and self.tool == "select":
-            outline = spanned(self._anchor, self._cursor)
         elif self._anchor and self.tool in SHAPES:
             self._paint_shape(painter, self._anchor)
         if outline and (shown := outline.overlap(self._nearly_in_sight())):
             accent = QColor(theme.DARK.accent)
             painter.setPen(QPen(accent, 1, Qt.PenStyle.DashLine))
             painter.setBrush(QColor(accent.red(), accent.green(), accent.blue(), 36))
-            painter.drawRect(self._view.rectangle(shown))
+            painter.drawPolygon(self._view.outline(shown))
 
     def _nearly_in_sight(self) -> Window:
         """Outlines are cut down to this, since Qt would work out each dash of a line of any length."""
@@ -233,9 +312,11 @@ class Drawing(QObject):
 
     def _paint_floating(self, painter: QPainter, cells: Body, place: Window) -> None:
         if shown := place.overlap(self._nearly_in_sight()):
+            shrink = min(self._view.camera.shrink, max(shown.size))
             part = from_afar(cells, shown.relative_to(place), self._view.camera.shrink)
+            picture = colouring.image(part, self._colouring.colours, clear_background=self._is_stamp)
             painter.setOpacity(0.85)
-            painter.drawImage(self._view.rectangle(shown), colouring.image(part, self._colouring.colours))
+            self._view.paint_picture(painter, picture, shown, shrink)
 
     def _paint_shape(self, painter: QPainter, anchor: Point) -> None:
         view = self._view
@@ -245,13 +326,21 @@ class Drawing(QObject):
         painter.setPen(QPen(colour, max(1, self.pen.width * view.zoom), c=Qt.PenCapStyle.RoundCap))
         painter.setBrush(colour if self.pen.filled else Qt.BrushStyle.NoBrush)
         inset = (self.pen.width - 1) * view.zoom / 2
-        box = QRectF(start, end).normalized().adjusted(inset, inset, -inset, -inset)
+        upright_end = _sheared(start, view.camera.tiling).inverted()[0].map(end)
+        box = QRectF(start, upright_end).normalized().adjusted(inset, inset, -inset, -inset)
         if self.tool == "line":
             painter.drawLine(start, end)
-        elif self.tool == "rectangle":
+            return
+        painter.setTransform(_sheared(start, view.camera.tiling), combine=True)
+        if self.tool == "rectangle":
             painter.drawRect(box)
         else:
             painter.drawEllipse(box)
+
+
+def _sheared(about: QPointF, tiling: Tiling) -> QTransform:
+    slant = float(tiling.shear / tiling.pitch)
+    return QTransform(1, 0, slant, 1, -slant * about.y(), 0)
 
 
 def _near_side(place: int, side: int | None) -> int:

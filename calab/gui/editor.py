@@ -2,12 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from typing import cast
 
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Token, is_token_subtype
-from PySide6.QtCore import QEvent, QMimeData, QRect, Qt, QTimer
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextCursor, QTextFormat, QTextLayout
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextCursor,
+    QTextFormat,
+    QTextLayout,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from calab.gui import theme
 from calab.rules.languages import language_of_text
@@ -28,10 +39,11 @@ _TOKEN_COLOURS = [
 
 
 class Editor(QPlainTextEdit):
+    wants_to_find = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Rule text")
-        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFont(theme.mono())
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance(INDENT))
         self.error_line: int | None = None
@@ -61,11 +73,20 @@ class Editor(QPlainTextEdit):
         self.setExtraSelections(marks)
         self._gutter.update()
 
+    def event(self, event: QEvent) -> bool:
+        is_offered = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_offered and cast(QKeyEvent, event).matches(QKeySequence.StandardKey.Find):  # elsewhere that is Follow
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         cursor = self.textCursor()
         key = event.key()
         before = cursor.block().text()[: cursor.positionInBlock()]
-        if self.isReadOnly():
+        if event.matches(QKeySequence.StandardKey.Find):
+            self.wants_to_find.emit()
+        elif self.isReadOnly():
             super().keyPressEvent(event)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.insertPlainText("\n" + _indent_after(before))
@@ -128,7 +149,7 @@ class Editor(QPlainTextEdit):
     def _fit_gutter(self) -> None:
         width = self.fontMetrics().horizontalAdvance("9" * max(2, len(str(self.blockCount())))) + 18
         self.setViewportMargins(width, 0, 0, 0)
-        self._gutter.setGeometry(0, 0, width, self.height())
+        self._gutter.setGeometry(self.contentsRect().x(), self.contentsRect().y(), width, self.contentsRect().height())
 
     def paint_line_numbers(self, gutter: QWidget) -> None:
         with QPainter(gutter) as painter:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
@@ -11,6 +12,7 @@ from calab import formats
 from calab.errors import CalabError, in_file
 from calab.formats import archive, bare_rules, saved_world
 from calab.formats.bodies import Body
+from calab.formats.records import LIFE, Pattern
 from calab.gui import widgets
 from calab.gui.document import UNTITLED, Document
 from calab.gui.recent import Recent
@@ -22,7 +24,7 @@ from calab.opening import Opening, file_of_cells, is_saved_world, load
 from calab.rules import library, table_files
 from calab.rules.generation import Named
 from calab.rules.golly.building import UNNAMED
-from calab.rules.languages import GOLLY, language_of_text
+from calab.rules.languages import GOLLY, is_sandboxed, language_of_text
 from calab.rules.record import Rule
 from calab.rules.storage import UntrustedCode
 from calab.starts.inputs import palette_of
@@ -35,6 +37,7 @@ _KINDS = {
     "Rules": library.RULES.suffixes,
     "Patterns": (*library.PATTERNS.suffixes, *formats.HOMELY_SUFFIXES),
     "Palettes": (*library.PALETTES.suffixes, bare_rules.COLOURS),
+    "Shows": library.SHOWS.suffixes,
 }
 
 
@@ -45,11 +48,15 @@ class Files:
         self._document = document
         self._recent = recent
         self._trust = Trust(self._ask_trust)
+        self.play: Callable[[Path], None] = lambda path: None
+        """Is handed each show that is opened."""
 
     def begin(self, source: str, run: bool) -> None:
         """The first thing that a window does. `source` is anything that `calab.open` takes."""
         try:
-            if path := file_of_cells(source):
+            if Path(source).suffix.lower() in _KINDS["Shows"]:
+                self.open(Path(source))
+            elif path := file_of_cells(source):
                 self.open(path, run, remember=not run)
             else:
                 named = Named.typed(source)
@@ -82,6 +89,9 @@ class Files:
             elif path.suffix.lower() in _KINDS["Palettes"]:
                 session.set_palette(palette_of(path, session.facts.rule))
                 then()
+            elif path.suffix.lower() in _KINDS["Shows"]:
+                self.play(path)
+                self._opened(path if remember else None, None)
             elif not is_saved_world(path):
                 self._open_pattern(path, run, remember)
             elif self._document.may_replace():
@@ -91,7 +101,24 @@ class Files:
 
     def new_rule(self, source: str) -> None:
         path = UNNAMED if language_of_text(source) is GOLLY else UNTITLED
-        self._start(Opening(Named(source, path)), lambda: None)
+        self._start(Opening(Named(source, path)), partial(self._session.set_running, True))
+
+    def new_plane(self, then: Then) -> None:
+        """An empty one, under Life."""
+        self._session.set_running(False)
+        self._start(Opening.of_pattern(Pattern(np.zeros((1, 1), np.uint8), rule=LIFE, numbered=True)), then)
+
+    def stamp(self, path: Path, hold: Callable[[Body, bool], None]) -> None:
+        self._session.do(partial(clipboard.stamp, path=path), lambda cells: hold(cells, True))
+
+    def choose_stamp(self, hold: Callable[[Body, bool], None]) -> None:
+        if path := self._choose("Stamp with", "Patterns"):
+            self.stamp(path, hold)
+
+    def add_folder(self) -> Path | None:
+        """To the library."""
+        name = QFileDialog.getExistingDirectory(self._window, "Add a folder to the library", self._recent.folder)
+        return Path(name) if name and self._add_folder(Path(name)) else None
 
     def paste(self, hold: Callable[[Body], None]) -> None:
         """A pattern for another rule opens as a new world. Any other is handed to `hold`, to be put down."""
@@ -115,7 +142,7 @@ class Files:
         def follow(result: None) -> None:
             rule = self._session.facts.rule
             if (rule.source, rule.path) != (before.source, before.path) and not self._document.modified:
-                self._show_text(rule)
+                self.show_text(rule)
 
         self._session.do(move, follow)
 
@@ -136,6 +163,9 @@ class Files:
         then = partial(self._opened, path if remember else None, run)
 
         def refused(error: BaseException) -> None:
+            if isinstance(error, starting.MissingRule):
+                self._session.offered.emit(str(error), "Locate the rule…", partial(self._locate_rule, path, then))
+                return
             if not isinstance(error, archive.SeveralPatterns):
                 self._session.report(error)
                 return
@@ -146,6 +176,32 @@ class Files:
         self._session.do(
             lambda timeline: _read_pattern(path, timeline.world), lambda opening: self._start(opening, then), refused
         )
+
+    def _locate_rule(self, pattern: Path, then: Then) -> None:
+        """The rule's folder joins the library, so that the next pattern finds it by itself."""
+        if not (rule := self._choose(f"The rule for {pattern.name}", "Rules")):
+            return
+
+        def start(opening: Opening) -> None:
+            self._start(opening, then)
+            if is_sandboxed(rule) and self._add_folder(rule.parent):
+                self._session.told.emit(f"{rule.parent} is in the library now.")
+
+        self._session.noticed.emit("")
+        self._session.read(lambda world: Opening(Named.file(rule), formats.read_pattern(pattern)), start)
+
+    def _add_folder(self, folder: Path) -> bool:
+        try:
+            library.add_folder(folder)
+        except CalabError as error:
+            self._session.report(error)
+            return False
+        return True
+
+    def _choose(self, title: str, kind: str) -> Path | None:
+        filters = f"{_filter(kind, _KINDS[kind])};;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self._window, title, self._recent.folder, filters)
+        return Path(name) if name else None
 
     def _start(self, opening: Opening, then: Then) -> None:
         session = self._session
@@ -178,7 +234,7 @@ class Files:
             return world.rule
 
         def loaded(rule: Rule) -> None:
-            self._show_text(rule)
+            self.show_text(rule)
             session.opened.emit()
             then()
 
@@ -193,7 +249,7 @@ class Files:
         session.set_running(False)  # so that it is seen as it was saved
         session.do(adopt, loaded, refused)
 
-    def _show_text(self, rule: Rule) -> None:
+    def show_text(self, rule: Rule) -> None:
         path = rule.path or UNTITLED
         on_disk = path.is_absolute() and path.is_file()
         self._document.show(rule.source, path, on_disk, trusted=self._trust.covers(rule))

@@ -2,22 +2,39 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from calab.gui import colouring, theme
 from calab.gui.colouring import Colouring
 from calab.gui.session import Session
 from calab.lab.camera import Camera
+from calab.lab.colours import BOLD_EVERY, GRID_LINE, layer_palette
+from calab.lab.looks import LEAST_GRID_SCALE, borders
 from calab.lab.shapes import Point
 from calab.lab.shots import MapFrame, Shot
 from calab.space import Window
 
-GRID_ZOOM = 6
-"""The fewest pixels to a cell at which grid lines are drawn."""
+BOLDER = 80
+"""How much more opaque a bold grid line is, of 255."""
+DRAWING_ZOOM = 10
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 WHEEL_ZOOM = 1.25
 """For each notch, which is 120 units."""
 MOST_PAINTED = 1 << 15
@@ -30,6 +47,12 @@ class MapView(QWidget):
     released = Signal(QPointF)
     hovered = Signal(QPointF)
     """These four give a point of the widget. The first three are for the left button."""
+    left = Signal()
+    """The mouse has."""
+    nudged = Signal(int, int)
+    """By an arrow key: so many cells to the right and down the screen."""
+    confirmed = Signal()
+    """By the Return key."""
     zoomed = Signal()
     """The camera has moved, or `following` has changed."""
 
@@ -41,8 +64,10 @@ class MapView(QWidget):
         self._colouring = colours
         self.camera = Camera(session.facts.space, self.width(), self.height())
         self.grid = True
-        self.panning = False
-        """Whether the left button pans too."""
+        self.bare = False
+        """Whether it is all that there is to give the focus to, and so need not show that."""
+        self.pans_at: Callable[[QPointF], bool] = lambda point: False
+        """Whether the left button pans too, from that point."""
         self.following = False
         self.overlays: list[Callable[[QPainter], None]] = []
         self.frame: MapFrame | None = None
@@ -69,10 +94,15 @@ class MapView(QWidget):
         return QPointF(*self.camera.pixel_of(x, y)) / self.camera.density
 
     def middle_of(self, x: int, y: int) -> QPointF:
-        return self.corner_of(x, y) + QPointF(self.zoom, self.zoom) / 2
+        return QPointF(*self.camera.middle_of(x, y)) / self.camera.density
 
     def rectangle(self, window: Window) -> QRectF:
-        return QRectF(self.corner_of(window.x, window.y), self.corner_of(window.right, window.bottom))
+        """For square cells."""
+        return QRectF(self.corner_of(window.x, window.y), self.corner_of(window.right, window.bottom)).normalized()
+
+    def outline(self, window: Window) -> QPolygonF:
+        x, y, right, bottom = window.x, window.y, window.right, window.bottom
+        return QPolygonF([self.corner_of(*corner) for corner in ((x, y), (right, y), (right, bottom), (x, bottom))])
 
     def to_cells(self, point: QPointF) -> QPointF:
         """For things that lie between the cells of a bounded world. Far out on the plane, floats are too coarse."""
@@ -106,6 +136,17 @@ class MapView(QWidget):
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         self._move_by_hand(self.camera.zoomed(factor, None if about is None else self._pixel(about)))
 
+    def zoom_in_to_draw(self) -> None:
+        """On the middle of the world, or of the living row."""
+        space = self.camera.space
+        camera = self.camera.fitted(space.window_for(None))
+        camera = replace(camera, zoom=max(camera.zoom, DRAWING_ZOOM * camera.density))
+        row = min(space.height or 0, 0.9 * camera.height / camera.zoom) if space.history else space.height or 0
+        self._move_by_hand(camera.centred_on((space.width or 0) / 2, row / 2))
+
+    def pan_by(self, dx: int, dy: int) -> None:
+        self._move_by_hand(self.camera.panned(dx, dy))
+
     def centre_on(self, x: float, y: float) -> None:
         if not self._fitted:
             self._look_through(self.camera.centred_on(x, y))
@@ -138,9 +179,16 @@ class MapView(QWidget):
     def _follow_world(self) -> None:
         """Its space or its colours have changed."""
         space = self._session.facts.space
-        resized = space.sides != self.camera.space.sides
+        tiling = self._session.facts.tiling
+        old = self.camera
+        resized = space.sides != old.space.sides
+        camera = replace(old, space=space, tiling=tiling)
+        if tiling != old.tiling:
+            camera = camera.centred_on(*old.place_at(old.width / 2, old.height / 2))
         self._picture = None
-        self._look_through(replace(self.camera, space=space))
+        self._look_through(camera)
+        if tiling != old.tiling:
+            self._fit_again()
         if resized:
             self.frame = None
             self.fit()
@@ -165,8 +213,22 @@ class MapView(QWidget):
                 painter.save()
                 overlay(painter)
                 painter.restore()
-            if self.frame and self.frame.levels:
-                self._paint_colour_bar(painter, *self.frame.levels)
+            if self.hasFocus() and not self.bare:
+                painter.setPen(QColor(theme.current.accent))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+    def paint_picture(self, painter: QPainter, picture: QImage, window: Window, shrink: int) -> None:
+        """One that has a pixel for each block of a window, in the shape of the world's cells."""
+        tiling = self.camera.tiling
+        if tiling.shape != "square":
+            painter.drawImage(self.rect(), colouring.tiled_image(picture, _blocks(self.camera, window, shrink)))
+            return
+        painter.save()
+        painter.translate(self.corner_of(window.x, window.y))
+        painter.scale(1, float(tiling.pitch))
+        area = QRectF(QPointF(), self.rectangle(window).size())
+        painter.drawImage(area, picture, QRectF(0, 0, window.width / shrink, window.height / shrink))
+        painter.restore()
 
     def _surround(self) -> QColor:
         """The plane has no outside, so what the next frame will show is taken to be empty."""
@@ -176,37 +238,34 @@ class MapView(QWidget):
 
     def _paint_cells(self, painter: QPainter, frame: MapFrame) -> None:
         window, shrink, sample, union = frame.overview
-        area = self.rectangle(window)
+        area = self.outline(window).boundingRect()
         if max(area.width(), area.height()) > MOST_PAINTED or not area.intersects(QRectF(self.rect())):
             return  # the camera has leapt since this frame was asked for
         if self._picture is None:
-            colours = colouring.layer_palette() if frame.levels else self._colouring.colours
+            colours = layer_palette() if frame.levels else self._colouring.colours
             self._picture = colouring.shrunk_image(sample, union, colours)
             self.frames_painted += 1
-        painter.drawImage(area, self._picture, QRectF(0, 0, window.width / shrink, window.height / shrink))
-        if self.grid and self.zoom >= GRID_ZOOM and shrink == 1:
+        self.paint_picture(painter, self._picture, window, shrink)
+        if not (self.grid and self.zoom >= LEAST_GRID_SCALE and shrink == 1):
+            return
+        if self.camera.tiling.shape == "square":
             self._paint_grid(painter, area, window)
+        else:
+            painter.drawImage(self.rect(), _outlines(self.camera, window))
 
     def _paint_grid(self, painter: QPainter, area: QRectF, window: Window) -> None:
-        xs = [area.left() + column * self.zoom for column in range(window.width + 1)]
-        ys = [area.top() + row * self.zoom for row in range(window.height + 1)]
-        painter.setPen(QPen(QColor(128, 136, 160, min(70, int(4 * self.zoom))), 0))
-        painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in xs])
-        painter.drawLines([QLineF(area.left(), y, area.right(), y) for y in ys])
-
-    def _paint_colour_bar(self, painter: QPainter, low: float, high: float) -> None:
-        box = QRectF(10, self.height() - 52, 240, 42)
-        painter.fillRect(box, theme.current.window)
-        bar = colouring.image(np.arange(256, dtype=np.uint8)[None], colouring.layer_palette())
-        painter.drawImage(box.adjusted(8, 8, -8, -24), bar)
-        painter.setPen(theme.current.text)
-        captions = {
-            Qt.AlignmentFlag.AlignLeft: f"{low:.3g}",
-            Qt.AlignmentFlag.AlignHCenter: self._colouring.layer or "",
-            Qt.AlignmentFlag.AlignRight: f"{high:.3g}",
-        }
-        for side, text in captions.items():
-            painter.drawText(box.adjusted(8, 0, -8, -4), side | Qt.AlignmentFlag.AlignBottom, text)
+        corner = self.corner_of(window.x, window.y)
+        row_height = self.zoom * float(self.camera.tiling.pitch)
+        lines: dict[bool, list[QLineF]] = {False: [], True: []}
+        for column in range(window.width + 1):
+            x = corner.x() + column * self.zoom
+            lines[(window.x + column) % BOLD_EVERY == 0].append(QLineF(x, area.top(), x, area.bottom()))
+        for row in range(window.height + 1):
+            y = corner.y() + row * row_height
+            lines[(window.y + row) % BOLD_EVERY == 0].append(QLineF(area.left(), y, area.right(), y))
+        for is_bold, some in lines.items():
+            painter.setPen(QPen(QColor(*GRID_LINE, _line_strength(self.zoom) + BOLDER * is_bold), 0))
+            painter.drawLines(some)
 
     # Events
 
@@ -226,11 +285,24 @@ class MapView(QWidget):
         if not camera.space.endless:
             self._fit_again()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if key in ARROWS:
+            cells = BOLD_EVERY if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+            self.nudged.emit(*(cells * way for way in ARROWS[Qt.Key(key)]))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.confirmed.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.left.emit()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(WHEEL_ZOOM ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or self.panning:
+        if event.button() != Qt.MouseButton.LeftButton or self.pans_at(event.position()):
             self._grab = event.position()
         else:
             self.pressed.emit(event.position())
@@ -239,7 +311,7 @@ class MapView(QWidget):
         if self._grab is not None:
             dx, dy = map(round, self._pixel(event.position() - self._grab))
             self._grab += QPointF(dx, dy) / self.camera.density
-            self._move_by_hand(self.camera.panned(dx, dy))
+            self.pan_by(dx, dy)
         elif event.buttons() & Qt.MouseButton.LeftButton:
             self.dragged.emit(event.position())
         self.hovered.emit(event.position())
@@ -248,3 +320,22 @@ class MapView(QWidget):
         self._grab = None
         if event.button() == Qt.MouseButton.LeftButton:
             self.released.emit(event.position())
+
+
+@lru_cache(maxsize=2)
+def _blocks(camera: Camera, window: Window, shrink: int) -> NDArray[np.intp]:
+    """Kept for the world and for what is being pasted, as they take longer than a frame to work out."""
+    return camera.blocks(window, shrink)
+
+
+@lru_cache(maxsize=1)
+def _outlines(camera: Camera, window: Window) -> QImage:
+    """The grid lines between hexagons or triangles."""
+    lines = borders(_blocks(camera, window, 1)).view(np.uint8)
+    picture = QImage(lines.data, camera.width, camera.height, camera.width, QImage.Format.Format_Indexed8)
+    picture.setColorTable([0, QColor(*GRID_LINE, _line_strength(camera.zoom / camera.density)).rgba()])
+    return picture.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def _line_strength(zoom: float) -> int:
+    return min(70, int(4 * zoom))

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QStatusBar, QToolButton
+from PySide6.QtWidgets import QLabel, QStatusBar, QToolButton, QWidget
 
 from calab.gui import widgets
+from calab.gui.drawing import Drawing
 from calab.gui.map_view import MapView
 from calab.gui.session import Session
+from calab.lab.shapes import Point
+from calab.space import Window
 from calab.world import World
 
 HINT = "Space runs · drag draws · right-drag pans · wheel zooms"
@@ -30,18 +33,24 @@ def _read(world: World) -> Reading:
 
 
 class ReadOuts(QStatusBar):
-    def __init__(self, session: Session, view: MapView) -> None:
+    def __init__(self, session: Session, view: MapView, drawing: Drawing, progress: QWidget) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self._view = view
+        self._drawing = drawing
+        self._cell: Point | None = None
+        """Under the mouse."""
         self._readings: deque[Reading] = deque(maxlen=6)
         self.generation = widgets.label(squeezable=True)
         self.population = widgets.label(squeezable=True)
         self.rate = widgets.label(squeezable=True)
         self.zoom = widgets.label(squeezable=True)
         self.zoom.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        hint = widgets.label(HINT, faint=True, squeezable=True)
-        labels = widgets.row((hint, 8), (self.generation, 5), (self.population, 5), (self.rate, 3), (self.zoom, 2))
+        self.place = widgets.label(HINT, faint=True, squeezable=True)
+        labels = widgets.row(
+            (self.place, 9), (self.generation, 5), (self.population, 4), (self.rate, 3), (self.zoom, 2)
+        )
+        self.addWidget(progress)
         self.addWidget(widgets.expanding(labels), 1)
 
         action = partial(widgets.action, self)
@@ -60,6 +69,22 @@ class ReadOuts(QStatusBar):
         session.running_changed.connect(self._restart_rate)
         session.restarted.connect(self._restart_rate)
         view.zoomed.connect(self._show_zoom)
+        view.hovered.connect(lambda point: self._point_at(view.cell_at(point)))
+        view.left.connect(lambda: self._point_at(None))
+        drawing.outline_changed.connect(self._show_place)
+        progress.hide()
+
+    def _point_at(self, cell: Point | None) -> None:
+        self._cell = cell if cell and self._session.facts.space.clip(Window(*cell, 1, 1)) else None
+        self._show_place()
+
+    def _show_place(self) -> None:
+        parts = []
+        if self._cell:
+            parts.append("x {}   y {}".format(*map(widgets.readable, self._cell)))
+        if outline := self._drawing.outline:
+            parts.append("selection {2} × {3} at ({0}, {1})".format(*map(widgets.readable, outline)))
+        self.place.setText("   ·   ".join(parts) or HINT)
 
     def _toggle_following(self) -> None:
         self._view.set_following(not self._view.following)
@@ -75,6 +100,8 @@ class ReadOuts(QStatusBar):
 
     def _show(self, reading: Reading) -> None:
         _show_count(self.generation, "generation", reading.generation)
+        if (goal := self._session.goal) and goal > reading.generation:
+            self.generation.setText(f"{self.generation.text()} of {widgets.readable(goal)}")
         _show_count(self.population, "population", reading.population)
         self._readings.append(reading)
         first = self._readings[0]

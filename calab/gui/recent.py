@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 
 from calab.formats import archive
+from calab.lab import sketchbook
 from calab.rules import library
 
 MOST_RECENT = 12
@@ -26,5 +27,5 @@ class Recent:
     def add(self, path: Path) -> None:
         files = [path, *(other for other in self.files if other != path)]
         self._settings.setValue("recent", [str(each) for each in files[:MOST_RECENT]])
-        if not library.is_stock(path):
+        if not library.is_stock(path) and path.parent != sketchbook.folder():
             self._settings.setValue("folder", str(archive.split(path)[0].parent))

@@ -1,13 +1,17 @@
 """The bar that runs the world: its speed, its start, its size, and what the map shows of it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QToolBar
+from PySide6.QtWidgets import QCheckBox, QComboBox, QInputDialog, QSlider, QToolBar
 
+from calab.checks import generations_in
+from calab.errors import CalabError
 from calab.gui import theme, widgets
 from calab.gui.colouring import Colouring
 from calab.gui.exports import Exports
+from calab.gui.map_view import MapView
 from calab.gui.session import FIRST_SPEED, Session
 from calab.gui.start_dialog import choose_start
 from calab.lab.runner import UNLIMITED
@@ -20,20 +24,28 @@ SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 5000, 20000, *POWERS, UNL
 
 
 class RunBar(QToolBar):
-    def __init__(self, session: Session, colours: Colouring, exports: Exports) -> None:
+    def __init__(self, session: Session, colours: Colouring, exports: Exports, view: MapView) -> None:
         super().__init__(iconSize=QSize(20, 20))
         self._session = session
         self._colouring = colours
         self._exports = exports
         action = partial(widgets.action, self)
 
-        self.run = action("Run", self._toggle, "Space", "F6")
-        self.run_button = widgets.button("Run", self._toggle, "play", primary=True)
+        self.run = action("Run", lambda: self.toggle(), "Space", "F6")
+        self.run_button = widgets.button("Run", lambda: self.toggle(), "play", primary=True)
         self.run_button.setFixedWidth(88)
         self.run_button.setToolTip("Run or pause (Space)")
+        self.toggle: Callable[[], None] = self.run_or_pause
+        """What Run and Pause do. A show puts its own here."""
+        self.stride = widgets.spin_box(widgets.Number(1, 1))
+        widgets.with_properties(self.stride, prefix="by ", toolTip="Generations to a step", accessibleName="Step by")
+        self.stride.setFixedWidth(74)
+        self.stride.editingFinished.connect(partial(widgets.hand_focus_on, self.stride, view))
+        self.go_to = action("Go to generation…", self._ask_generation, "Ctrl+G")
+        self.step_by = action("Step by…", self._ask_stride, "Ctrl+Shift+G")
         self.stepping = [
-            action("Step back", session.step_back, ",", "F7", icon="step-backward"),
-            action("Step", session.step, ".", "F8", icon="step-forward"),
+            action("Step back", lambda: session.step_back(self.stride.value()), ",", "F7", icon="step-backward"),
+            action("Step", lambda: session.step(self.stride.value()), ".", "F8", icon="step-forward"),
             action("Reset", session.reset, "Ctrl+R", icon="restore"),
             action("Reseed", session.reseed, "Ctrl+Shift+R", icon="dice-5-outline"),
         ]
@@ -42,7 +54,7 @@ class RunBar(QToolBar):
 
         self.slider = QSlider(Qt.Orientation.Horizontal)
         widgets.with_properties(self.slider, maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed")
-        self.slider.setFixedWidth(110)
+        widgets.with_properties(self.slider, minimumWidth=40, maximumWidth=110)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed = widgets.label(faint=True)
         self.slider.valueChanged.connect(self._set_speed)
@@ -59,21 +71,23 @@ class RunBar(QToolBar):
         self.shown = widgets.with_properties(QComboBox(), accessibleName="What the map shows")
         self.shown.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.shown.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.shown.setMinimumWidth(70)
         self.shown.activated.connect(lambda index: colours.set_mode(self.shown.currentData()))
 
         self.addWidget(self.run_button)
-        self.addActions([*self.stepping, self.record])
+        self.addActions(self.stepping[:2])
+        self.addWidget(self.stride)
+        self.addActions([*self.stepping[2:], self.record])
         self.addSeparator()
         rest = widgets.row(self.slider, self.speed, widgets.STRETCH, self.shown, self._size)
         self.addWidget(widgets.expanding(rest))
         session.recording_changed.connect(self.record.setChecked)
-        session.running_changed.connect(self._show_running)
         colours.changed.connect(self._follow)
 
-    def _toggle(self) -> None:
+    def run_or_pause(self) -> None:
         self._session.set_running(not self._session.running)
 
-    def _show_running(self, running: bool) -> None:
+    def show_running(self, running: bool) -> None:
         for owner in (self.run, self.run_button):
             owner.setText("Pause" if running else "Run")
         theme.set_icon(self.run_button, "pause" if running else "play")
@@ -91,6 +105,18 @@ class RunBar(QToolBar):
             for mode in modes:
                 self.shown.addItem(f"Layer: {mode}" if mode in facts.layers else mode, mode)
         self.shown.setCurrentIndex(modes.index(self._colouring.mode))
+
+    def _ask_generation(self) -> None:
+        text, chosen = QInputDialog.getText(self, "Go to generation", "Generation, such as 500, 1e6 or 2^40:")
+        try:
+            if chosen and text.strip():
+                self._session.go_to(generations_in(text.replace(",", "_")))
+        except CalabError as error:
+            self._session.report(error)
+
+    def _ask_stride(self) -> None:
+        if values := widgets.ask_numbers(self, "Step by", {"Generations": widgets.Number(1, self.stride.value())}):
+            self.stride.setValue(values[0])
 
     def _ask_size(self) -> None:
         facts = self._session.facts

@@ -9,16 +9,19 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from calab.checks import MOST_GENERATIONS
 from calab.errors import CalabError
 from calab.formats.records import Palette
-from calab.lab import generating
+from calab.lab import census, generating
 from calab.lab.facts import Facts
-from calab.lab.runner import Runner
-from calab.lab.starting import Starter, blank_world, needs_other_settings
+from calab.lab.runner import UNLIMITED, Runner
+from calab.lab.sketchbook import Sketchbook
+from calab.lab.starting import Starter, blank_world, go_back_to, needs_other_settings
 from calab.lab.timeline import Timeline
 from calab.lab.worker import Cancelled, Worker
 from calab.opening import Opening, Settings
@@ -29,6 +32,8 @@ from calab.world import World
 
 FRAME_MS = 16
 FIRST_SPEED = 30
+AUTOSAVE_MS = 3000
+"""After the last stroke."""
 
 Result = TypeVar("Result")
 Then = Callable[[Result], object] | None
@@ -46,8 +51,17 @@ class Session(QObject):
     generating_changed = Signal(bool)
     rule_failed = Signal(object)
     """A CalabError in the rule's code, or None once that is mended."""
+    edited = Signal()
+    """The cells or the rule have changed, other than by stepping forward."""
+    arrived = Signal()
+    """The world has reached the generation that it was to run to."""
     recording_changed = Signal(bool)
     noticed = Signal(str)
+    """Something is wrong. It stays on show."""
+    offered = Signal(str, str, object)
+    """The same, with the title of a way out and the function that takes it."""
+    told = Signal(str)
+    """Something has worked. It passes."""
     _finished = Signal(object)
 
     def __init__(self, worker: Worker) -> None:
@@ -57,13 +71,22 @@ class Session(QObject):
         self.running = False
         self.generating = False
         self.speed: float = FIRST_SPEED
+        self.goal: int | None = None
+        """The generation that it is running to."""
+        self.sketchbook = Sketchbook()
+        self._revision = 0
         self._worker = worker
         self._starter = Starter()
         self._runner = Runner(
             blank,
             on_failure=lambda error: self._finished.emit(partial(self._stopped_by, error)),
             on_bad_look=lambda error: self._finished.emit(partial(self._show_fault, error)),
+            on_arrival=lambda goal: self._finished.emit(partial(self._arrive, goal)),
         )
+        self._runner.submit(lambda timeline: setattr(timeline, "on_leaving", self._leave))
+        self._autosave = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
+        self._autosave.timeout.connect(lambda: self.do(self._keep_if_quick))
+        self.edited.connect(self._autosave.start)
         self._request = 0
         """Counts what the worker was asked. Only the answer to the last is wanted."""
         self._receivers: dict[str, Callable[[Any], object]] = {}
@@ -72,11 +95,15 @@ class Session(QObject):
         self._timer.timeout.connect(self._poll)
         self._timer.start()
 
-    def close(self) -> None:
+    def close(self) -> Path | None:
+        """Returns the file that has what was drawn on the present world, if anything was."""
         self._timer.stop()
+        self._autosave.stop()
         self._worker.close()
         self._runner.submit(Timeline.stop_recording)
+        kept = self._runner.submit(self.sketchbook.turn_page)
         self._runner.close()
+        return kept.result() if kept.done() and not kept.exception() else None
 
     # Talking to the runner
 
@@ -102,8 +129,8 @@ class Session(QObject):
                 return job(timeline)
             finally:
                 restarted = timeline.world is not before
-                self._finished.emit(partial(self._learn, Facts.of(timeline.world), restarted))
-                self.recording_changed.emit(timeline.recording is not None)
+                self._finished.emit(partial(self._learn, Facts.of(timeline.world), restarted, timeline.revision))
+                self.recording_changed.emit(timeline.is_recording)
 
         return self.when_done(self._runner.submit(with_facts), then, otherwise)
 
@@ -132,23 +159,50 @@ class Session(QObject):
 
     # Running
 
-    def set_running(self, running: bool) -> None:
-        self._runner.speed = self.speed if running else 0
-        if running != self.running:
-            self.running = running
-            self.running_changed.emit(running)
+    def set_running(self, running: bool, at_least: float = 0) -> None:
+        self._runner.speed = max(self.speed, at_least) if running else 0
+        self.goal = self._runner.goal = None
+        self._announce_running(running)
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
-        self.set_running(self.running)
+        if self.running:
+            self._runner.speed = speed
 
-    def step(self) -> None:
-        self.set_running(False)
-        self.do(Timeline.step)
+    def set_beat(self, beat: int) -> None:
+        self._runner.beat = beat
 
-    def step_back(self) -> None:
+    def run_to(self, generation: int, speed: float = UNLIMITED) -> None:
+        """Pause ends it early."""
+        self.goal = self._runner.goal = min(generation, MOST_GENERATIONS)
+        self._runner.speed = speed
+        self._announce_running(True)
+
+    def go_to(self, generation: int) -> None:
         self.set_running(False)
-        self.do(Timeline.step_back)
+        self.do(partial(go_back_to, generation=generation), lambda _: self.run_to(generation))
+
+    def step(self, count: int = 1) -> None:
+        if count == 1:
+            self.set_running(False)
+            self.do(Timeline.step)
+            return
+        if self.goal is None:
+            self.set_running(False)
+        self.read(lambda world: world.generation, lambda now: self.run_to(max(now, self.goal or 0) + count))
+
+    def step_back(self, count: int = 1) -> None:
+        self.set_running(False)
+        self.do(partial(Timeline.step_back, count=count))
+
+    def _drop_goal(self) -> None:
+        if self.goal is not None:
+            self.set_running(False)
+
+    def _announce_running(self, running: bool) -> None:
+        if running != self.running:
+            self.running = running
+            self.running_changed.emit(running)
 
     # Other worlds
 
@@ -162,17 +216,19 @@ class Session(QObject):
         def start(rule: Rule) -> None:
             self.do(lambda timeline: self._starter.open(timeline, opening, rule), announce)
 
+        self._drop_goal()
         running = self.facts.rule
         if opening.named:
-            self._ask_worker(partial(generating.opened, opening.named, opening.settings), start)
+            self.make_rule(partial(generating.opened, opening.named, opening.settings), start)
         elif needs_other_settings(opening, running):
-            self._ask_worker(partial(generating.adjusted, generating.text_of(running), opening.settings), start)
+            self.make_rule(partial(generating.adjusted, generating.text_of(running), opening.settings), start)
         else:
             self.cancel()
             start(running)
 
     def reset(self) -> None:
-        self.do(self._starter.reset)
+        self._drop_goal()
+        self.do(self._starter.reset, self.told.emit)
 
     def reseed(self) -> None:
         self.do(self._starter.reseed)
@@ -187,18 +243,19 @@ class Session(QObject):
 
     # Generating, in the worker, while the old rule runs on
 
-    def generate(self, named: Named) -> None:
-        self._ask_worker(partial(generating.edited, named, generating.chosen_values(self.facts.rule)), self._apply)
+    def generate(self, named: Named, then: Then[None] = None) -> None:
+        make = partial(generating.edited, named, generating.chosen_values(self.facts.rule))
+        self.make_rule(make, partial(self._apply, then=then))
 
     def change_settings(self, settings: Settings) -> None:
-        self._ask_worker(partial(generating.adjusted, generating.text_of(self.facts.rule), settings), self._apply)
+        self.make_rule(partial(generating.adjusted, generating.text_of(self.facts.rule), settings), self._apply)
 
     def cancel(self) -> None:
         self._request += 1
         self._worker.cancel()
         self._set_generating(False)
 
-    def _ask_worker(self, make: Callable[[], Rule], then: Callable[[Rule], None]) -> None:
+    def make_rule(self, make: Callable[[], Rule], then: Callable[[Rule], object], otherwise: Otherwise = None) -> None:
         self.cancel()
         self._set_generating(True)
         request = self._request
@@ -210,7 +267,7 @@ class Session(QObject):
                 self.rule_failed.emit(None)
                 then(outcome)
             else:
-                self.rule_failed.emit(outcome)
+                (otherwise or self.rule_failed.emit)(outcome)
             self.read(lambda world: None, done)  # queued behind the change, so `facts` are new by then
 
         def done(result: None) -> None:
@@ -219,13 +276,26 @@ class Session(QObject):
 
         self.when_done(self._worker.submit(make), finish, finish)
 
-    def _apply(self, rule: Rule) -> None:
-        self.do(lambda timeline: self._starter.generated(timeline, rule))
+    def _apply(self, rule: Rule, then: Then[None] = None) -> None:
+        self.do(lambda timeline: self._starter.generated(timeline, rule), then)
 
     def _set_generating(self, busy: bool) -> None:
         if busy != self.generating:
             self.generating = busy
             self.generating_changed.emit(busy)
+
+    # Keeping what was drawn, on the runner's thread
+
+    def _keep_if_quick(self, timeline: Timeline) -> None:
+        if census.is_small(timeline.world):
+            self.sketchbook.keep(timeline)
+
+    def _leave(self, timeline: Timeline) -> None:
+        try:
+            if self.sketchbook.turn_page(timeline):
+                self.told.emit("What you drew is kept, under File ▸ Recover a drawing.")
+        except CalabError as error:
+            self.noticed.emit(f"What you drew could not be kept in a file, but Undo brings it back. {error}")
 
     # On the window's thread
 
@@ -239,12 +309,22 @@ class Session(QObject):
         for name, result in self._runner.collect().items():
             self._receivers[name](result)
 
-    def _learn(self, facts: Facts, restarted: bool) -> None:
+    def _learn(self, facts: Facts, restarted: bool, revision: int) -> None:
         if restarted or facts.rule is not self.facts.rule or facts.space != self.facts.space:
             self.facts = facts
             self.changed.emit()
         if restarted:
             self.restarted.emit()
+        if revision != self._revision:
+            self._revision = revision
+            self.edited.emit()
+
+    def _arrive(self, goal: int | None) -> None:
+        if goal == self.goal:
+            self.read(lambda world: None)  # a recording may have ended
+            self.set_running(False)
+            if goal is not None:
+                self.arrived.emit()
 
     def _stopped_by(self, error: Exception) -> None:
         self.set_running(False)

@@ -69,16 +69,17 @@ CHOICES = ("System", "Light", "Dark")
 _STYLE = """
 QToolBar {{ border: 0; padding: 3px 6px; spacing: 2px; background: {window}; }}
 QToolBar::separator {{ background: {line}; width: 1px; margin: 6px; }}
-QToolButton {{ border: 0; border-radius: 5px; padding: 4px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
 QToolButton:hover {{ background: {raised}; }}
 QToolButton:checked {{ background: {selection}; }}
 QToolButton::menu-indicator {{ image: none; }}
-QPushButton {{ border: 0; border-radius: 5px; padding: 5px 12px; background: {raised}; }}
-QPushButton:hover, QPushButton:focus {{ background: {line}; }}
+QPushButton {{ border: 2px solid transparent; border-radius: 5px; padding: 3px 10px; background: {raised}; }}
+QPushButton:hover {{ background: {line}; }}
+QPushButton:checked {{ background: {selection}; }}
 QPushButton[primary=true] {{ background: {accent}; color: {on_accent}; font-weight: 600; }}
 QLineEdit[search=true] {{ border: 1px solid {line}; border-radius: 5px; padding: 4px; background: {base}; }}
-QComboBox {{ border: 0; border-radius: 5px; padding: 5px 8px; background: {raised}; }}
-QComboBox:hover, QComboBox:focus {{ background: {line}; }}
+QComboBox {{ border: 2px solid transparent; border-radius: 5px; padding: 3px 6px; background: {raised}; }}
+QComboBox:hover {{ background: {line}; }}
 QComboBox::drop-down {{ border: 0; width: 20px; }}
 QComboBox::down-arrow {{ image: url("{arrow}"); width: 10px; height: 10px; }}
 QComboBox QAbstractItemView {{ background: {base}; selection-background-color: {selection}; }}
@@ -101,8 +102,27 @@ QStatusBar QLabel {{ padding: 2px 6px; }}
 QStatusBar::item {{ border: 0; }}
 QProgressBar {{ border: 0; background: transparent; }}
 QProgressBar::chunk {{ background: {accent}; }}
+QProgressBar[meter=true] {{ background: {raised}; border-radius: 3px; text-align: center; }}
+QProgressBar[meter=true]::chunk {{ background: {selection}; }}
+QMenu {{ border: 1px solid {faint}; background: {window}; padding: 4px; }}
+QMenu::item {{ padding: 3px 22px 3px 12px; }}
+QMenu::item:selected {{ background: {selection}; }}
+QMenu::item:disabled {{ color: {faint}; }}
+QMenu::separator {{ height: 1px; margin: 3px 6px; background: {line}; }}
+QToolTip {{ border: 1px solid {faint}; color: {text}; background: {base}; }}
+QPlainTextEdit, QListWidget {{ border: 1px solid transparent; background: {base}; }}
+QToolButton:focus, QPushButton:focus, QComboBox:focus, QLineEdit[search=true]:focus {{ border-color: {accent}; }}
+QPlainTextEdit:focus, QListWidget:focus {{ border-color: {accent}; }}
+QPushButton[primary=true]:focus {{ border-color: {text}; }}
+QListWidget::item:selected {{ background: {selection}; color: {text}; }}
+QListWidget::item:focus {{ border: 2px solid {accent}; }}
+QSlider:focus, QCheckBox:focus, QRadioButton:focus, QTabBar::tab:focus {{ background: {selection}; }}
+QLabel[toast=true] {{ border: 1px solid {accent}; border-radius: 6px; padding: 7px; background: {window}; }}
+QLabel[heading=true] {{ font-size: 15pt; font-weight: 600; }}
+QLabel[banner=true] {{ font-size: 12pt; min-height: 44px; }}
 QLabel[faint=true] {{ color: {faint}; }}
 QFrame[alert=true] {{ background: {error_back}; }}
+QFrame[calm=true] {{ background: {selection}; }}
 """
 
 current = DARK

@@ -1,11 +1,12 @@
 """Small pieces that the panels share."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -81,6 +82,12 @@ def action(parent: QWidget, text: str, trigger: Callable[[], object], *keys: Key
     return made
 
 
+def hand_focus_on(field: QWidget, to: QWidget) -> None:
+    """After Return in a field, so that the next Space is not typed into it."""
+    if field.hasFocus():
+        to.setFocus()
+
+
 def offer(box: QComboBox, items: list[str]) -> None:
     """Refills a menu only if its items differ, so that the user's choice stays."""
     if items != [box.itemText(i) for i in range(box.count())]:
@@ -133,6 +140,10 @@ def power(base: int, exponent: int) -> str:
     return f"{base}{str(exponent).translate(_SUPERSCRIPTS)}"
 
 
+def file_size(size: float) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(1, round(size / 1e3))} kB"
+
+
 def _magnitude(number: float) -> tuple[float, str]:
     for size, prefix in ((1e18, "E"), (1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(number) >= size:
@@ -179,23 +190,35 @@ class Number(NamedTuple):
 def ask_numbers(
     parent: QWidget, title: str, fields: Mapping[str, Number], extra: QWidget | None = None
 ) -> list[int] | None:
+    boxes = {name: spin_box(number) for name, number in fields.items()}
+    with form_dialog(parent, title, [*boxes.items(), *([("", extra)] if extra else [])]) as dialog:
+        return [box.value() for box in boxes.values()] if dialog.exec() else None
+
+
+def spin_box(number: Number, most: int = MOST_ASKED) -> QSpinBox:
+    box = with_properties(QSpinBox(), minimum=number.least, maximum=most, specialValueText=number.least_means)
+    box.setValue(min(number.value, most))
+    return box
+
+
+@contextmanager
+def form_dialog(parent: QWidget, title: str, rows: Iterable[tuple[str, QWidget]]) -> Iterator[QDialog]:
+    """With OK and Cancel. A row with no name takes the whole width."""
     dialog = with_properties(QDialog(parent), windowTitle=title)
     form = QFormLayout(dialog)
-    boxes = []
-    for name, number in fields.items():
-        box = with_properties(QSpinBox(), minimum=number.least, maximum=MOST_ASKED, specialValueText=number.least_means)
-        box.setValue(min(number.value, MOST_ASKED))
-        boxes.append(box)
-        form.addRow(name, box)
-    if extra:
-        form.addRow(extra)
+    for name, field in rows:
+        if name:
+            form.addRow(name, field)
+        else:
+            form.addRow(field)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     form.addRow(buttons)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
-    values = [box.value() for box in boxes] if dialog.exec() else None
-    dialog.deleteLater()
-    return values
+    try:
+        yield dialog
+    finally:
+        dialog.deleteLater()
 
 
 class Canvas(QWidget):
@@ -240,14 +263,42 @@ class Alert(QFrame):
         self.message = label(wrap=True, squeezable=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         dismiss = icon_button("close", "Dismiss", self.hide)
-        self.setLayout(row((self.message, 1), column(dismiss, STRETCH), margin=7))
+        self._way_out: Callable[[], object] = self.hide
+        self.button = button("", lambda: self._way_out())
+        self.setLayout(row((self.message, 1), column(row(self.button, dismiss), STRETCH), margin=7))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, title: str = "", way_out: Callable[[], object] | None = None) -> None:
+        self.setProperty("calm", bool(way_out))
+        self.style().polish(self)
+        self.button.setText(title)
+        self.button.setVisible(bool(way_out))
+        self._way_out = way_out or self.hide
         first_lines = text[:900].split("\n")[:8]
         self.message.setText("\n".join(first_lines))
         self.setVisible(bool(text))
+
+
+class Toast(QLabel):
+    """A remark that lies over the top of its parent for a few seconds."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("toast", True)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._over = parent
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text[:300])
+        self.setVisible(bool(text))
+        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 40, self._over.width() - 20)
+        self.setGeometry((self._over.width() - width) // 2, 10, width, self.heightForWidth(width))
+        self._timer.start(2500 + 50 * len(self.text()))
 
 
 def _box(direction: QBoxLayout.Direction, items: Sequence[Item], margin: int, spacing: int) -> QBoxLayout:

@@ -9,13 +9,19 @@ stands at a whole number of pixels from cell (0, 0), and only distances from the
                                ┌────────┐
                                │ screen │
                                └────────┘
+
+That is for squares. A `Tiling` says how other cells lie.
 """
 
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+import numpy as np
+from numpy.typing import NDArray
+
 from calab.lab.shapes import Point
+from calab.lab.tilings import SQUARES, Numbers, Pair, Tiling
 from calab.space import Space, Window
 
 MOST_ZOOM = 128
@@ -29,6 +35,8 @@ SMALLEST_WORLD = 100
 """Pixels across, beyond which a bounded world is not zoomed out."""
 SMALL_STEP = 0.1
 """The logarithm of a zoom that is a touchpad's, and too small to be rounded."""
+LEAST_FILLED = 0.85
+"""Of the room, for Fit to keep to a whole number of pixels to a cell."""
 SHRUNKEN = 4
 """A followed pattern is fitted again once it could be shown this many times larger."""
 
@@ -45,22 +53,57 @@ class Camera:
     """Pixels to a cell."""
     left: int = 0
     top: int = 0
+    tiling: Tiling = SQUARES
 
     # Between pixels and cells
 
-    def place_at(self, x: float, y: float) -> tuple[Fraction, Fraction]:
+    def place_at(self, x: float, y: float) -> Pair:
         """Where a pixel is, in cells."""
         zoom = Fraction(self.zoom)
-        return (self.left + Fraction(x)) / zoom, (self.top + Fraction(y)) / zoom
+        return self.tiling.place_of((self.left + Fraction(x)) / zoom, (self.top + Fraction(y)) / zoom)
 
     def cell_at(self, x: float, y: float) -> Point:
         across, down = self.place_at(x, y)
-        return math.floor(across), math.floor(down)
+        near = math.floor(across), math.floor(down)
+        if self.tiling.shape == "square":
+            return near
+        columns, rows = self._cells_from(near, np.array([x]), np.array([y]))
+        return near[0] + columns.item(), near[1] + rows.item()
 
     def pixel_of(self, x: int, y: int) -> tuple[float, float]:
-        """Of a cell's top-left corner."""
+        """Of the corner at which a cell's column and row begin."""
+        return self._pixel_at(self.tiling.spot_of(x, y))
+
+    def middle_of(self, x: int, y: int) -> tuple[float, float]:
+        return self._pixel_at(self.tiling.middle_of(x, y))
+
+    def blocks(self, window: Window, shrink: int = 1) -> NDArray[np.intp]:
+        """For each pixel, which block of a window it shows, counted row by row. Outside it, one past the last."""
+        height, width = window.shape(shrink)
+        across, down = np.arange(self.width) + 0.5, np.arange(self.height) + 0.5
+        if shrink == 1:
+            columns, rows = self._cells_from((window.x, window.y), across, down)
+        else:  # too far away for the shape of a cell to show
+            left, top = self.pixel_of(window.x, window.y)
+            side = self.zoom * shrink
+            y = (down[:, None] - top) / (side * float(self.tiling.pitch))
+            columns = np.floor((across - left) / side - float(self.tiling.shear) * y).astype(np.int32)
+            rows = np.floor(y).astype(np.int32)
+        inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+        return np.where(inside, rows * width + columns, width * height).astype(np.intp)
+
+    def _cells_from(self, corner: Point, xs: NDArray[np.floating], ys: NDArray[np.floating]) -> tuple[Numbers, Numbers]:
+        """Those at some pixels, counted from a cell nearby. Every tiling repeats after two columns and two rows."""
+        odd_x, odd_y = corner[0] % 2, corner[1] % 2
+        left, top = self.pixel_of(corner[0] - odd_x, corner[1] - odd_y)
+        across = ((xs - left) / self.zoom).astype(np.float32)
+        down = ((ys - top) / self.zoom).astype(np.float32)
+        columns, rows = self.tiling.cells_at(across[None, :], down[:, None])
+        return columns - odd_x, rows - odd_y
+
+    def _pixel_at(self, spot: Pair) -> tuple[float, float]:
         zoom = Fraction(self.zoom)
-        return float(x * zoom - self.left), float(y * zoom - self.top)
+        return float(spot[0] * zoom - self.left), float(spot[1] * zoom - self.top)
 
     @property
     def shrink(self) -> int:
@@ -71,12 +114,12 @@ class Camera:
     @property
     def sight(self) -> Window:
         """The cells on the screen, in whole blocks. Some may lie beyond a bounded world."""
-        cells = Window.between(*self.cell_at(0, 0), *self._beyond_the_corner())
+        corners = [self.place_at(x, y) for x in (0, self.width) for y in (0, self.height)]
+        xs, ys = zip(*corners, strict=True)
+        cells = Window.between(math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys)))
+        if self.tiling.shape != "square":
+            cells = cells.grown(1, 1)
         return cells.in_squares(self.shrink).scaled(self.shrink)
-
-    def _beyond_the_corner(self) -> Point:
-        right, bottom = self.place_at(self.width, self.height)
-        return math.ceil(right), math.ceil(bottom)
 
     # Moving
 
@@ -102,11 +145,12 @@ class Camera:
     def fitted(self, window: Window) -> "Camera":
         margin = 2 * FIT_MARGIN * self.density
         most = (MOST_FITTED_ZOOM if self.space.is_plane else MOST_ZOOM) * self.density
-        across = max(1, self.width - margin) / window.width
-        down = max(1, self.height - margin) / window.height
+        left, top, right, bottom = self.tiling.extent(window)
+        across = max(1, self.width - margin) / float(right - left)
+        down = max(1, self.height - margin) / float(bottom - top)
         zoom = min(across, down, most)
         even = self._even(zoom, upwards=False) if zoom >= 1 or self.space.endless else 1 / math.ceil(1 / zoom)
-        if self.space.endless or even > 0.75 * zoom:  # it keeps all cells alike, where that wastes little room
+        if self.space.endless or even > LEAST_FILLED * zoom:  # it keeps all cells alike, where that wastes little room
             zoom = even
         middle = window.x + Fraction(window.width, 2), window.y + Fraction(window.height, 2)
         return self._showing(zoom, middle, (self.width / 2, self.height / 2))
@@ -133,17 +177,19 @@ class Camera:
             return 2.0 ** rounded(math.log2(zoom))
         return zoom
 
-    def _showing(self, zoom: float, place: tuple[Fraction, Fraction], pixel: tuple[float, float]) -> "Camera":
-        left = round(place[0] * Fraction(zoom) - Fraction(pixel[0]))
-        top = round(place[1] * Fraction(zoom) - Fraction(pixel[1]))
+    def _showing(self, zoom: float, place: Pair, pixel: tuple[float, float]) -> "Camera":
+        across, down = self.tiling.spot_of(*place)
+        left = round(across * Fraction(zoom) - Fraction(pixel[0]))
+        top = round(down * Fraction(zoom) - Fraction(pixel[1]))
         return self._at(zoom, left, top)
 
     def _at(self, zoom: float, left: int, top: int) -> "Camera":
         kept = round(KEPT_IN_SIGHT * self.density)
-        if self.space.width:
-            left = min(max(left, kept - self.width), round(self.space.width * zoom) - kept)
+        west, north, east, south = (round(side * zoom) for side in self.tiling.extent(self.space.window_for(None)))
+        if self.space.width and (self.space.height or not self.tiling.shear):  # an endless tube would slant away
+            left = min(max(left, west + kept - self.width), east - kept)
         if self.space.height:
-            top = min(max(top, kept - self.height), round(self.space.height * zoom) - kept)
+            top = min(max(top, north + kept - self.height), south - kept)
         return replace(self, zoom=zoom, left=left, top=top)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from calab.counts import COUNT_NAMES
 from calab.lab.period import depends_on_state_alone, find_cycle
 from calab.world import World
 
@@ -19,12 +20,26 @@ class Count(NamedTuple):
     generation: int
     metrics: dict[str, float]
     states: NDArray[np.float64]
-    """By state number. Endless space itself is not counted."""
+    """By state number. Endless space itself is not counted. NaN where they were not counted at all."""
 
 
 def count(world: World) -> Count:
     metrics = {name: float(value) for name, value in world.metrics.items() if isinstance(value, Real)}
     return Count(world.generation, metrics, _byte_counts(world)[world.rule.byte_of])
+
+
+def quick_count(world: World) -> Count:
+    """Of a large world, only what the engine counts by itself."""
+    if is_small(world):
+        return count(world)
+    return Count(world.generation, dict(zip(COUNT_NAMES, map(float, world.counts), strict=True)), np.full(256, np.nan))
+
+
+def thinned(counts: list[Count], most: int) -> list[Count]:
+    """The first, the last, and others spread over the generations between."""
+    generations = np.array([count.generation for count in counts], float)
+    places = np.searchsorted(generations, np.linspace(generations[0], generations[-1], most))
+    return [counts[place] for place in sorted({*places.clip(0, len(counts) - 1).tolist(), len(counts) - 1})]
 
 
 def is_small(world: World) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from calab import formats
 from calab.errors import CalabError, in_file
 from calab.exporting import as_pattern
 from calab.formats import macrocell, rle
-from calab.formats.bodies import Body, Sparse, flattened
+from calab.formats.bodies import Body, Sparse, flattened, size_of
 from calab.formats.records import Pattern
 from calab.lab import editing, starting
 from calab.lab.timeline import Timeline
@@ -19,7 +20,8 @@ from calab.rules.golly.building import UNNAMED
 from calab.rules.golly.notation import split_grid
 from calab.rules.headers import named_by
 from calab.rules.record import Rule
-from calab.space import Window
+from calab.space import Window, bounds_of
+from calab.starts.pictures import for_rule
 from calab.starts.provenance import holds_true_states, is_for
 from calab.starts.states import in_bytes
 from calab.world import World
@@ -31,13 +33,37 @@ _LIFE_LIKE_ENTRIES = 512
 
 
 def copy(world: World, window: Window | None = None, planes: int = 255) -> str:
-    """A part of a world has no grid and no place of its own, so the text gives neither."""
-    contents = replace(world.contents, comments=())
-    pattern = as_pattern(contents, window, planes=planes, numbered=True, for_golly=True)
+    pattern = _part(world, window, planes, for_golly=True)
     text = BytesIO()
     write = macrocell.write if _is_too_vast_for_rle(pattern) else rle.write
-    write(replace(pattern, rule=pattern.rule_name, position=None), text)
+    write(pattern, text)
     return text.getvalue().decode()
+
+
+def save_part(world: World, window: Window, path: Path, planes: int = 255) -> None:
+    """Some cells as a pattern file of their own."""
+    module = formats.pattern_format(path, window.size)
+    with in_file(path):
+        pattern = _part(world, window, planes, module in (rle, macrocell), numbered=hasattr(module, "NUMBERED"))
+    formats.write_pattern(pattern, path)
+
+
+def stamp(timeline: Timeline, path: Path) -> Body:
+    """A pattern's cells for `editing.overlay`, whatever rule it is for, with room made."""
+    pattern = formats.read_pattern(path)
+    with in_file(path):
+        body = _against_background(for_rule(pattern, timeline.world.rule), timeline.world)
+    if not isinstance(body, Sparse) and (bounds := bounds_of(body)):
+        body = body[bounds.slices]
+    starting.make_room(timeline, *size_of(body))
+    return body
+
+
+def _part(world: World, window: Window | None, planes: int, for_golly: bool, numbered: bool = True) -> Pattern:
+    """It has no grid and no place of its own, and the comments were for the whole."""
+    contents = replace(world.contents, comments=())
+    pattern = as_pattern(contents, window, planes=planes, numbered=numbered, for_golly=for_golly)
+    return replace(pattern, rule=pattern.rule_name, position=None)
 
 
 def cut(timeline: Timeline, window: Window, planes: int = 255) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calab.checks import MOST_COORDINATE
+from calab.engine import reference
 from calab.engine.automaton import Cells
 from calab.errors import CalabError
 from calab.formats.bodies import Body, Sparse, flattened, size_of
@@ -47,11 +48,27 @@ class Pen(NamedTuple):
         byte = next((byte for byte in prologue.alive if byte), 1)
         if byte | 1 in prologue.alive:  # plane 0 is all that most neighbours see
             byte |= 1
-        return cls(byte, planes)
+        return cls(_wire_of(rule) or byte, planes)
 
     @property
     def eraser(self) -> "Pen":
         return self._replace(byte=0, against_background=True)
+
+
+def _wire_of(rule: Rule) -> int | None:
+    """Where nothing is ever born in empty space, the state that lies still until a cell in state 1 excites it."""
+    states = rule.prologue.states
+    automaton = rule.automaton
+    if not 2 < len(states) < 256 or rule.prologue.world_type.evaluated or automaton.neighbourhood.reach != (1, 1):
+        return None
+
+    def following(own: int, excited_neighbours: int) -> int:
+        around = np.insert(np.where(np.arange(8) < excited_neighbours, states[1], 0), 4, own).astype(np.uint8)
+        return int(automaton.entries[reference.indices(automaton, around.reshape(3, 3), 0, 0).item()])
+
+    if any(following(0, count) for count in range(9)):
+        return None
+    return next((byte for byte in states[2:] if (following(byte, 0), following(byte, 2)) == (byte, states[1])), None)
 
 
 def check_size(world: World, size: tuple[int, int], verb: str, advice: str) -> None:
@@ -73,7 +90,7 @@ def paint(world: World, pen: Pen, where: Stencil) -> None:
     """Any of the cells that lie beyond the world are left out."""
     byte = pen.byte ^ world.background if pen.against_background else pen.byte
     if window := world.space.clip(where.window):
-        _check_place(world, window)
+        check_place(world, window)
         chosen = where.chosen[window.relative_to(where.window).slices]
         change(world, window, pen.planes, lambda cells: np.where(chosen, np.uint8(byte), cells))
 
@@ -112,6 +129,8 @@ def clear(world: World, window: Window, planes: int = 255) -> None:
     else:
         background = world.background
         change(world, occupied, planes, lambda cells: np.full_like(cells, background))
+    if world.comments and not world.bounds:  # whatever is drawn next is not that pattern's author's
+        world.comments = ()
 
 
 def paste(world: World, at: Point, body: Body, planes: int = 255) -> Window:
@@ -120,13 +139,25 @@ def paste(world: World, at: Point, body: Body, planes: int = 255) -> Window:
     They are given by how they differ from the background, which may flash between the Paste and the click.
     """
     window = placed(world.space, at, size_of(body))
-    _check_place(world, window)
+    check_place(world, window)
     if isinstance(body, Sparse) and world.can_be_sparse:
         pasted = _only(body.mosaic.moved(window.x, window.y), planes)
         world.write_mosaic(_without(world.mosaic(), window, planes) ^ pasted)
     else:
         cells = flattened(body) ^ np.uint8(world.background)
         change(world, window, planes, lambda old: cells)
+    return window
+
+
+def overlay(world: World, at: Point, body: Body, planes: int = 255) -> Window:
+    """`paste`, but what is there shows through the empty cells, unless the body is too vast to lay out."""
+    if isinstance(body, Sparse) and is_vast(world, body.size):
+        return paste(world, at, body, planes)
+    window = placed(world.space, at, size_of(body))
+    check_place(world, window)
+    cells = flattened(body)
+    background = np.uint8(world.background)
+    change(world, window, planes, lambda old: np.where(cells & np.uint8(planes), cells ^ background, old))
     return window
 
 
@@ -144,10 +175,10 @@ def placed(space: Space, at: Point, size: tuple[int, int]) -> Window:
 
 def turn_in_place(world: World, window: Window, turn: Turn, planes: int = 255) -> Window:
     """Flips or rotates some cells about their middle. Returns where they are now."""
-    body = turned(_lifted(world, window), turn)
+    body = turned(lifted(world, window), turn)
     width, height = size_of(body)
     corner = window.x + _half(window.width - width), window.y + _half(window.height - height)
-    _check_place(world, placed(world.space, corner, (width, height)))  # refused before anything is cleared
+    check_place(world, placed(world.space, corner, (width, height)))  # refused before anything is cleared
     clear(world, window, planes)
     return paste(world, corner, body, planes)
 
@@ -163,7 +194,7 @@ def change(world: World, window: Window, planes: int, new_cells: Change) -> None
     world.write(window.x, window.y, kept | new_cells(cells) & np.uint8(planes))
 
 
-def _check_place(world: World, window: Window) -> None:
+def check_place(world: World, window: Window) -> None:
     if world.space.endless and not world.can_be_sparse and world.bounds:
         present = world.window
         needed = window.union(present)
@@ -173,7 +204,7 @@ def _check_place(world: World, window: Window) -> None:
         raise CalabError(f"That is past the limit of 2^{MOST_COORDINATE.bit_length() - 1} cells from (0, 0).")
 
 
-def _lifted(world: World, window: Window) -> Body:
+def lifted(world: World, window: Window) -> Body:
     """As `paste` takes them."""
     if is_vast(world, window.size):
         return Sparse(world.mosaic().within(window).moved(-window.x, -window.y), window.size)

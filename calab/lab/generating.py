@@ -28,6 +28,13 @@ def adjusted(named: Named, settings: Settings) -> Rule:
     return named.generate(settings)
 
 
+def report_on(world: World) -> str:
+    """What to say once a rule has been generated."""
+    done = f"✓ Generated {world.rule.name[:60]}."
+    is_empty = not world.planes_used and not world.layer_names
+    return f"{done} The world is empty: draw in it, or Reset." if is_empty else done
+
+
 def chosen_values(rule: Rule) -> dict[Setting, Value]:
     return {control: rule.settings[control.name] for control in rule.controls}
 

@@ -2,6 +2,7 @@
 
 from calab.engine.automaton import planes_in
 from calab.lab.facts import Facts
+from calab.lab.tilings import neighbours_of
 from calab.rules.prologue import Prologue
 from calab.space import Space
 
@@ -13,11 +14,21 @@ def describe_modes(facts: Facts) -> dict[str, str]:
     noise = _planes(prologue, "rand")
     textures = [f"{name} in {planes}" for stem, name in TEXTURES.items() if (planes := _planes(prologue, stem))]
     return {
-        "World": f"type {prologue.worldtype}: {prologue.world_type.summary}; {_edges(facts.space)}",
+        "World": f"type {prologue.worldtype}: {_summary(facts)}; {_edges(facts.space)}",
         "Noise": f"fresh in {noise} every generation" if noise else "none",
         "Textures": ", ".join(textures) or "none",
         "Own start": f"{_start(prologue)}; seed {facts.seed}",
     }
+
+
+def _summary(facts: Facts) -> str:
+    """A world type offers neighbours that a rule may well ignore."""
+    kind = facts.rule.prologue.world_type
+    if facts.tiling.shape == "square":
+        count = len(neighbours_of(facts.rule)) if facts.rule.prologue.worldtype <= 1 else 8
+        return kind.summary if count == 8 else f"{kind.summary}, of which it uses {count}"
+    grid = f"2-D, {facts.tiling.shape}s"
+    return grid if kind.evaluated else f"{grid} with {len(neighbours_of(facts.rule))} neighbours"
 
 
 def _edges(space: Space) -> str:

@@ -59,14 +59,26 @@ class _Probe:
 
 
 class Runner:
-    """`on_failure` hears that stepping failed, and has stopped. `on_bad_look` hears that a probe did: all goes on."""
+    """`on_failure` hears that stepping failed, and has stopped. `on_bad_look` hears that a probe did: all goes on.
+
+    `on_arrival` hears that the world has stopped by itself, at its `goal` or at the end of a film.
+    """
 
     def __init__(
-        self, world: World, on_failure: Callable[[Exception], None], on_bad_look: Callable[[Exception], None]
+        self,
+        world: World,
+        on_failure: Callable[[Exception], None],
+        on_bad_look: Callable[[Exception], None],
+        on_arrival: Callable[[int | None], None] = lambda goal: None,
     ) -> None:
         self._timeline = Timeline(world)
         self._on_failure = on_failure
         self._on_bad_look = on_bad_look
+        self._on_arrival = on_arrival
+        self.goal: int | None = None
+        """A generation at which to stop."""
+        self.beat = 1
+        """A running world is seen only at the generations that are multiples of this."""
         self._reported: dict[str, Rule] = {}
         """For each probe that has failed, the rule under which that was last reported."""
         self._jobs: deque[_Job] = deque()
@@ -170,19 +182,37 @@ class Runner:
         world = self._timeline.world
         if world.generation == MOST_GENERATIONS:
             raise CalabError(f"generation {MOST_GENERATIONS:,} is the last that calab counts")
+        was_recording = self._timeline.is_recording
         if world.can_be_sparse:
             if speed == UNLIMITED:
-                speed = max(UNLIMITED_AT_FIRST, world.generation * math.log(2))
+                speed = MOST_GENERATIONS * LEAPS_A_SECOND if self.goal else _doubling_speed(world.generation)
             done = self._leap(speed)
         else:
             done = self._slice(due=1 + (began - self._next_step + 1e-9) * speed)  # never 0 × UNLIMITED
         self._next_step = max(self._next_step + done / speed, began - MOST_ARREARS)
+        if not self._room() or was_recording != self._timeline.is_recording:
+            self._speed = 0
+            self._on_arrival(self.goal)
         return done > 0
+
+    def _room(self) -> int:
+        """Generations to go before the world must stop."""
+        goal = self.goal
+        ends = [MOST_GENERATIONS + 1 if goal is None else goal]
+        if (take := self._timeline.take) and not take.is_over:
+            ends.append(take.last_generation(self._timeline.world.generation))
+        return max(0, min(ends) - self._timeline.world.generation)
+
+    def _within_reach(self, count: int) -> int:
+        count += -(self._timeline.world.generation + count) % self.beat
+        return min(count, self._room())
 
     def _slice(self, due: float) -> int:
         """As many of the generations that are due as fit in a slice of time. Returns how many."""
         began = perf_counter()
-        count = int(min(self._pace.stride, due))
+        count = self._within_reach(int(min(self._pace.stride, due)))
+        if not count:
+            return 0
         self._timeline.step(count)
         taken = perf_counter() - began
         cost = sum(probe.cost for probe in self._probes.values() if probe.interval is None)
@@ -195,7 +225,9 @@ class Runner:
         world = self._timeline.world
         before = world.generation
         wanted = min(math.ceil(speed / LEAPS_A_SECOND), self._leaps.stride, MOST_GENERATIONS - before)
-        count = power_of_two_within(wanted)
+        if not (room := self._room()):
+            return 0
+        count = self._within_reach(power_of_two_within(min(wanted, room)))
         began = working_clock()
         self._timeline.step(count, LONGEST_SECONDS)
         done = world.generation - before
@@ -229,3 +261,7 @@ class Runner:
         if self._reported.get(name) is not rule:
             self._reported[name] = rule
             self._on_bad_look(error)
+
+
+def _doubling_speed(generation: int) -> float:
+    return max(UNLIMITED_AT_FIRST, generation * math.log(2))

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from calab.lab.camera import Camera
+from calab.lab.colours import graded
 from calab.lab.views import Overview, overview
 from calab.world import World
 
@@ -41,8 +40,5 @@ class Shot(NamedTuple):
             seen = overview(world, window, camera.shrink, self.noise, self.steady)
             return MapFrame(seen, world.generation, camera, moved)
 
-        values = world.read_layer(self.layer, window, camera.shrink).astype(np.float32)
-        values = np.nan_to_num(values, posinf=0, neginf=0)
-        low, high = float(values.min()), float(values.max())
-        states = ((values - low) * (255 / (high - low or 1))).astype(np.uint8)
-        return MapFrame(Overview(window, camera.shrink, states), world.generation, camera, moved, (low, high))
+        states, levels = graded(world.read_layer(self.layer, window, camera.shrink))
+        return MapFrame(Overview(window, camera.shrink, states), world.generation, camera, moved, levels)

@@ -1,20 +1,26 @@
 """Which world takes the place of the present one: on Open, Reset, Resize and Generate."""
 
+import copy
 import random
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from calab.errors import CalabError
 from calab.formats.records import Pattern
+from calab.lab.drawings import Drawings
 from calab.lab.timeline import Timeline
 from calab.opening import Opening
 from calab.rules import library
-from calab.rules.generation import Named
+from calab.rules.generation import Named, is_rulestring
 from calab.rules.golly.building import UNNAMED
 from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.rules.settings import resolve
 from calab.space import Sides
+from calab.starts.inputs import palette_of
 from calab.starts.pictures import for_rule
 from calab.starts.provenance import is_called
 from calab.starts.spaces import rounded
@@ -26,6 +32,10 @@ FALLBACK_RULE = "life"
 """For a picture or an array, when no other rule is open."""
 SEEDS = 1_000_000
 """Reseed draws one that is short enough to note down."""
+
+
+class MissingRule(CalabError):
+    """A pattern names a rule that lies neither beside it nor in the library."""
 
 
 def blank_world() -> World:
@@ -47,9 +57,10 @@ def opening_of(pattern: Pattern, running: Rule, file: Path | None = None) -> Ope
     own = is_called(running, pattern.own_rule_name) and running is not BLANK and not _is_in_library(running)
     try:
         opening = Opening.of_pattern(pattern, file)
-    except CalabError:
+    except CalabError as error:
         if not own:
-            raise
+            is_missing = pattern.rule_name and not pattern.rule_text and not is_rulestring(pattern.rule_name)
+            raise MissingRule(error.cause) if is_missing else error from None
         return Opening(None, pattern, pattern.settings)
     if own and opening.named and opening.named.is_translation:
         return Opening(None, pattern, pattern.settings)
@@ -85,17 +96,26 @@ class Starter:
         adopt(timeline, opening.world(rule, size, self._seed, palette=palette))
 
     def generated(self, timeline: Timeline, rule: Rule) -> None:
-        """The world goes on under the new rule, unless that has another prologue or was typed with another grid."""
+        """The world goes on under the new rule, unless that has another grid, or is a file with another prologue."""
         running = timeline.world.rule
         if rule.path == running.path != UNNAMED:  # its grid was typed after its name, and is not in its text
             rule = replace(rule, grid=running.grid)
         if running is not BLANK and rule.prologue == running.prologue and rule.grid == running.grid:
             timeline.change(undoable=False).rule = rule
+        elif _are_akin(running, rule):
+            _reshape(timeline, lambda world: _under_another_rulestring(world, rule))
         else:
             self.open(timeline, Opening(None), rule)
 
-    def reset(self, timeline: Timeline) -> None:
-        adopt(timeline, timeline.world.restarted())
+    def reset(self, timeline: Timeline) -> str:
+        """To the last drawing, and from there to the start. Returns a remark if that leaves a choice."""
+        drawings = timeline.drawings
+        last = drawings.last
+        if not last or last.generation == drawings.origin or last.generation >= timeline.world.generation:
+            rewind(timeline)
+            return ""
+        timeline.replace(timeline.as_it_was(last), drawings=drawings)
+        return f"Back at what you drew in generation {last.generation:,}. Reset again for the start."
 
     def reseed(self, timeline: Timeline) -> None:
         seed = random.SystemRandom().randrange(SEEDS)
@@ -104,14 +124,19 @@ class Starter:
 
     def resize(self, timeline: Timeline, sides: Sides, keep_cells: bool, seed: int | None = None) -> None:
         """From the start, or with the present cells in the middle. Any that do not fit go, as Undo brings them back."""
-        old = timeline.world
-        if not keep_cells:
-            new = old.restarted(seed, sides)
-        elif seed is None:
-            new = old.resized(sides, crop=True)
+
+        def resized(world: World) -> World:
+            new = world.resized(sides, crop=True)
+            return new if seed is None else new.branch(seed)
+
+        first = timeline.drawings.first
+        if keep_cells:
+            _reshape(timeline, resized)
+        elif first and seed is None:
+            new = resized(timeline.as_it_was(first))
+            timeline.replace(new, drawings=Drawings(new.generation).and_now(new.snapshot()))
         else:
-            new = old.resized(sides, crop=True).branch(seed)
-        adopt(timeline, new)
+            adopt(timeline, timeline.world.restarted(seed, sides))
 
         width, height = sides
         self._size = (width, height) if width and height else None
@@ -145,7 +170,57 @@ def make_room(timeline: Timeline, width: int, height: int) -> None:
         return
     least = max(width, space.width or 1), max(height, space.height or 1)
     width, height = rounded(world.rule, space.edges, least)
-    adopt(timeline, world.resized((space.width and width, space.height and height)))
+    _reshape(timeline, lambda each: each.resized((space.width and width, space.height and height)))
+
+
+def rewind(timeline: Timeline) -> None:
+    """To the start, with whatever was drawn on that."""
+    origin, first, last = timeline.drawings
+    if first:
+        if last is not first:
+            timeline.on_leaving(timeline)
+        timeline.replace(timeline.as_it_was(first), drawings=Drawings(origin, first, first))
+    else:
+        adopt(timeline, timeline.world.restarted())
+
+
+def go_back_to(timeline: Timeline, generation: int) -> None:
+    """To that generation if the checkpoints reach it, or else to the start, from which it can be run to."""
+    now = timeline.world.generation
+    if generation >= now:
+        return
+    if timeline.reaches(generation):
+        timeline.step_back(now - generation)
+    else:
+        rewind(timeline)
+    if timeline.world.generation > generation:
+        raise CalabError(f"this world begins at generation {timeline.world.generation:,}")
+
+
+def _reshape(timeline: Timeline, change: Callable[[World], World]) -> None:
+    """Makes another world of the present one, and of its drawings likewise."""
+    drawings = timeline.drawings.changed(lambda snapshot: change(timeline.as_it_was(snapshot)).snapshot())
+    timeline.replace(change(timeline.world), timeline.world.rule is not BLANK, drawings)
+
+
+def _under_another_rulestring(world: World, rule: Rule) -> World:
+    """Cells keep their state numbers, and those that the new rule lacks become empty."""
+    numbers = world.rule.state_of
+    table = np.where(numbers < len(rule.prologue.states), rule.byte_of[numbers], 0).astype(np.uint8)
+    twin = copy.copy(world)
+    if twin.can_be_sparse:
+        twin.write_mosaic(twin.mosaic().mapped(table))
+    else:
+        twin.cells = table[twin.cells]
+    twin.rule = rule
+    twin.palette = palette_of("default", rule) if rule.palette is None else rule.palette.copy()
+    return twin
+
+
+def _are_akin(one: Rule, other: Rule) -> bool:
+    """Whether both are rulestrings for the same kind of space."""
+    same_kind = one.prologue.world_type.history == other.prologue.world_type.history
+    return one.path == other.path == UNNAMED and one.grid == other.grid and same_kind
 
 
 def _is_in_library(rule: Rule) -> bool:

@@ -10,6 +10,10 @@ from platformdirs import user_cache_path
 from calab import formats
 from calab.errors import CalabError
 from calab.formats.records import Pattern
+from calab.lab.looks import Look
+from calab.lab.shows import Scene, Show
+from calab.lab.starting import blank_world
+from calab.lab.tilings import SQUARES, tiling_of
 from calab.lab.views import thumbnail
 from calab.rules import library
 from calab.rules.generation import generate
@@ -31,7 +35,9 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
     if kind == library.PALETTES:
         picture = Pattern(np.arange(256, dtype=np.uint8).reshape(16, 16), palette=formats.read_palette(path))
     else:
-        if kind == library.RULES:
+        if kind == library.SHOWS:
+            world = next(Show(path).scenes(), Scene(blank_world(), "")).world
+        elif kind == library.RULES:
             world = World(path, threads=1)
             world.step(THUMBNAIL_GENERATION)
         else:
@@ -41,6 +47,9 @@ def make_thumbnail(kind: library.Kind, path: Path) -> Path:
             size = (None, None) if pattern.sparse else (width + 2, height + 2)
             world = World(_rule_for_colours(pattern, path), size, pattern=pattern, palette=colours)
         picture = thumbnail(world, 400)
+        if tiling_of(world.rule) is not SQUARES and max(world.size) <= 400:
+            pixels, palette = Look(2).draw(world)
+            picture = Pattern(pixels, palette=palette)
     target = thumbnail_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     formats.write_pattern(picture, target)

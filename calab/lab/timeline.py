@@ -1,13 +1,14 @@
 """Stepping back, and undo. Runs repeat exactly, noise included, so a few checkpoints and a replay reach any past."""
 
+import copy
 from collections.abc import Callable
 from math import inf
-from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, TypeVar
 
 from calab.errors import CalabError
-from calab.lab.recording import Recording
+from calab.lab.drawings import Drawings
+from calab.lab.recording import Take
 from calab.world import Snapshot, World
 
 MOST_BYTES = 256 << 20
@@ -25,6 +26,8 @@ class Moment(NamedTuple):
     world: World
     snapshot: Snapshot
     branch: int
+    drawings: Drawings
+    comments: tuple[str, ...]
 
 
 class Timeline:
@@ -35,8 +38,15 @@ class Timeline:
         self._checkpoints: list[Moment] = []
         self._undos: list[Moment] = []
         self._redos: list[Moment] = []
-        self.recording: Recording | None = None
-        self._every = 1
+        self.take: Take | None = None
+        """The film that is being recorded, or else the last."""
+        self.revision = 0
+        """Counts all that has changed the world, but for stepping forward."""
+        self.on_leaving: Callable[[Timeline], None] = lambda timeline: None
+        """Hears that the world is about to give way to another, which will not have its drawings."""
+        self._drawings = Drawings(world.generation)
+        self._just_drawn = False
+        """Whether the world as it stands is a drawing that `_drawings` has yet to get."""
         self._branch = 0
         """Counts the jumps in time. The checkpoints lead only to moments of the present branch."""
         self._credit = 0.0
@@ -52,44 +62,40 @@ class Timeline:
         world = self.world
         end = world.generation + count
         while world.generation < end:
-            next_frame = (world.generation // self._every + 1) * self._every
-            goal = min(end, next_frame) if self.recording else end
+            take = self.take if self.is_recording else None
+            goal = min(end, take.due(world.generation)) if take else end
             world.leap(goal - world.generation, seconds)
-            if world.generation == next_frame:
-                self._capture()
+            if take:
+                take.offer(world)
             if world.generation < goal or perf_counter() - began > seconds:
                 break
         self._credit -= perf_counter() - began
 
-    def _capture(self) -> None:
-        if self.recording:
-            try:
-                self.recording.capture(self.world)
-            except CalabError:
-                self.stop_recording()
-                raise
+    @property
+    def is_recording(self) -> bool:
+        return self.take is not None and not self.take.is_over
 
-    def record(self, path: Path, scale: int = 1, every: int = 1) -> None:
-        """Films the world from now on, at each generation that is a multiple of `every`."""
+    def record(self, take: Take) -> None:
+        """Films the world from now on."""
         self.stop_recording()
-        self.recording = Recording(self.world, path, scale)
-        self._every = every
-        self.recording.capture(self.world)
+        self.take = take
 
     def stop_recording(self) -> None:
-        if recording := self.recording:
-            self.recording = None
-            recording.close()
+        if self.take:
+            self.take.end()
 
-    def step_back(self) -> None:
+    def step_back(self, count: int = 1) -> None:
+        """By so many generations, or as far as there are any."""
         world = self.world
         rule = world.rule
-        target = world.generation - 1
+        target = max(world.generation - count, min(self._drawings.origin, world.generation - 1))
         earlier = [each for each in self._checkpoints if each.snapshot.generation <= target]
         if not earlier:
             raise CalabError("the history goes back no further")
+        self._note_drawing()
         self._checkpoints = earlier
         self._branch += 1
+        self.revision += 1
         world.restore(earlier[-1].snapshot)
         while (distance := target - world.generation) > 16:  # closing in makes the next steps back quick
             world.step(_most_of(distance))
@@ -98,25 +104,54 @@ class Timeline:
         world.rule = rule
         self._credit = 0
 
-    def edit(self, change: Callable[[World], Result], undoable: bool = True) -> Result:
+    def reaches(self, generation: int) -> bool:
+        """Whether `step_back` can go that far."""
+        return any(each.snapshot.generation <= generation for each in self._checkpoints)
+
+    def edit(self, change: Callable[[World], Result], undoable: bool = True, drawn: bool = True) -> Result:
         """An edit that is refused is no step of undo, and leaves what could be redone."""
         before = self._now() if undoable else None
+        if not drawn:
+            self._note_drawing()
         self._credit = 0  # a replay must never cross an edit
         result = change(self.world)
+        self.revision += 1
+        self._just_drawn = drawn
         if before:
             _keep(self._undos, before)
             self._redos.clear()
         return result
 
     def change(self, undoable: bool = True) -> World:
-        """The world, about to be edited. An `undoable` change begins a new step of undo."""
-        return self.edit(lambda world: world, undoable)
+        """The world, about to be changed, but not drawn on. An `undoable` change begins a new step of undo."""
+        return self.edit(lambda world: world, undoable, drawn=False)
 
-    def replace(self, world: World, undoable: bool = True) -> None:
-        """Goes on with another world. That can be undone too."""
+    def replace(self, world: World, undoable: bool = True, drawings: Drawings | None = None) -> None:
+        """Goes on with another world, which has no drawings unless it is given some. That can be undone too."""
+        if not (drawings and drawings.last):
+            self.on_leaving(self)
         self.change(undoable)
         self.world = world
         self._checkpoints = []
+        self._drawings = drawings or Drawings(world.generation)
+
+    @property
+    def drawings(self) -> Drawings:
+        self._note_drawing()
+        return self._drawings
+
+    def as_it_was(self, snapshot: Snapshot) -> World:
+        """A twin of the world at that moment, but under the present rule."""
+        twin = copy.copy(self.world)
+        twin.restore(snapshot)
+        twin.rule = self.world.rule
+        return twin
+
+    def _note_drawing(self, snapshot: Snapshot | None = None) -> None:
+        """Put off until something else happens, as a stroke is many edits."""
+        if self._just_drawn:
+            self._just_drawn = False
+            self._drawings = self._drawings.and_now(snapshot or self.world.snapshot())
 
     def undo(self) -> None:
         """Returns to just before the last edit, to its generation too. A rule changed live since then stays."""
@@ -128,6 +163,8 @@ class Timeline:
     def _move(self, source: list[Moment], other: list[Moment]) -> None:
         if not source:
             return
+        if source[-1].world is not self.world:
+            self.on_leaving(self)
         _keep(other, self._now())
         moment = source.pop()
         if moment.world is not self.world or moment.branch != self._branch or source is self._redos:
@@ -137,6 +174,9 @@ class Timeline:
         rule = self.world.rule
         self.world.restore(moment.snapshot)
         self.world.rule = rule
+        self.world.comments = moment.comments
+        self._drawings = moment.drawings
+        self.revision += 1
         self._credit = 0
         self._forget_future()
 
@@ -148,7 +188,9 @@ class Timeline:
         self._checkpoints = [each for each in self._checkpoints if each.snapshot.generation < self.world.generation]
 
     def _now(self) -> Moment:
-        return Moment(self.world, self.world.snapshot(), self._branch)
+        snapshot = self.world.snapshot()
+        self._note_drawing(snapshot)
+        return Moment(self.world, snapshot, self._branch, self._drawings, self.world.comments)
 
 
 def _most_of(distance: int) -> int:

@@ -1,21 +1,24 @@
 """Where names are looked up: the folders of CALAB_PATH, then the user's own library, then the stock one.
 
-A library folder holds its files directly, or in `rules/`, `patterns/`, `palettes/` and `evaluators/`.
+A library folder holds its files directly, or in `rules/`, `patterns/`, `palettes/`, `shows/` and `evaluators/`.
+Last come the folders that the user has added, with all their subfolders. These are other people's collections, so they
+never hide a name of the library's, and no Python is taken from them.
 """
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from calab import formats
-from calab.errors import CalabError, unknown
-from calab.formats import archive, jcc
-from calab.formats.files import as_text
-from calab.rules.languages import LANGUAGES, language_of
+from calab.errors import CalabError, in_file, unknown
+from calab.formats import archive, jcc, jss
+from calab.formats.files import as_text, replacing
+from calab.rules.languages import LANGUAGES, PYTHON, language_of
 from calab.rules.stock import STOCK as STOCK
 
 
@@ -23,7 +26,7 @@ class Kind(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
     beside: tuple[str, ...] = ()
-    """Those that a rule may take from its own folder: never Python, nor what is likely to be the rule's output."""
+    """Those that a rule or show may take from its own folder: never Python, nor what is likely to be output."""
 
     @property
     def folder(self) -> str:
@@ -33,7 +36,11 @@ class Kind(NamedTuple):
 _WITH_EVALUATOR_FILES = [language for language in LANGUAGES if language.holds_evaluator]
 _PATTERN_SUFFIXES = [suffix for suffix in reversed(formats.PATTERN_SUFFIXES) if suffix not in formats.HOMELY_SUFFIXES]
 
-RULES = Kind("rule", tuple(language.suffix for language in LANGUAGES))
+RULES = Kind(
+    "rule",
+    tuple(language.suffix for language in LANGUAGES),
+    beside=tuple(language.suffix for language in LANGUAGES if language.sandboxed),
+)
 PATTERNS = Kind("pattern", (*_PATTERN_SUFFIXES, ".gz"), beside=(".rle", ".cells", ".jcp"))
 PALETTES = Kind("palette", jcc.SUFFIXES, beside=jcc.SUFFIXES)
 EVALUATORS = Kind(
@@ -41,7 +48,11 @@ EVALUATORS = Kind(
     tuple(language.suffix for language in _WITH_EVALUATOR_FILES),
     beside=tuple(language.suffix for language in _WITH_EVALUATOR_FILES if language.sandboxed),
 )
-KINDS = (RULES, PATTERNS, PALETTES)
+SHOWS = Kind("show", (jss.SUFFIX,))
+KINDS = (RULES, PATTERNS, PALETTES, SHOWS)
+
+MOST_SUBFOLDERS = 1000
+"""Of a folder that is added. Each search for a name may go through them all."""
 
 
 def user_folder() -> Path:
@@ -68,6 +79,50 @@ def files(kind: Kind, beside: Path | None = None) -> Iterator[Path]:
         yield from _files_in(beside.parent, kind.beside)
     for folder in folders(kind):
         yield from _files_in(folder, kind.suffixes)
+    harmless = tuple(suffix for suffix in kind.suffixes if suffix != PYTHON.suffix)
+    for added in added_folders():
+        for folder in islice(_with_subfolders(added), MOST_SUBFOLDERS):
+            yield from _files_in(folder, harmless)
+
+
+def added_folders() -> list[Path]:
+    with suppress(OSError, CalabError):
+        return [Path(line) for line in as_text(_list_of_folders().read_bytes()).split("\n") if os.path.isabs(line)]
+    return []
+
+
+def add_folder(folder: str | PathLike[str]) -> None:
+    """From now on its patterns, palettes, shows and sandboxed rules are found by name, in scripts too."""
+    folder = Path(folder).expanduser().resolve()
+    if not folder.is_dir():
+        raise CalabError("this is not a folder", folder)
+    if next(islice(_with_subfolders(folder), MOST_SUBFOLDERS, None), None):
+        raise CalabError(f"it has over {MOST_SUBFOLDERS:,} subfolders. Add those that hold the patterns.", folder)
+    added = added_folders()
+    if not any(map(folder.is_relative_to, added)):
+        _keep_folders([*(each for each in added if not each.is_relative_to(folder)), folder])
+
+
+def remove_folder(folder: Path) -> None:
+    """From the library. Its files stay where they are."""
+    _keep_folders([each for each in added_folders() if each != folder])
+
+
+def _list_of_folders() -> Path:
+    return user_folder() / "folders.txt"
+
+
+def _keep_folders(added: list[Path]) -> None:
+    with in_file(user_folder()):
+        user_folder().mkdir(parents=True, exist_ok=True)
+    with replacing(_list_of_folders()) as file:
+        file.write("".join(f"{folder}\n" for folder in added).encode(errors="replace"))
+
+
+def _with_subfolders(root: Path) -> Iterator[Path]:
+    for folder, inner, _ in os.walk(root):
+        inner[:] = sorted(name for name in inner if not name.startswith("."))
+        yield Path(folder)
 
 
 def _files_in(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
@@ -82,7 +137,7 @@ def _files_in(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
                 yield folder / name
 
 
-def _name_of(path: Path) -> str:
+def name_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).stem
 
 
@@ -90,7 +145,7 @@ def contents(kind: Kind, beside: Path | None = None) -> dict[str, Path]:
     """Each name, in lower case, with the file that it stands for."""
     found: dict[str, Path] = {}
     for path in files(kind, beside):
-        found.setdefault(_name_of(path), path)
+        found.setdefault(name_of(path), path)
     return dict(sorted(found.items()))
 
 
@@ -99,7 +154,7 @@ def find(kind: Kind, name: str, beside: Path | None = None) -> Path:
     stem, suffix = os.path.splitext(name.lower())
     wanted = stem if suffix in kind.suffixes else name.lower()
     for path in files(kind, beside):
-        if _name_of(path) == wanted:
+        if name_of(path) == wanted:
             return path
     raise CalabError(unknown(kind.name, name, contents(kind, beside), "`calab list` shows the library."))
 
@@ -130,6 +185,8 @@ def description(kind: Kind, path: Path) -> str:
             return jcc.description(path.read_bytes())
         with path.open("rb") as file:
             text = as_text(file.read(1 << 20))
+        if kind is SHOWS:
+            return jss.description(text)
         if kind is PATTERNS:
             comment = re.search(r"^(?:#[CD] |!)(?!scale:|\(multi)(.+)", text, re.M)
             return comment[1] if comment else ""

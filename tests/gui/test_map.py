@@ -10,7 +10,8 @@ from support import picture, write
 
 import calab
 from calab import formats
-from calab.gui.colouring import PLANE_COLOURS, rgb
+from calab.gui.colouring import rgb
+from calab.lab.colours import PLANE_COLOURS
 
 
 def test_step_back_is_exact_with_noise(user):
@@ -145,7 +146,7 @@ def test_one_cell_stays_visible_from_afar_and_the_view_pans_and_zooms(user):
     user.until(lambda: (frame := user.window.map.frame) and frame.overview.shrink > 1 and frame.overview.union.any())
     near = [user.colour_at(2503 + dx, 1501 + dy) for dx in (-6, 0, 6) for dy in (-6, 0, 6)]
     assert max(green for _, green, _ in near) > 100
-    user.press(*"+" * 12)
+    user.press(*"+" * 11)
     user.drag((2500, 1500), (2505, 1500), button=Qt.MouseButton.RightButton)
     assert user.colour_at(2503, 1501) == user.session.facts.palette[1].tolist() != user.colour_at(2502, 1501)
     assert user.window.map.frame.overview.sample.size < 50_000

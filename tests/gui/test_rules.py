@@ -42,10 +42,15 @@ def test_a_new_function_keeps_the_cells_and_a_new_prologue_starts_again(user):
     before = user.look()
     user.retype("neighbours == 3", "neighbours in (3, 6)")
     user.press("F5")
+    assert user.session.running and "Generated life" in user.window.toast.text()
+    user.session.go_to(2)
+    user.until(lambda: not user.session.running and user.look(lambda world: world.generation) == 2)
     assert (user.look() == before).all() and user.session.facts.rule.table[0b111111] == 1
+    restarts = []
+    user.session.restarted.connect(lambda: restarts.append(user.session.facts.rule.prologue.worldtype))
     user.retype('palreq="default"', "worldtype=0")
     user.press("F5")
-    assert user.look(lambda world: (world.generation, world.rule.prologue.worldtype)) == (0, 0)
+    assert restarts == [0]
 
 
 def test_an_error_marks_its_line_while_the_old_rule_runs_on(user):
@@ -160,11 +165,13 @@ def test_text_is_recovered_after_a_crash(new_user):
 def test_a_saved_world_resumes_here_and_headless(user):
     user.open("sublime")
     user.press(".", ".", ".")
-    for title, name in [("Save world…", "w"), ("Export picture…", "p.png"), ("Export pattern…", "p.rle")]:
+    for title, name in [("Save world…", "w"), ("Export pattern…", "p.rle")]:
         user.answer(named(name))
         user.choose(title)
+    user.answer(lambda dialog: user.answer(named("p.png")))
+    user.choose("Export picture…")
     saved = calab.load("w.calab")
-    assert (np.array(Image.open("p.png").convert("RGB")) == saved.palette[user.look()]).all()
+    assert (np.array(Image.open("p.png").convert("RGB"))[::4, ::4] == saved.palette[user.look()]).all()
     user.open("life")
     drop = QMimeData()
     drop.setUrls([QUrl.fromLocalFile(Path("w.calab").absolute())])
@@ -213,8 +220,9 @@ def test_the_library_searches_and_opens(user):
     panel = user.window.library
     user.window.reveal(panel)
     user.bot.keyClicks(panel.search, "ZEBRA</b")
-    [item] = [each for each in map(panel.items.item, range(panel.items.count())) if not each.isHidden()]
-    user.until(lambda: Path(item.data(Qt.ItemDataRole.UserRole)) not in panel._wanted)
+    assert panel.items.count() == 1
+    item = panel.items.item(0)
+    user.until(lambda: panel._icons)
     assert item.icon().pixmap(104, 65).toImage().pixelColor(50, 30).green() > 200
     user.click(panel.items.viewport(), pos=panel.items.visualItemRect(item).center())
     user.until(lambda: user.session.running)
@@ -261,15 +269,20 @@ def test_the_real_window_on_a_real_x_server():
             server.terminate()
 
 
-def test_a_film_is_recorded_while_it_runs(user):
+def test_a_film_has_a_length_and_a_rate_and_says_when_it_is_saved(user):
+    def fill_in(dialog):
+        for box, value in zip(dialog.findChildren(QSpinBox), (3, 1, 20, 2), strict=True):
+            box.setValue(value)
+        user.answer(named("film.gif"))
+
     user.open("life", (20, 10))
-    user.answer(lambda dialog: (dialog.findChild(QSpinBox).setValue(3), user.answer(named("film.gif"))))
+    user.answer(fill_in)
     user.press("F9")
-    user.until(lambda: user.window.run_bar.record.isChecked() and user.window.map.frame.generation > 2)
-    user.press("Space", "F9")
+    user.until(lambda: "Saved film.gif" in user.window.toast.text())
     film = Image.open("film.gif")
-    film.seek(user.look(lambda world: world.generation))
-    assert film.n_frames == film.tell() + 1 and not user.window.run_bar.record.isChecked()
+    film.seek(19)
+    assert (film.n_frames, film.info["duration"], user.look(lambda world: world.generation)) == (20, 50, 38)
+    assert not user.window.run_bar.record.isChecked() and not user.session.running
     assert (np.array(film.convert("RGB"))[::3, ::3] == user.session.facts.palette[user.look()]).all()
 
 

@@ -1,8 +1,8 @@
 """Live plots of the population, planes, states and metrics; a histogram of states; and the period."""
 
 import copy
+import math
 import threading
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
@@ -32,10 +32,6 @@ Series = dict[str, tuple[str, list[float]]]
 """For each curve's name, its colour and its values."""
 
 
-def _count_if_small(world: World) -> Count | None:
-    return census.count(world) if census.is_small(world) else None
-
-
 def _twin_if_small(world: World) -> World | None:
     return copy.copy(world) if census.is_small(world) else None
 
@@ -45,7 +41,7 @@ class CensusPanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.counts: deque[Count] = deque(maxlen=MOST_POINTS)
+        self.counts: list[Count] = []
         self.plot: Plot | None = None
         self.view = widgets.with_properties(QComboBox(), accessibleName="What to plot")
         self.view.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -67,7 +63,10 @@ class CensusPanel(Panel):
         self._redraw.timeout.connect(self._draw)
         self._glance = QTimer(self, interval=2000)
         self._glance.timeout.connect(self._take_a_glance)
-        self.session.restarted.connect(self._forget)
+        self.session.restarted.connect(self.counts.clear)
+        self.session.edited.connect(self._forget_period)
+        self.setFocusProxy(self.view)
+        self.set_shown(False)
 
     def set_shown(self, shown: bool) -> None:
         if shown:
@@ -76,8 +75,8 @@ class CensusPanel(Panel):
             self.session.watch("census", census.count, self._add, 0)
             self._redraw.start()
             self._glance.start()
-        else:  # a small world is still counted, so that its plot has no gap
-            self.session.watch("census", _count_if_small if self.plot else None, self._add, 0.25)
+        else:  # so that the plot has the whole run when it is next seen
+            self.session.watch("census", census.quick_count, self._add, 0.1)
             self._redraw.stop()
             self._glance.stop()
 
@@ -97,18 +96,12 @@ class CensusPanel(Panel):
         for plot, stretch in ((self.plot, 2), (self.histogram, 1)):
             self._plots.addLayout(widgets.column((plot, 1), plot.legend, spacing=0), stretch)
 
-    def _forget(self) -> None:
-        self.counts.clear()
-        self._stop.set()
-        self._answered = False
-        self.period.setText("")
-
-    def _add(self, count: Count | None) -> None:
-        if count is None:
-            return
+    def _add(self, count: Count) -> None:
         while self.counts and self.counts[-1].generation >= count.generation:  # stepped back, or edited
             self.counts.pop()
         self.counts.append(count)
+        if len(self.counts) > MOST_POINTS:
+            self.counts[:] = census.thinned(self.counts, MOST_POINTS // 2)
         if self.isVisible() and not self._redraw.isActive():
             self._redraw.start()
 
@@ -137,20 +130,23 @@ class CensusPanel(Panel):
         return series
 
     def _state_series(self, last: Count) -> Series:
-        present = [state for state in range(1, 256) if last.states[state]]
+        present = [state for state in range(1, 256) if last.states[state] > 0]
         commonest = sorted(present, key=lambda state: -last.states[state])[:MOST_STATES]
         return {
-            f"state {state}": (self._colour(state), [count.states[state] for count in self.counts])
+            f"state {self.session.facts.rule.state_label(state)}": (
+                self._colour(state),
+                [count.states[state] for count in self.counts],
+            )
             for state in sorted(commonest)
         }
 
     def _metric(self, name: str) -> list[float]:
-        return [count.metrics.get(name, 0) for count in self.counts]
+        return [count.metrics.get(name, math.nan) for count in self.counts]
 
     def _draw_histogram(self, last: Count) -> None:
         from pyqtgraph import BarGraphItem
 
-        states = np.flatnonzero(last.states)
+        states = np.flatnonzero(last.states > 0)
         self.histogram.clear()
         if len(states):
             first = max(0, int(states[0]) - 1)
@@ -165,6 +161,15 @@ class CensusPanel(Panel):
         return theme.legible(QColor(*facts.palette[facts.rule.byte_of[state]].tolist()).name())
 
     # The period
+
+    def _forget_period(self) -> None:
+        """It was that of other cells, and so would any be that is still being looked for."""
+        self._stop.set()
+        self._stop = threading.Event()
+        self._searching = 0
+        self._answered = False
+        self.search_button.setText("Find period")
+        self.period.setText("")
 
     def _take_a_glance(self) -> None:
         if not (self._searching or self._answered):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
 
 from calab.gui import widgets
@@ -22,11 +22,23 @@ class Control(NamedTuple):
     show: Callable[[Value], None]
 
 
+class _Wheelless(QObject):
+    """Leaves the wheel to the page that scrolls."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Wheel:
+            return False
+        event.ignore()
+        return True
+
+
 def control_for(setting: Setting, change: Change) -> Control:
     """`change` is given a value, or the text of one."""
     make = {"switch": _switch, "choice": _choice}.get(setting.kind, _number)
     control = make(setting, change)
     control.input.setAccessibleName(setting.name)
+    control.input.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    control.input.installEventFilter(_Wheelless(control.input))
     return control
 
 
@@ -37,7 +49,7 @@ def _switch(setting: Setting, change: Change) -> Control:
 
 
 def _choice(setting: Setting, change: Change) -> Control:
-    menu = QComboBox()
+    menu = widgets.with_properties(QComboBox(), minimumWidth=60)
     menu.addItems([str(choice) for choice in setting.choices])
     menu.currentTextChanged.connect(change)
     return Control(menu, menu, lambda value: menu.setCurrentIndex(setting.choices.index(value)))
@@ -49,7 +61,6 @@ def _number(setting: Setting, change: Change) -> Control:
     step = _step(setting, most - least)
     slider = QSlider(Qt.Orientation.Horizontal)
     slider.setMaximum(round(min((most - least) / step, MOST_POSITIONS)))
-    slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     slider.setPageStep(max(1, slider.maximum() // 10))
     field = widgets.with_properties(QLineEdit(), maximumWidth=76, toolTip=setting.describe())
 

@@ -78,7 +78,7 @@ class InspectorPanel(Panel):
         elif self.session.facts.rule.code:
             lines.append("The evaluator decides what comes next.")
         else:
-            lines.append("This row is history: only the top one lives.")
+            lines.append("This row is history: only the bottom one lives.")
         if cell.outcomes:
             odds = [f"{_probability(value)} for state {rule.state_of[state]}" for state, value in cell.outcomes.items()]
             lines.append("probability " + ", ".join(odds))
@@ -90,10 +90,20 @@ class InspectorPanel(Panel):
             return
         around = self.inspection.around
         colours = self.desk.colouring.colours
-        side = min(area.width() / around.shape[1], area.height() / len(around))
+        tiling = self.session.facts.tiling
+        rows, columns = around.shape
+        cell = self.inspection.x, self.inspection.y
+        is_hexagon = tiling.shape == "hexagon"
+        side = min(area.width() / columns, area.height() / rows)
         for y, states in enumerate(around.tolist()):
             for x, state in enumerate(states):
-                box = QRectF(x * side, y * side, side, side).adjusted(1, 1, -1, -1)
+                across: float = x
+                if is_hexagon:  # each row slides as on the map, which leaves out the corners that are no neighbours
+                    there = tiling.middle_of(cell[0] + x - columns // 2, cell[1] + y - rows // 2)
+                    across = float(there[0] - tiling.middle_of(*cell)[0]) + columns // 2
+                if not 0 <= across <= columns - 1:
+                    continue
+                box = QRectF(across * side, y * side, side, side).adjusted(1, 1, -1, -1)
                 colour = QColor(*colours[state].tolist())
                 middle = (x, y) == (len(states) // 2, len(around) // 2)
                 painter.setPen(QPen(QColor(theme.current.accent), 2) if middle else QColor(theme.current.line))

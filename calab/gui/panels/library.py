@@ -1,24 +1,27 @@
-"""Browsing the rules, patterns and palettes of the library, the user's own among them."""
+"""Browsing the rules, patterns, palettes and shows of the library, the user's own among them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QListView, QListWidget, QListWidgetItem
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListView, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from calab.gui import colouring, widgets
 from calab.gui.panels.panel import Desk, Panel
-from calab.lab import thumbnails
+from calab.lab import catalogue, thumbnails
+from calab.lab.catalogue import Entry
 from calab.lab.worker import Worker
 from calab.rules import library
 
 THUMBNAIL = QSize(104, 65)
 THUMBNAIL_SECONDS = 20
 """A rule that takes longer goes without, for this time."""
-PATH = Qt.ItemDataRole.UserRole
-DESCRIPTION = Qt.ItemDataRole.UserRole + 1
+MOST_FOUND = 300
+HINT = "Click anything to open it.\nShift-click a pattern to stamp with it."
 
 
 class LibraryPanel(Panel):
@@ -26,105 +29,184 @@ class LibraryPanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.kind = widgets.with_properties(QComboBox(), accessibleName="Kind")
-        self.kind.addItems([kind.folder.capitalize() for kind in library.KINDS])
-        self.search = QLineEdit(placeholderText="Search names and descriptions", clearButtonEnabled=True)
+        self.shelf = widgets.with_properties(QComboBox(), accessibleName="Shelf", maxVisibleItems=30, minimumWidth=80)
+        self.shelf.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.search = QLineEdit(placeholderText="Search everything", clearButtonEnabled=True)
         self.search.setProperty("search", True)
         self.items = widgets.with_properties(
-            QListWidget(), viewMode=QListView.ViewMode.IconMode, iconSize=THUMBNAIL, frameShape=QFrame.Shape.NoFrame
+            QListWidget(), viewMode=QListView.ViewMode.IconMode, iconSize=THUMBNAIL, accessibleName="Library"
         )
         self.items.setMovement(QListView.Movement.Static)
         self.items.setResizeMode(QListView.ResizeMode.Adjust)
-        self.items.setGridSize(THUMBNAIL + QSize(10, 14 + self.fontMetrics().height()))
+        self.items.setGridSize(THUMBNAIL + QSize(14, 14 + self.fontMetrics().height()))
         self.items.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.description = widgets.label("Click anything to open it.", wrap=True, squeezable=True)
+        self.items.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.description = widgets.label(HINT, wrap=True, squeezable=True)
         self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.description.setFixedHeight(5 * self.fontMetrics().lineSpacing())
-        head = widgets.row(self.kind, (self.search, 1), margin=6)
+        self.description.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        add = widgets.icon_button("folder-plus-outline", "Add a folder to the library", self.add_folder)
+        head = widgets.row((self.shelf, 1), (self.search, 1), add, margin=6)
         self.setLayout(widgets.column(head, (self.items, 1), widgets.row(self.description, margin=8), spacing=0))
+        self.setFocusProxy(self.search)
 
+        self.entries: list[Entry] = []
+        """Those that are listed."""
+        self._shelves: dict[str, list[Entry]] = {}
+        self._icons: dict[Path, QIcon] = {}
+        """By the file of the thumbnail. One that could not be made is blank."""
         self._worker: Worker | None = None
         self._drawing = False
-        self._wanted: dict[Path, QListWidgetItem] = {}
-        """Items with no thumbnail yet."""
-        self.kind.currentIndexChanged.connect(lambda index: self._list())
-        self.search.textChanged.connect(lambda text: self._filter())
-        self.items.currentItemChanged.connect(lambda item, previous: self._describe(item))
-        self.items.itemClicked.connect(self._open)
-        enter = widgets.action(self, "Open", lambda: self._open(self.items.currentItem()), "Return")
-        self.items.addAction(enter)
-        enter.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._soon = QTimer(self, singleShot=True, interval=30)
+        self._soon.timeout.connect(self._draw_next)
+        self.shelf.activated.connect(lambda index: self._show_shelf())
+        self.search.textChanged.connect(lambda text: self._list())
+        self.items.currentRowChanged.connect(self._describe)
+        self.items.itemClicked.connect(lambda item: self._click())
+        self.items.customContextMenuRequested.connect(self._pop_up)
+        self.items.verticalScrollBar().valueChanged.connect(lambda value: self._soon.start())
+        self.items.verticalScrollBar().rangeChanged.connect(lambda least, most: self._soon.start())
+        self._add_keys()
 
-    @property
-    def _kind(self) -> library.Kind:
-        return library.KINDS[self.kind.currentIndex()]
+    def _add_keys(self) -> None:
+        def enter_list() -> None:
+            self.items.setFocus()
+            self.items.setCurrentRow(max(0, self.items.currentRow()))
+
+        for owner in (self.search, self.items):
+            _key(owner, "Open it", self._open, "Return", "Enter")
+            _key(owner, "Stamp with it", self._stamp, "Shift+Return")
+        _key(self.search, "To the list", enter_list, "Down")
 
     def set_shown(self, shown: bool) -> None:
         if shown:
-            self._list()
+            self.refresh()
 
     def finish(self) -> None:
-        self._wanted = {}
+        self._soon.stop()
+        self.entries = []
         if self._worker:
             self._worker.close()
 
+    def refresh(self) -> None:
+        shelves = catalogue.shelves()
+        if shelves != self._shelves:
+            self._shelves = shelves
+            title = self.shelf.currentText()
+            widgets.offer(self.shelf, list(shelves))
+            self.shelf.setCurrentText(title)
+            self.shelf.view().setMinimumWidth(self.shelf.view().sizeHintForColumn(0) + 30)
+            self._list()
+        self._soon.start()
+
+    def add_folder(self) -> None:
+        if not (folder := self.desk.files.add_folder()):
+            return
+        self.refresh()
+        root = folder.resolve()
+        within = {
+            title: count
+            for title, shelf in self._shelves.items()
+            if (count := sum(entry.path.is_relative_to(root) for entry in shelf))
+        }
+        self.session.told.emit(f"{folder.name} is in the library now, with {sum(within.values()):,} files.")
+        self.shelf.setCurrentText(next(iter(within), catalogue.START))
+        self._show_shelf()
+
+    def _show_shelf(self) -> None:
+        self.search.clear()
+        self._list()
+
     def _list(self) -> None:
-        kind = self._kind
-        scroll = self.items.verticalScrollBar().value()
-        self._wanted = {}
+        if text := self.search.text().strip():
+            self.entries = catalogue.search(chain(*self._shelves.values()), text)[:MOST_FOUND]
+        else:
+            self.entries = self._shelves.get(self.shelf.currentText(), [])
         self.items.clear()
-        contents = library.contents(kind)
-        for name, path in sorted(contents.items(), key=lambda entry: library.is_stock(entry[1])):
-            item = QListWidgetItem(name, self.items)
-            item.setData(PATH, str(path))
-            item.setData(DESCRIPTION, text := library.description(kind, path))
-            item.setToolTip(widgets.tip(text.partition("\n")[0]))
-            with suppress(OSError):
-                item.setIcon(self._icon(thumbnail := thumbnails.thumbnail_path(path)))
-                if not thumbnail.exists():
-                    self._wanted[path] = item
-        self._filter()
-        self.items.doItemsLayout()
-        self.items.verticalScrollBar().setValue(scroll)
+        blank = self._icon(None)
+        for entry in self.entries:
+            QListWidgetItem(blank, "▶ " + entry.name if entry.kind is library.SHOWS else entry.name, self.items)
+        self.description.setText(HINT if self.entries else "Nothing has all of those words.")
+        if text:
+            self.items.setCurrentRow(0)
+        self._soon.start()
 
-    def _filter(self) -> None:
-        words = self.search.text().lower().split()
-        for item in map(self.items.item, range(self.items.count())):
-            text = f"{item.text()} {item.data(DESCRIPTION)}".lower()
-            item.setHidden(not all(word in text for word in words))
-        self._draw_next()
+    # The present entry
 
-    def _describe(self, item: QListWidgetItem | None) -> None:
-        if item:
-            paragraphs = (" ".join(part.split()) for part in item.data(DESCRIPTION).split("\n\n"))
-            self.description.setText(" ".join(paragraphs) or item.data(PATH))
+    @property
+    def _entry(self) -> Entry | None:
+        row = self.items.currentRow()
+        return self.entries[row] if 0 <= row < len(self.entries) else None
 
-    def _open(self, item: QListWidgetItem | None) -> None:
-        if item:
-            runs = self._kind is library.RULES
-            self.desk.files.open(Path(item.data(PATH)), run=True if runs else None, remember=False)
+    def _describe(self, row: int) -> None:
+        if entry := self._entry:
+            text = " ".join(entry.description[:2000].split()) or str(entry.path)
+            self.description.setText(text)
+            self.description.setToolTip(widgets.tip(text))
+
+    def _click(self) -> None:
+        if QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._stamp()
+        else:
+            self._open()
+
+    def _open(self) -> None:
+        if entry := self._entry:
+            self.items.setFocus()  # from the search, into which Space would be typed
+            runs = {library.RULES: True, library.PATTERNS: False}.get(entry.kind)
+            self.desk.files.open(entry.path, run=runs, remember=False)
+
+    def _stamp(self) -> None:
+        if (entry := self._entry) and entry.kind is library.PATTERNS:
+            self.desk.files.stamp(entry.path, self.desk.drawing.hold)
+
+    def _pop_up(self, point: QPoint) -> None:
+        if not (entry := self._entry):
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Open", self._open)
+        if entry.kind is library.PATTERNS:
+            menu.addAction("Use as a stamp", self._stamp)
+        for folder in filter(entry.path.is_relative_to, library.added_folders()):
+            title = f"Take {folder.name} out of the library".replace("&", "&&")
+            menu.addAction(title, partial(self._remove, folder))
+        menu.popup(self.items.viewport().mapToGlobal(point))
+
+    def _remove(self, folder: Path) -> None:
+        self.session.read(lambda world: library.remove_folder(folder), lambda _: self.refresh())
+
+    # Thumbnails
 
     def _draw_next(self) -> None:
-        """One thumbnail at a time, those in sight first, in a process that yields to everything else."""
-        if self._drawing or not self._wanted or not self.isVisible():
-            return
+        """Of those in sight. New ones are made one at a time, in a process that yields to everything else."""
         sight = self.items.viewport().rect()
-        path = max(self._wanted, key=lambda path: self.items.visualItemRect(self._wanted[path]).intersects(sight))
-        self._worker = self._worker or Worker(background=True)
-        self._drawing = True
-        job = self._worker.submit(thumbnails.make_thumbnail, self._kind, path, seconds=THUMBNAIL_SECONDS)
-        self.session.when_done(job, partial(self._drawn, path), partial(self._drawn, path))
+        for row, entry in enumerate(self.entries if self.isVisible() else []):
+            item = self.items.item(row)
+            if self.items.visualItemRect(item).intersects(sight):
+                item.setToolTip(widgets.tip(f"{entry.kind.name}: " + entry.description.partition("\n")[0][:200]))
+                with suppress(OSError):
+                    self._illustrate(item, entry)
 
-    def _drawn(self, path: Path, outcome: Path | BaseException) -> None:
+    def _illustrate(self, item: QListWidgetItem, entry: Entry) -> None:
+        thumbnail = thumbnails.thumbnail_path(entry.path)
+        if thumbnail not in self._icons and thumbnail.exists():
+            self._icons[thumbnail] = self._icon(thumbnail)
+        if thumbnail in self._icons:
+            item.setIcon(self._icons[thumbnail])
+        elif not self._drawing:
+            self._worker = self._worker or Worker(background=True)
+            self._drawing = True
+            job = self._worker.submit(thumbnails.make_thumbnail, entry.kind, entry.path, seconds=THUMBNAIL_SECONDS)
+            self.session.when_done(job, partial(self._drawn, thumbnail), partial(self._drawn, thumbnail))
+
+    def _drawn(self, thumbnail: Path, outcome: Path | BaseException) -> None:
         self._drawing = False
-        if (item := self._wanted.pop(path, None)) and isinstance(outcome, Path):
-            item.setIcon(self._icon(outcome))
-            self.items.doItemsLayout()  # or a filtered list goes on taking clicks where the item used to be
+        self._icons[thumbnail] = self._icon(outcome if isinstance(outcome, Path) else None)
         self._draw_next()
 
-    def _icon(self, thumbnail: Path) -> QIcon:
+    def _icon(self, thumbnail: Path | None) -> QIcon:
         ratio = self.devicePixelRatioF()
-        picture = QPixmap(thumbnail)
+        picture = QPixmap(thumbnail) if thumbnail else QPixmap()
         tile = QPixmap(THUMBNAIL * ratio)
         tile.fill(colouring.NIGHT)
         if not picture.isNull():
@@ -136,3 +218,9 @@ class LibraryPanel(Panel):
         icon = QIcon(tile)
         icon.addPixmap(tile, QIcon.Mode.Selected)  # untinted
         return icon
+
+
+def _key(owner: QWidget, title: str, trigger: Callable[[], object], *keys: str) -> None:
+    action = widgets.action(owner, title, trigger, *keys)
+    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    owner.addAction(action)

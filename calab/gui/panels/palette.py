@@ -93,7 +93,7 @@ class _Swatches(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         state = self._state_at(event.position())
-        self.setToolTip(f"State {state}")
+        self.setToolTip(widgets.tip(f"State {self._desk.session.facts.rule.state_label(state)}"))
         if event.buttons():
             self._ends = (self._ends[0], state)
             self.update()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -41,6 +42,11 @@ class Panel(QWidget):
 
     def set_shown(self, shown: bool) -> None:
         """Unless it keeps a history, a panel watches the world only while it can be seen."""
+
+    def take_focus(self) -> None:
+        """Its focus proxy does, or else its first control."""
+        controls = [each for each in self.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        (self.focusProxy() or next(filter(QWidget.isVisible, controls), self)).setFocus()
 
     def finish(self) -> None:
         """The window is closing."""

@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QTransform
+from PySide6.QtWidgets import QInputDialog, QMenu, QToolButton, QWidget
 
+from calab.engine.automaton import planes_used
 from calab.gui import colouring, theme, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.lab import planes
+from calab.lab.colours import plane_palette
 from calab.lab.views import Overview, whole
 from calab.world import World
 
@@ -23,19 +25,56 @@ def _look(world: World) -> Overview:
 
 
 class PlanesPanel(Panel):
+    """Those that the cells have never used are folded away."""
+
     title = "Planes"
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.cards = [PlaneCard(desk, plane) for plane in range(8)]
-        self.setLayout(widgets.row(*((card, 1) for card in self.cards), margin=8))
+        self.fold = widgets.with_properties(
+            QToolButton(), checkable=True, toolTip="Show or fold away the unused planes"
+        )
+        self.fold.toggled.connect(lambda unfolded: self._show_cards())
+        self._used = 1
+        self._chosen: int | None = None
+        row = widgets.row(*((card, 100) for card in self.cards), self.fold, widgets.STRETCH, spacing=8)
+        row.setContentsMargins(8, 0, 8, 5)
+        self.setLayout(row)
+        self.session.opened.connect(self._forget)
+        self._show_cards()
 
     def set_shown(self, shown: bool) -> None:
         self.session.watch("planes", _look if shown else None, self._show, 0.08)
 
+    def choose(self, chosen: int | None) -> None:
+        """The mask of the only planes to show, with no buttons. None returns to those that are used."""
+        self._chosen = chosen
+        self._show_cards()
+
+    def _forget(self) -> None:
+        self._used = 1
+        self._show_cards()
+        self.set_shown(self.isVisible())
+
     def _show(self, seen: Overview) -> None:
+        used = self._used | planes_used(seen.sample) | (0 if seen.union is None else planes_used(seen.union))
+        if used != self._used:
+            self._used = used
+            self._show_cards()
         for card in self.cards:
-            card.thumbnail.show_plane(seen)
+            card.thumbnail.show_plane(seen, upside_down=self.session.facts.tiling.pitch < 0)
+
+    def _show_cards(self) -> None:
+        is_chosen = self._chosen is not None
+        usual = 255 if self.fold.isChecked() else self._used
+        shown = usual if self._chosen is None else self._chosen
+        for plane, card in enumerate(self.cards):
+            card.setVisible(bool(shown >> plane & 1))
+            card.set_large(is_chosen)
+        unused = 8 - self._used.bit_count()
+        self.fold.setText("◂ fold" if self.fold.isChecked() else f"{unused} unused ▸")
+        self.fold.setVisible(bool(unused) and not is_chosen)
 
 
 class PlaneCard(QWidget):
@@ -51,11 +90,17 @@ class PlaneCard(QWidget):
         self.more = widgets.icon_button("dots-horizontal", f"Change plane {plane}", self._pop_up)
         for button in (self.eye, self.solo, self.more):
             button.setIconSize(QSize(13, 13))
-            button.setFixedSize(19, 20)
+            button.setFixedSize(19, 17)
+            button.setStyleSheet("padding: 0")
         self.menu = self._make_menu()
-        buttons = widgets.row(self.eye, self.solo, widgets.STRETCH, self.more, spacing=0)
-        self.setLayout(widgets.column(self.name, self.thumbnail, buttons, spacing=2))
+        self._buttons = widgets.holding(widgets.column(self.eye, self.solo, self.more, spacing=0))
+        self.setLayout(widgets.column(self.name, widgets.row((self.thumbnail, 1), self._buttons, spacing=1), spacing=1))
         desk.colouring.changed.connect(self._follow)
+
+    def set_large(self, large: bool) -> None:
+        self._buttons.setVisible(not large)
+        self.setMaximumWidth(220 if large else 124)
+        self.thumbnail.setFixedHeight(130 if large else 52)
 
     def _make_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -88,8 +133,11 @@ class PlaneCard(QWidget):
         self._name_it()
 
     def _name_it(self) -> None:
+        metrics = self.name.fontMetrics()
         text = f"{self._plane}  {self._desk.session.facts.rule.plane_labels[self._plane]}"
-        self.name.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width()))
+        if metrics.horizontalAdvance(f"plane {text}") < self.width():
+            text = f"plane {text}"
+        self.name.setText(metrics.elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
 
     def _follow(self) -> None:
         visible = self._desk.colouring.visible
@@ -107,25 +155,24 @@ class _Thumbnail(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._colouring = desk.colouring
         self._plane = plane
-        self._colours = colouring.plane_palette()[np.arange(256) & 1 << plane]
+        self._colours = plane_palette()[np.arange(256) & 1 << plane]
         self.picture = QImage()
         self._seen: tuple[tuple[int, ...], bytes] | None = None
-        self.setMinimumWidth(48)
+        self.setMinimumWidth(32)
 
     def solo(self) -> None:
         alone = 1 << self._plane
         self._colouring.set_visible(255 if self._colouring.visible == alone else alone)
 
-    def show_plane(self, seen: Overview) -> None:
+    def show_plane(self, seen: Overview, upside_down: bool) -> None:
         parts = [seen.sample] if seen.union is None else [seen.sample, seen.union]
         bits = seen.sample.shape, b"".join((part & 1 << self._plane).tobytes() for part in parts)
         if bits != self._seen:  # most planes of most rules never change
             self._seen = bits
             self.picture = colouring.shrunk_image(seen.sample, seen.union, self._colours)
+            if upside_down:
+                self.picture = self.picture.transformed(QTransform.fromScale(1, -1))
             self.update()
-
-    def resizeEvent(self, event: object) -> None:
-        self.setFixedHeight(min(round(self.width() * 5 / 8), 110))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.solo()

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QProgressBar
 from calab.errors import CalabError
 from calab.gui import theme, widgets
 from calab.gui.editor import Editor
+from calab.gui.find_bar import FindBar
 from calab.gui.panels.panel import Desk, Panel
+from calab.lab.generating import report_on
 from calab.rules.generation import Named
 
 
@@ -26,15 +28,19 @@ class RulePanel(Panel):
         self._slow.timeout.connect(lambda: self._show_busy(True))
         self.alert = widgets.Alert()
         self.alert.message.setFont(theme.mono())
+        self.finder = FindBar(editor)
+        editor.wants_to_find.connect(self.finder.open)
+        self.setFocusProxy(editor)
         head = widgets.row(
             (self.name, 1),
+            widgets.icon_button("magnify", "Find (Ctrl+F)", self.finder.open),
             widgets.icon_button("folder-open-outline", "Open a file", desk.files.choose_and_open),
             widgets.icon_button("content-save-outline", "Save the rule", desk.document.save),
             self.cancel_button,
             self.generate_button,
             margin=6,
         )
-        self.setLayout(widgets.column(head, self._busy, (editor, 1), self.alert, spacing=0))
+        self.setLayout(widgets.column(head, self._busy, (editor, 1), self.finder, self.alert, spacing=0))
         self._show_busy(False)
         desk.document.changed.connect(self._show_name)
         desk.document.reloaded.connect(self.generate)
@@ -45,7 +51,11 @@ class RulePanel(Panel):
         document = self.desk.document
         if (document.source is not None or document.on_disk) and self.desk.files.may_generate():
             self.session.noticed.emit("")
-            self.session.generate(Named(document.source, document.path))
+            self.session.generate(Named(document.source, document.path), self._run)
+
+    def _run(self, result: None) -> None:
+        self.session.read(report_on, self.session.told.emit)
+        self.session.set_running(True)
 
     def _show_name(self) -> None:
         document = self.desk.document

@@ -1,4 +1,4 @@
-// A tour of calab, in three minutes.
+// A tour of calab, in two minutes.
 //
 // Seven worlds, and how to steer, draw on and change each of them.
 top
@@ -81,6 +81,6 @@ run 8000
 speed 30
 banner 0
 <h1>Now it is your turn</h1>
-<p>Press Esc. The Library has ninety rules, File ▸ New rule starts one of your own, and F1 opens the manual.</p>
+<p>Esc leaves the tour. The Library has many more, File ▸ New rule starts one of your own, and F1 opens the manual.</p>
 --
 stop

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QDesktopServices, QImageReader, QKeySequence, QTextCursor, QTextDocument
+from PySide6.QtGui import QAction, QDesktopServices, QImage, QKeySequence, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QMenu, QPlainTextEdit, QTextBrowser, QWidget
 
 from calab.gui import theme, widgets
@@ -79,7 +79,13 @@ class Manual(QDialog):
                 cursor.setBlockFormat(layout)
             cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
             if (picture := cursor.charFormat().toImageFormat()).isValid():
-                picture.setWidth(min(PICTURE_WIDTH, QImageReader(str(DOCS / picture.name())).size().width()))
+                image = QImage(DOCS / picture.name())
+                width = min(PICTURE_WIDTH, image.width())
+                scaled = image.scaledToWidth(
+                    round(width * self.devicePixelRatioF()), Qt.TransformationMode.SmoothTransformation
+                )
+                document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), scaled)
+                picture.setWidth(width)
                 cursor.setCharFormat(picture)
         self.text.moveCursor(QTextCursor.MoveOperation.Start)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from calab.errors import CalabError
@@ -58,13 +58,13 @@ class ShowBar(QWidget):
             widgets.action(self, "Back in the show", self.back, "PgUp"),
             widgets.action(self, "Next in the show", self.next, "PgDown"),
         ]
-        buttons = widgets.row(
+        controls = [
             widgets.icon_button("skip-previous", "Back (Page Up)", self.back),
             self.pause_button,
             widgets.icon_button("skip-next", "Next (Page Down)", self.next),
             widgets.icon_button("close", "End the show (Esc)", self.end),
-            spacing=0,
-        )
+        ]
+        buttons = widgets.row(*(widgets.with_properties(each, iconSize=QSize(24, 24)) for each in controls), spacing=0)
         banner = widgets.column(self.heading, (self.words, 1), spacing=2)
         self.setLayout(widgets.row((banner, 1), widgets.column(buttons, self.position, widgets.STRETCH), margin=10))
         self._session.arrived.connect(self._arrive)

@@ -74,7 +74,7 @@ Count = Annotated[int, Between(0, 4)]
 # stuck: A block with this many particles stands still
 @rule(worldtype=13, ocodereq="margolus", patreq="square")
 def mine(cw, ccw, opp, row, column, oldstate,
-         *, stuck: Count = 4):
+         *, stuck: Count = 3):
     # cw, ccw and opp are the other cells of the block.
     here, cw, ccw, opp = oldstate & 1, cw & 1, ccw & 1, opp & 1
     if here + cw + ccw + opp == stuck:

@@ -84,7 +84,11 @@ class Workbench(QMainWindow):
         self.lower_tabs = _tabs(*self.panels.values())
         self._under_map = widgets.Slot(self.planes)
         above = [self.run_bar, self.draw_bar, self.show_bar, self.alert]
-        below = [self.legend, self._under_map, self.presentation]
+        below: list[widgets.Item] = [
+            widgets.row((self.legend, 1), self.planes.fold_holder),
+            self._under_map,
+            self.presentation,
+        ]
         stage = widgets.holding(widgets.column(*above, (self.map, 1), *below, spacing=0))
         self._side = _splitter(Qt.Orientation.Vertical, {self.upper_tabs: 520, self.lower_tabs: 230}, stretch=0)
         self._both = _splitter(Qt.Orientation.Horizontal, {self._side: 570, stage: 800}, stretch=1)
@@ -150,6 +154,7 @@ class Workbench(QMainWindow):
         suited = [panel for panel in self.panels.values() if panel.suits(self.session.facts)]
         under_map = next((panel.under_map for panel in suited if panel.under_map), None)
         self._under_map.fill(under_map)
+        self.planes.fold_holder.setVisible(not under_map)
         self.legend.setVisible(not under_map or self.colouring.layer is not None)
         self.draw_bar.pen_slot.fill(next((panel.pen for panel in suited if panel.pen), None))
 

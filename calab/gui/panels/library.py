@@ -14,7 +14,7 @@ from calab.gui import colouring, widgets
 from calab.gui.panels.panel import Desk, Panel
 from calab.lab import catalogue, thumbnails
 from calab.lab.catalogue import Entry
-from calab.lab.worker import Worker
+from calab.lab.worker import Cancelled, Worker
 from calab.rules import library
 
 THUMBNAIL = QSize(104, 65)
@@ -55,7 +55,8 @@ class LibraryPanel(Panel):
         self._icons: dict[Path, QIcon] = {}
         """By the file of the thumbnail. One that could not be made is blank."""
         self._worker: Worker | None = None
-        self._drawing = False
+        self._drawing: Entry | None = None
+        """The one whose thumbnail is being made."""
         self._soon = QTimer(self, singleShot=True, interval=30)
         self._soon.timeout.connect(self._draw_next)
         self.shelf.activated.connect(lambda index: self._show_shelf())
@@ -180,6 +181,8 @@ class LibraryPanel(Panel):
     def _draw_next(self) -> None:
         """Of those in sight. New ones are made one at a time, in a process that yields to everything else."""
         sight = self.items.viewport().rect()
+        if self._worker and self._drawing and self._drawing not in self.entries:  # a slow one must not hold these up
+            self._worker.cancel()
         for row, entry in enumerate(self.entries if self.isVisible() else []):
             item = self.items.item(row)
             if self.items.visualItemRect(item).intersects(sight):
@@ -195,13 +198,14 @@ class LibraryPanel(Panel):
             item.setIcon(self._icons[thumbnail])
         elif not self._drawing:
             self._worker = self._worker or Worker(background=True)
-            self._drawing = True
+            self._drawing = entry
             job = self._worker.submit(thumbnails.make_thumbnail, entry.kind, entry.path, seconds=THUMBNAIL_SECONDS)
             self.session.when_done(job, partial(self._drawn, thumbnail), partial(self._drawn, thumbnail))
 
     def _drawn(self, thumbnail: Path, outcome: Path | BaseException) -> None:
-        self._drawing = False
-        self._icons[thumbnail] = self._icon(outcome if isinstance(outcome, Path) else None)
+        self._drawing = None
+        if not isinstance(outcome, Cancelled):
+            self._icons[thumbnail] = self._icon(outcome if isinstance(outcome, Path) else None)
         self._draw_next()
 
     def _icon(self, thumbnail: Path | None) -> QIcon:

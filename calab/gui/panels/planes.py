@@ -15,13 +15,14 @@ from calab.gui.panels.panel import Desk, Panel
 from calab.lab import planes
 from calab.lab.colours import plane_palette
 from calab.lab.views import Overview, whole
+from calab.rules.record import Rule
 from calab.world import World
 
 THUMBNAIL_CELLS = 160
 
 
-def _look(world: World) -> Overview:
-    return whole(world, THUMBNAIL_CELLS, noise=True, odd=True)
+def _look(world: World) -> tuple[Rule, Overview]:
+    return world.rule, whole(world, THUMBNAIL_CELLS, noise=True, odd=True)
 
 
 class PlanesPanel(Panel):
@@ -32,16 +33,17 @@ class PlanesPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.cards = [PlaneCard(desk, plane) for plane in range(8)]
-        self.fold = widgets.with_properties(
-            QToolButton(), checkable=True, toolTip="Show or fold away the unused planes"
-        )
+        self.fold = widgets.with_properties(QToolButton(), checkable=True, text="all 8 planes")
         self.fold.toggled.connect(lambda unfolded: self._show_cards())
         self._used = 1
+        self._prologue = self.session.facts.rule.prologue
         self._chosen: int | None = None
-        row = widgets.row(*((card, 100) for card in self.cards), self.fold, widgets.STRETCH, spacing=8)
+        row = widgets.row(*((card, 100) for card in self.cards), widgets.STRETCH, spacing=8)
         row.setContentsMargins(8, 0, 8, 5)
         self.setLayout(row)
-        self.session.opened.connect(self._forget)
+        self.session.restarted.connect(self._forget)
+        self.fold_holder = widgets.holding(widgets.row(self.fold))
+        """For the window to place where it takes no room of its own."""
         self._show_cards()
 
     def set_shown(self, shown: bool) -> None:
@@ -53,11 +55,17 @@ class PlanesPanel(Panel):
         self._show_cards()
 
     def _forget(self) -> None:
-        self._used = 1
-        self._show_cards()
+        """On a Reset they stay, so that the map keeps its size."""
+        if (prologue := self.session.facts.rule.prologue) != self._prologue:
+            self._prologue = prologue
+            self._used = 1
+            self._show_cards()
         self.set_shown(self.isVisible())
 
-    def _show(self, seen: Overview) -> None:
+    def _show(self, look: tuple[Rule, Overview]) -> None:
+        rule, seen = look
+        if rule.prologue != self.session.facts.rule.prologue:  # it was taken of the world before
+            return
         used = self._used | planes_used(seen.sample) | (0 if seen.union is None else planes_used(seen.union))
         if used != self._used:
             self._used = used
@@ -67,14 +75,13 @@ class PlanesPanel(Panel):
 
     def _show_cards(self) -> None:
         is_chosen = self._chosen is not None
-        usual = 255 if self.fold.isChecked() else self._used
+        worth_a_look = self._used if self._used != 1 else 0  # plane 0 alone is the map again
+        usual = 255 if self.fold.isChecked() else worth_a_look
         shown = usual if self._chosen is None else self._chosen
         for plane, card in enumerate(self.cards):
             card.setVisible(bool(shown >> plane & 1))
             card.set_large(is_chosen)
-        unused = 8 - self._used.bit_count()
-        self.fold.setText("◂ fold" if self.fold.isChecked() else f"{unused} unused ▸")
-        self.fold.setVisible(bool(unused) and not is_chosen)
+        self.fold.setVisible(worth_a_look != 255 and not is_chosen)
 
 
 class PlaneCard(QWidget):

@@ -72,7 +72,7 @@ Count = Annotated[int, Between(0, 4)]
 
 
 # stuck: A block with this many particles stands still
-@rule(worldtype=13, ocodereq="margolus", patreq="square")
+@rule(worldtype=13, ocodereq="margolus", patreq="bigant")
 def mine(cw, ccw, opp, row, column, oldstate,
          *, stuck: Count = 3):
     # cw, ccw and opp are the other cells of the block.

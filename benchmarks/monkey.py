@@ -1,4 +1,4 @@
-"""Drives the app with random clicks, keys, loads and Generates. Usage: monkey.py [MINUTES] [SEED]
+"""Drives the app with random clicks, keys, loads, Generates, shows and exports. Usage: monkey.py [MINUTES] [SEED]
 
 It exits with 1 after any exception or hang, and prints the memory in use each minute.
 """
@@ -10,12 +10,13 @@ import sys
 import tempfile
 import time
 import traceback
+from pathlib import Path
 
 import psutil
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLineEdit, QMessageBox, QWidget
 from window import wait
 
 from calab.gui.window import MainWindow
@@ -34,8 +35,11 @@ KEYS = [
     "Del",
     "Esc",
     "F5",
-    "Down",
+    *("Down", "Up", "Left", "Shift+Right", "Return", "Shift+Return", "PgDown", "PgUp"),
+    *("Ctrl+N", "Ctrl+Shift+N", "Ctrl+R", "Ctrl+G", "Ctrl+1", "Ctrl+2", "F3", "F11"),
 ]
+RULESTRINGS = ["B2/S34H", "R1,C0,S3-5,B4,NL", "W110", "B0/S", "345/2/4", "B3/S23:T40,0", "B2/S2H:T0,0", "B36/S23"]
+TYPED = ["0", "7", "300", "2^12", "x"]
 SIZES = [(1, 1), (2, 2), (64, 3), (320, 200), (640, 400), (1500, 1000), (None, None), (None, 16)]
 ON_THE_PLANE = ["gosper_gun", "acorn", "glider", "simkin_gun"]
 # These would end the run, or start other programs.
@@ -48,8 +52,21 @@ def close_dialogs(rng):
     dialog = QApplication.activeModalWidget()
     if isinstance(dialog, QMessageBox):
         rng.choice(dialog.buttons()).click()
+    elif isinstance(dialog, QFileDialog):
+        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave and rng.random() < 0.5:
+            name = Path(os.environ["XDG_DATA_HOME"], f"{rng.getrandbits(40)}.{dialog.defaultSuffix()}")
+            dialog.findChild(QLineEdit).setText(str(name))
+            dialog.accept()
+        else:
+            dialog.reject()
     elif dialog:
-        dialog.accept() if rng.random() < 0.5 and not isinstance(dialog, QFileDialog) else dialog.reject()
+        if isinstance(dialog, QInputDialog) and dialog.inputMode() == QInputDialog.InputMode.TextInput:
+            dialog.setTextValue(rng.choice(TYPED))
+        dialog.accept() if rng.random() < 0.5 else dialog.reject()
+    elif rng.random() < 0.1:  # the manual, the keys and the comments
+        for each in QApplication.topLevelWidgets():
+            if isinstance(each, QDialog):
+                each.close()
 
 
 def act(window, rng, files):
@@ -68,6 +85,16 @@ def act(window, rng, files):
     elif roll < 0.8:
         window.activateWindow()
         QTest.keySequence(window.focusWidget() or window, rng.choice(KEYS).replace(" ", "Space"))
+    elif roll < 0.81:
+        window.editor.setPlainText(rng.choice(RULESTRINGS))
+        window.editor.document().setModified(True)
+        window.rule.generate()
+    elif roll < 0.82:
+        window.files.stamp(rng.choice([*library.files(library.PATTERNS)]), window.drawing.hold)
+    elif roll < 0.825:
+        window.files.open(rng.choice([*library.files(library.SHOWS)]))
+    elif roll < 0.83:
+        window.run_bar.stride.setValue(rng.choice([1, 1, 2, 50]))
     elif roll < 0.91:
         offered = [each for each in window.findChildren(QAction) if isinstance(each.parent(), QWidget)]
         rng.choice([each for each in offered if each.text() not in SPARED]).trigger()
@@ -95,7 +122,7 @@ if __name__ == "__main__":
         application = QApplication([])
         main = MainWindow(Worker())
         main.show()
-        main.files.begin("brain", run=True)
+        main.begin(None)
         closer = QTimer(interval=40)
         closer.timeout.connect(lambda: close_dialogs(rng))
         closer.start()

@@ -1,6 +1,6 @@
 """The app on the present display: frames, speed beside headless, start-up and Generate, and the open plane.
 
-`--plane [PATTERN...]` runs only the last, with more patterns if any are given. `--soak` runs ten minutes instead.
+`--delays`, `--frames` and `--plane [PATTERN...]` each run one part. `--soak` runs ten minutes instead.
 """
 
 import os
@@ -26,6 +26,7 @@ from calab.rules import library
 
 SIZES = {
     **dict.fromkeys(("life", "sublime"), ((320, 200), (1024, 1024), (8192, 8192))),
+    "snowflake": ((320, 200),),
     "forest": ((320, 200), (2048, 2048)),
     "hollow": ((48, 32), (512, 512)),
 }
@@ -182,7 +183,8 @@ if __name__ == "__main__":
         main = MainWindow(Worker())
         main.resize(1280, 800)
         main.show()
-        chosen = [part for part in (soak, plane) if f"--{part.__name__}" in sys.argv]
+        chosen = [part for part in (soak, delays, frames, plane) if f"--{part.__name__}" in sys.argv]
         for part in chosen or [delays, frames, plane]:
             part(main)
+        main.editor.document().setModified(False)
         main.close()

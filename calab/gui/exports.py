@@ -138,6 +138,8 @@ class Exports:
         if take.is_over:
             self._watch.stop()
             self.progress.hide()
+            if self._session.goal is None:
+                self._session.set_speed(self._session.speed)  # it may have been hurried for the film
             self._session.read(lambda world: None, lambda _: self._confirm(take))  # behind the closing of the file
 
     def _confirm(self, take: Take) -> None:

@@ -53,7 +53,7 @@ class Session(QObject):
     """A CalabError in the rule's code, or None once that is mended."""
     edited = Signal()
     """The cells or the rule have changed, other than by stepping forward."""
-    arrived = Signal()
+    arrived = Signal(object)
     """The world has reached the generation that it was to run to."""
     recording_changed = Signal(bool)
     noticed = Signal(str)
@@ -324,7 +324,7 @@ class Session(QObject):
             self.read(lambda world: None)  # a recording may have ended
             self.set_running(False)
             if goal is not None:
-                self.arrived.emit()
+                self.arrived.emit(goal)
 
     def _stopped_by(self, error: Exception) -> None:
         self.set_running(False)

@@ -40,6 +40,7 @@ class ShowBar(QWidget):
         self._goal: int | None = None
         self._is_busy = False
         """Whether the command has yet to be done, and will say when."""
+        self._awaits_rule = False
         self._hurrying = False
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(self._advance)
@@ -69,20 +70,24 @@ class ShowBar(QWidget):
         self.setLayout(widgets.row((banner, 1), widgets.column(buttons, self.position, widgets.STRETCH), margin=10))
         self._session.arrived.connect(self._arrive)
         self._session.opened.connect(self.end)
+        self._session.generating_changed.connect(self._follow_generating)
         self.end()
 
     @property
     def is_over(self) -> bool:
         return self.playing is None or self.place >= len(self.playing.commands)
 
+    @property
+    def is_moving(self) -> bool:
+        """A run is held up by a step or a Reset too."""
+        return not self.paused and (self._goal is None or self._session.running)
+
     def play(self, path: Path) -> None:
-        show = Show(path)
-        if self._desk.document.may_replace():
-            self.playing = show
-            self._speed = FIRST_SPEED
-            self._say(path.stem)
-            self._go_to(0)
-            self._desk.map.setFocus()
+        self.playing = Show(path)
+        self._speed = FIRST_SPEED
+        self._say(path.stem)
+        self._go_to(0)
+        self._desk.map.setFocus()
 
     def end(self) -> None:
         """The world stays as it is."""
@@ -93,8 +98,7 @@ class ShowBar(QWidget):
         self._announce()
 
     def toggle(self) -> None:
-        is_held = self._goal is not None and not self._session.running  # by a step, say
-        self.paused = not (self.paused or is_held)
+        self.paused = self.is_moving
         if self.paused:
             self._left_ms = self._clock.remainingTime() if self._clock.isActive() else None
             self._clock.stop()
@@ -140,6 +144,7 @@ class ShowBar(QWidget):
         self._goal = None
         self._left_ms = None
         self._is_busy = False
+        self._awaits_rule = False
 
     def _advance(self) -> None:
         self._drop_command()
@@ -177,8 +182,8 @@ class ShowBar(QWidget):
         if self._goal is not None:
             self._session.run_to(self._goal, UNLIMITED if self._hurrying else self._speed)
 
-    def _arrive(self) -> None:
-        if self._goal is not None:
+    def _arrive(self, generation: int) -> None:
+        if generation == self._goal:
             self._advance()
 
     def _change(self, show: Show, command: Command) -> None:
@@ -194,6 +199,7 @@ class ShowBar(QWidget):
             return rule if command.verb == "ruleprog" else None
 
         def apply(rule: Rule | None) -> None:
+            self._awaits_rule = False
             session.do(partial(change, rule), done, failed)
 
         try:
@@ -201,6 +207,7 @@ class ShowBar(QWidget):
                 apply(None)
             elif command.verb == "ruleprog" or self._desk.files.may_regenerate():
                 session.make_rule(make, partial(self._if_current, self._turn, apply), failed)
+                self._awaits_rule = True
             else:
                 self.end()
         except CalabError as error:
@@ -220,9 +227,17 @@ class ShowBar(QWidget):
         self._session.report(
             CalabError(str(error), show.path, command.line) if isinstance(error, CalabError) else error
         )
-        self._is_busy = False
+        self._drop_command()
         self.paused = True
         self._announce()
+
+    def _follow_generating(self, busy: bool) -> None:
+        """If the user has cancelled its rule, or asked for another, it waits to try again."""
+        if self._awaits_rule and not busy:
+            self._drop_command()
+            self.place -= 1
+            self.paused = True
+            self._announce()
 
     def _if_current(self, turn: int, then: Callable[[Result], object], result: Result) -> None:
         if turn == self._turn:

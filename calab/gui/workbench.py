@@ -208,7 +208,7 @@ class Workbench(QMainWindow):
     def _follow_show(self) -> None:
         is_on = not self.show_bar.is_over
         self.run_bar.toggle = self.show_bar.toggle if is_on else self.run_bar.run_or_pause
-        self.run_bar.show_running(not self.show_bar.paused if is_on else self.session.running)
+        self.run_bar.show_running(self.show_bar.is_moving if is_on else self.session.running)
 
 
 def _is_typing() -> bool:

@@ -32,7 +32,7 @@ def report_on(world: World) -> str:
     """What to say once a rule has been generated."""
     done = f"✓ Generated {world.rule.name[:60]}."
     is_empty = not world.planes_used and not world.layer_names
-    return f"{done} The world is empty: draw in it, or Reset." if is_empty else done
+    return f"{done} The world is empty: draw in it, or press Reset or Reseed." if is_empty else done
 
 
 def chosen_values(rule: Rule) -> dict[Setting, Value]:

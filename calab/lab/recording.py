@@ -50,12 +50,14 @@ class Recording:
         if self._look:
             self._frame = self._look.frame_for(world, self._frame)
             width, height = self._look.size(world, self._frame)
+        self._size = width, height
         with in_file(path):
             memory.require(5 * width * height, f"a frame of {width}x{height}")
         self._add = self._stack.enter_context(films.writer(path, (width, height), rate))
 
     def capture(self, world: World) -> None:
-        if world.space.sides != self._space.sides:
+        is_reshaped = self._look and self._look.size(world, self._frame) != self._size
+        if world.space.sides != self._space.sides or is_reshaped:
             raise CalabError("the world has another size now, so the recording ends here", self.path)
         with in_file(self.path):
             try:

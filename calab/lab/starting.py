@@ -24,6 +24,7 @@ from calab.starts.inputs import palette_of
 from calab.starts.pictures import for_rule
 from calab.starts.provenance import is_called
 from calab.starts.spaces import rounded
+from calab.starts.start import Start
 from calab.world import World
 
 BLANK = Rule("untitled", Prologue(), bytes(65536))
@@ -119,7 +120,9 @@ class Starter:
 
     def reseed(self, timeline: Timeline) -> None:
         seed = random.SystemRandom().randrange(SEEDS)
-        adopt(timeline, timeline.world.restarted(seed))
+        cells = timeline.world.start.cells
+        is_empty = cells is not None and not cells.planes  # which any seed would leave so
+        adopt(timeline, timeline.world.restarted(seed, start=Start() if is_empty else None))
         self._seed = seed
 
     def resize(self, timeline: Timeline, sides: Sides, keep_cells: bool, seed: int | None = None) -> None:

@@ -65,7 +65,7 @@ class Timeline:
             take = self.take if self.is_recording else None
             goal = min(end, take.due(world.generation)) if take else end
             world.leap(goal - world.generation, seconds)
-            if take:
+            if take and world.generation == goal:
                 take.offer(world)
             if world.generation < goal or perf_counter() - began > seconds:
                 break

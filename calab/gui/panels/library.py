@@ -38,7 +38,6 @@ class LibraryPanel(Panel):
         )
         self.items.setMovement(QListView.Movement.Static)
         self.items.setResizeMode(QListView.ResizeMode.Adjust)
-        self.items.setGridSize(THUMBNAIL + QSize(14, 14 + self.fontMetrics().height()))
         self.items.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.items.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.description = widgets.label(HINT, wrap=True, squeezable=True)
@@ -123,9 +122,12 @@ class LibraryPanel(Panel):
         else:
             self.entries = self._shelves.get(self.shelf.currentText(), [])
         self.items.clear()
+        lines = 2 if text else 1  # what is found may be of any kind, and says which
+        self.items.setGridSize(THUMBNAIL + QSize(14, 14 + lines * self.fontMetrics().height()))
         blank = self._icon(None)
         for entry in self.entries:
-            QListWidgetItem(blank, "▶ " + entry.name if entry.kind is library.SHOWS else entry.name, self.items)
+            title = f"▶ {entry.name}" if entry.kind is library.SHOWS else entry.name
+            QListWidgetItem(blank, f"{title}\n{entry.kind.name}" if text else title, self.items)
         self.description.setText(HINT if self.entries else "Nothing has all of those words.")
         if text:
             self.items.setCurrentRow(0)

@@ -12,6 +12,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TESTED_ELSEWHERE = {"hollow.md"}
 OUTPUT_FLAGS = ("--out", "--census", "--plot", "--heatmap", "--sheet")
 RESULTS = {
+    "app.md": ["scene000001.png\nA glider gun"],
     "batch.md": ["101bf5fa947f2458", "e44c95fd16e6f501", '"generation": 386', "15 runs", "Best: threshold=1."],
     "chance.md": ["188dca02112b46f6", "3 runs"],
     "evaluators.md": ["4e8bc18aa8b4fc8b", "ink 320x200: generation 200"],

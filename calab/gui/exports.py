@@ -26,7 +26,7 @@ from calab.rules.generation import save_table
 from calab.rules.languages import COMPILED
 from calab.world import World
 
-PATTERN_SUFFIXES = (".rle", ".mc", ".cells", ".npy", ".jcp")
+PATTERN_SUFFIXES = (".rle", ".mc", ".cells", ".npy", ".jcp", ".png")
 MOST_SECONDS = 3600
 
 

@@ -32,6 +32,7 @@ class RunOutputs:
     """Of the last generation."""
     recordings: Sequence[Path]
     census: Path | None
+    lives: Path | None
     checkpoint: Path | None
     scale: int
     form: str | None
@@ -39,7 +40,7 @@ class RunOutputs:
     rate: int = films.FRAMES_A_SECOND
 
     def check(self, world: World, steps: int) -> None:
-        check_files((self.census, ".csv"), (self.checkpoint, saved_world.SUFFIX))
+        check_files((self.census, ".csv"), (self.lives, ".csv"), (self.checkpoint, saved_world.SUFFIX))
         if self.look:
             self.look.frame_for(world)
         for path in self.stills:
@@ -57,7 +58,7 @@ class RunOutputs:
     def locked(self) -> list[Path]:
         """Those that are added to, and any saved world that is there, which might be another run's checkpoint."""
         worlds = [path for path in self.stills if path.suffix.lower() == saved_world.SUFFIX and path.exists()]
-        return [*filter(None, (self.checkpoint, self.census)), *filterfalse(self._is_checkpoint, worlds)]
+        return [*filter(None, (self.checkpoint, self.census, self.lives)), *filterfalse(self._is_checkpoint, worlds)]
 
     def write_stills(self, world: World) -> None:
         """One that fails does not keep the others from being written."""

@@ -12,6 +12,7 @@ from typing import Any
 from calab.batch.census import AnotherCensus, Census
 from calab.batch.checkpoints import Checkpoint, Plan
 from calab.batch.columns import Columns, read_columns
+from calab.batch.lives import MOST_TICKS, Lives, check_is_valley
 from calab.batch.measures import Meter, check_requests
 from calab.batch.outputs import RunOutputs
 from calab.batch.samples import MOST_ROWS, Samples, Series
@@ -65,6 +66,7 @@ def run(
     *,
     out: File | Iterable[File] = (),
     census: File | bool | None = None,
+    lives: File | None = None,
     record: File | Iterable[File] = (),
     every: int | str | None = None,
     burn_in: int = 0,
@@ -85,6 +87,7 @@ def run(
     `every` after it, and the last. `census` is a file, or whether to keep it in memory: by default, with `every`.
     `metrics` are taken besides the world's own. `stop` may hold "dead", "periodic", and functions like metrics.
     With a `look`, pictures and films are drawn as the app draws them. Films have `rate` frames a second.
+    `lives` gets a row for every life in a Hollow.
     """
     if not isinstance(world, World):
         raise CalabError(f"run advances a World, not a {type(world).__name__}: calab.run(calab.World(rule), steps)")
@@ -95,6 +98,7 @@ def run(
         stills=[Path(each) for each in listed(out)],
         recordings=[Path(each) for each in listed(record)],
         census=file_for(census),
+        lives=Path(lives) if lives else None,
         checkpoint=Path(checkpoint) if checkpoint else None,
         scale=scale,
         form=form,
@@ -109,6 +113,8 @@ def run(
     )
     check_requests(plan.metrics, plan.stop)
     outputs.check(world, steps)
+    if outputs.lives:
+        check_is_valley(world, outputs.lives)
     rows_kept = math.inf if census is True else MOST_ROWS if census is None and every is not None else 0
 
     with stopping_on_sigterm(), ExitStack() as open_files:
@@ -176,6 +182,9 @@ class _Run:
         if outputs.census:
             census = Census(outputs.census, schedule, world.generation, self.meter.read())
             self._census = open_files.enter_context(closing(census))
+        self._lives = outputs.lives and open_files.enter_context(closing(Lives(outputs.lives, world)))
+        if self._lives:
+            self._lives.begin()
         self._filmed: int | None = None
         self._recorded = world.generation
         """Up to here, every regular generation has its row."""
@@ -198,7 +207,8 @@ class _Run:
         return metrics | self.samples.averages.results() if self.samples.averages else metrics
 
     def go(self, progress: Callable[[int], None]) -> None:
-        start = self._world.snapshot() if self._census and self._census.is_checking else None
+        is_checking = any(each and each.is_checking for each in (self._census, self._lives))
+        start = self._world.snapshot() if is_checking else None
         try:
             self._advance_to_the_end(progress)
         except AnotherCensus:
@@ -233,6 +243,8 @@ class _Run:
                     self._save()
                 first = world.generation
                 taken = self._advance(min(pace.stride, end - first))
+                if self._lives:
+                    self._lives.add_the_dead()
                 self.seconds += taken
                 pace.learn(world.generation - first, taken)
                 progress(world.generation - self._schedule.start)
@@ -243,6 +255,8 @@ class _Run:
         first, began = world.generation, working_clock()
         if census and census.odd_one is not None:
             count = min(count, census.odd_one - first)
+        if self._lives:
+            count = min(count, MOST_TICKS)
         if self._tallies and (generations := schedule.even_run(first, count)[:MOST_ROWS_AT_ONCE]):
             return self._tally(generations)
         if self._is_watched or first < schedule.first:
@@ -306,6 +320,8 @@ class _Run:
     def _record_and_save(self) -> None:
         try:
             self._record()
+            if self._lives:
+                self._lives.finish(is_at_end=self._world.generation == self._schedule.end)
         finally:  # a metric that fails must not cost the generations too
             self._save()
 

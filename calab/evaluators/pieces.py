@@ -26,11 +26,16 @@ class Piece(CPUDispatcher):  # type: ignore[misc]
         super().__init__(function, targetoptions={**options, "nopython": True}, pipeline_class=_OnlyLowering)
 
     def get_call_template(self, arguments: tuple[types.Type, ...], named: dict[str, types.Type]) -> Any:
-        """One version serves all constants."""
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), named)
+        return super().get_call_template(tuple(map(_general, arguments)), named)
 
     def add_overload(self, result: Any) -> None:
         self.overloads[tuple(result.signature.args)] = result
+
+
+def _general(kind: types.Type) -> types.Type:
+    """One version of a piece serves all constants, and all short whole numbers."""
+    kind = types.unliteral(kind)
+    return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
 
 
 class _OnlyLowering(Compiler):  # type: ignore[misc]

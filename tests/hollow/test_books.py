@@ -8,7 +8,7 @@ from pytest import approx
 
 import calab
 from calab.formats import saved_world
-from calab.worldtypes.hollow import BROWSER, Genome, Hollow, Network, Wiring, arena
+from calab.worldtypes.hollow import BROWSER, HUNTER, Genome, Hollow, Network, Wiring, arena, ground
 from calab.worldtypes.hollow.keeper import Valley
 
 TICKS = 9000
@@ -75,19 +75,25 @@ def test_one_digest_for_any_pace_and_for_saving_and_resuming(world, rule):
         paced = calab.load("part.calab")
     paced.rule = rule
     paced.step(TICKS - paced.generation)
-    assert (paced.digest, Hollow(paced).digests, paced.metrics) == (world.digest, Hollow(world).digests, world.metrics)
+    assert (paced.digest, Hollow(paced).digests) == (world.digest, Hollow(world).digests)
+    np.testing.assert_equal(paced.metrics, world.metrics)
     other = calab.World(rule, seed=2)
     other.step(1350)
     assert int(Hollow(other).digests["census"], 16) and all(len(each) == 16 for each in Hollow(other).digests.values())
 
 
-def test_one_digest_for_any_number_of_threads():
-    rule = calab.generate("hollow", browsers=1500, room=30, grazers=30)
-    worlds = [calab.World(rule, (64, 48), threads=threads) for threads in (1, 2, 5)]
-    for world in worlds:
-        world.step(1560)
-    assert worlds[0].metrics["browsers"] > 1000 and worlds[0].metrics["births"]
-    assert len({world.digest for world in worlds}) == 1
+def test_one_digest_for_any_number_of_threads_or_bands(stage, monkeypatch):
+    rows = [row.but(founded=1, draws=150) for row in (BROWSER.but(bulk=2, room=40), HUNTER.but(bulk=3, full=20))]
+    digests = set()
+    for threads, band_cells in ((1, 10**9), (2, 200), (5, 700)):
+        monkeypatch.setattr(ground, "BAND_CELLS", band_cells)
+        monkeypatch.setattr("calab.worldtypes.hollow.tick.CREATURES_PER_THREAD", 1)
+        scene = stage(*rows, size=(50, 31), threads=threads)
+        scene.step(660)
+        digests.add(scene.world.digest)
+    metrics = scene.world.metrics
+    assert len(scene.world.model(Valley).state.flows) > 2 and metrics["births"] and metrics["deaths_wounded"]
+    assert len(digests) == 1
 
 
 def test_the_order_of_storage_changes_nothing(world):
@@ -97,7 +103,7 @@ def test_the_order_of_storage_changes_nothing(world):
     world.restore(start)
     v = world.model(Valley).state
     moved = np.random.default_rng(0).permutation(len(v.order))
-    for array in (v.creatures, v.genes, v.weights, v.links, v.activity):
+    for array in (v.creatures, v.genes, v.weights, v.links, v.activity, v.matrices, v.detours):
         array[moved] = array.copy()
     v.order[:] = moved[v.order]
     world.step(700)

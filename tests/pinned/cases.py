@@ -4,6 +4,7 @@ A recorded result is never rewritten here. One that must change needs a reason, 
 """
 
 import json
+import re
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -43,7 +44,8 @@ def books(make, ticks=400):
     world = make()
     world.step(ticks)
     metrics = world.metrics
-    return {name: value for name, value in metrics.items() if not name.startswith("plane_") and name != "grams_drift"}
+    left_out = re.compile(r"plane_.*|grams_drift|.+_(mean|sd)_.+")  # the last follow from the same genes as the means
+    return {name: value for name, value in metrics.items() if not left_out.fullmatch(name)}
 
 
 def hosted(evaluator, worldtype):

@@ -10,6 +10,7 @@ from calab.worldtypes.hollow.drivers import RULE, Network, Program, Wiring, fora
 from calab.worldtypes.hollow.evaluator import ValleyEvaluator, valley
 from calab.worldtypes.hollow.genome import Genome
 from calab.worldtypes.hollow.layout import DAY, LAYERS, YEAR
+from calab.worldtypes.hollow.lives import newick
 from calab.worldtypes.hollow.portraits import Link, Node, Portrait, Refusal, Roster
 from calab.worldtypes.hollow.senses import SENSES
 from calab.worldtypes.hollow.species import BROWSER, HUNTER, SCAVENGER, Setup, Species
@@ -53,5 +54,6 @@ __all__ = [
     "Wiring",
     "arena",
     "forage",
+    "newick",
     "valley",
 ]

@@ -1,21 +1,22 @@
 """What scripts and the app use to look into a valley, and to meddle."""
 
+import warnings
 from numbers import Integral
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calab.errors import CalabError, unknown
+from calab.errors import CalabError, CalabWarning, unknown
 from calab.space import Window
 from calab.worldtypes.hollow import founding
 from calab.worldtypes.hollow.actions import ACTIONS
 from calab.worldtypes.hollow.genome import LOOK, MIND, TAIL, TEMPER, Genome
 from calab.worldtypes.hollow.keeper import Valley
 from calab.worldtypes.hollow.layout import BODY, CARRION, FATES, HEIGHT, LAYERS, MOST_GRAMS, PLANT, WATER, Array
+from calab.worldtypes.hollow.lives import Table, everyone, forgotten, line_of, newick, table_of
 from calab.worldtypes.hollow.neighbours import land_at
 from calab.worldtypes.hollow.portraits import Portrait, Roster, portrait, roster
-from calab.worldtypes.hollow.records import graves
 from calab.worldtypes.hollow.species import DIETS, Species, check_number
 from calab.worldtypes.hollow.streams import HEADINGS, take
 from calab.worldtypes.hollow.terrain import FIRST_PLANT
@@ -122,20 +123,30 @@ class Hollow:
         wanted, took = valley.tallies(valley.setup.number_of(species)).tolist()
         return dict(zip(ACTIONS, zip(wanted, took, strict=True), strict=False))
 
-    def pedigree(self) -> dict[int, Life]:
-        """The living and the latest dead, by identity."""
+    def lives(self) -> Table:
+        """A row for every life, by rising identity, as columns by name."""
         valley = self._valley
-        living = valley.state.creatures[valley.slots]
-        return {life.identity: life for life in (*_lives(graves(valley)), *_lives(living))}
+        if missing := forgotten(valley):
+            advice = "Stream them to a file with --lives, or raise the Setup's graves."
+            warnings.warn(f"this valley no longer keeps its first {missing:,} dead. {advice}", CalabWarning, 2)
+        return table_of(valley, everyone(valley))
+
+    def newick(self, species: str | int | None = None) -> str:
+        """The family tree of a species, or of all, in Newick's format."""
+        table = self.lives()
+        if species is not None:
+            chosen = table["species"] == self.species[self._valley.setup.number_of(species)].name
+            table = {name: column[chosen] for name, column in table.items()}
+        return newick(table)
+
+    def pedigree(self) -> dict[int, Life]:
+        """The living and the dead, by identity."""
+        return {life.identity: life for life in _lives(everyone(self._valley))}
 
     def ancestors(self, identity: int) -> list[Life]:
         """A creature, the parent that paid for it, and so on as far as the pedigree goes."""
-        lives = self.pedigree()
-        line = []
-        while identity in lives:
-            line.append(lives.pop(identity))
-            identity = line[-1].parent
-        return line
+        lives = everyone(self._valley)
+        return _lives(lives[line_of(lives, identity)])
 
     @property
     def ledger(self) -> dict[str, float]:
@@ -212,8 +223,6 @@ class Hollow:
 
 
 def _lives(them: Array) -> list[Life]:
-    """Of creatures, or of graves. Only those say when they died."""
-    fields = them.dtype.names or ()
-    columns = {name: them[name].tolist() if name in fields else [0] * len(them) for name in Life._fields}
+    columns = {name: them[name].tolist() for name in Life._fields}
     columns["fate"] = [FATES[fate] for fate in columns["fate"]]
     return [Life(*row) for row in zip(*columns.values(), strict=True)]

@@ -5,6 +5,7 @@ from calab.worldtypes.hollow.layout import (
     BASAL,
     BITE_SIZE,
     BULK,
+    INPUTS,
     REACH,
     SWING,
     TOP,
@@ -36,8 +37,9 @@ def price(body: Array, action: int) -> float:
     if action == REST:
         return 0.0
     if action == BITE:
-        return float(body[WORK] * body[BITE_SIZE] * body[REACH] ** 2)
-    travel = body[WORK] * body[BULK] * pace(body, action) ** 2
+        return float(body[WORK] * body[BITE_SIZE] * (body[REACH] * body[REACH]))
+    speed = pace(body, action)
+    travel = body[WORK] * body[BULK] * (speed * speed)
     return float(travel * body[SWING] if LEFT <= action <= RIGHT else travel)
 
 
@@ -57,15 +59,18 @@ def check(state: State, me: Record, action: int, food: float, prey: bool) -> tup
     return ALLOWED, 0.0, 0.0
 
 
-def choose(state: State, me: Record, scores: Array, food: float, prey: bool) -> None:
+def choose(state: State, me: Record, nodes: Array, outputs: int, food: float, prey: bool) -> None:
     """Takes the first allowed action by falling score; ties go to the lowest index. Rest is always allowed."""
     me.decided = state.books.tick + 1
     tried = 0  # a bit for each action
     while True:
         best = -1
-        for action in range(len(scores)):
-            if not tried >> action & 1 and (best < 0 or scores[action] > scores[best]):
-                best = action
+        most = 0.0
+        for action in range(outputs):  # without a branch, which the processor could not guess
+            score = nodes[INPUTS + action]
+            is_better = (tried >> action & 1 == 0) & ((best < 0) | (score > most))
+            best = action if is_better else best
+            most = score if is_better else most
         refusal, wanted, found = check(state, me, best, food, prey)
         if not tried:
             me.wanted = best

@@ -2,13 +2,15 @@
 
 frozen network   | 12 × 24 hidden weights | 12 biases | 6 × 12 output weights | 6 biases |
 grown wiring     | a weight for each link | a bias for each output |
+
+To be run, a brain is laid out again as a matrix with a row for each source. A source is then one step on vectors, and
+one that is 0 is not even fetched. Every sum is still taken in the order above.
+
+frozen network   | 12 biases | 24 senses × 12 | 12 units × 6 | 6 biases |
+grown wiring     | 8 biases  | 32 senses × 8  |     Its links to or from hidden nodes are listed as its `detours`.
 """
 
-import math
-
-import numpy as np
-
-from calab.worldtypes.hollow.layout import BASIC_INPUTS, FIRST_HIDDEN, INPUTS, Array, Record
+from calab.worldtypes.hollow.layout import BASIC_INPUTS
 
 HIDDEN = 12
 FIXED = 6
@@ -20,54 +22,7 @@ NETWORK_WEIGHTS = OUTPUT_BIASES + FIXED
 MOST_WEIGHT = 4.0
 SOURCE, TARGET = range(2)
 
-
-def _tanh(x: float) -> float:
-    """The C library's own takes several times as long."""
-    return 1 - 2 / (math.exp(2 * x) + 1)
-
-
-def run_network(weights: Array, nodes: Array) -> None:
-    for unit in range(HIDDEN):
-        total = weights[HIDDEN_BIASES + unit]
-        for source in range(BASIC_INPUTS):
-            total += weights[unit * BASIC_INPUTS + source] * nodes[source]
-        nodes[FIRST_HIDDEN + unit] = total
-    for unit in range(HIDDEN):
-        nodes[FIRST_HIDDEN + unit] = _tanh(nodes[FIRST_HIDDEN + unit])
-    for action in range(FIXED):
-        total = weights[OUTPUT_BIASES + action]
-        for unit in range(HIDDEN):
-            total += weights[OUTPUT_WEIGHTS + action * HIDDEN + unit] * nodes[FIRST_HIDDEN + unit]
-        nodes[INPUTS + action] = total
-
-
-def run_wiring(me: Record, weights: Array, links: Array, nodes: Array) -> None:
-    for action in range(me.outputs):
-        nodes[INPUTS + action] = weights[me.links + action]
-    link = np.uint64(0)  # unsigned, or every index would be tested for being negative
-    count = np.uint64(me.links)
-    while link < count:
-        target = links[link, TARGET]
-        total = 0.0
-        while link < count and links[link, TARGET] == target:
-            total += weights[link] * nodes[links[link, SOURCE]]
-            link += np.uint64(1)
-        if target >= FIRST_HIDDEN:
-            nodes[target] = _tanh(total)
-        else:
-            nodes[target] += total
-
-
-def reinforce(me: Record, weights: Array, links: Array, nodes: Array, gain: float) -> None:
-    """Each weight into the action taken gains in proportion to what came along it."""
-    for link in range(me.links):
-        if links[link, TARGET] == INPUTS + me.took:
-            _nudge(weights, link, gain * nodes[links[link, SOURCE]])
-    if not me.links:
-        for unit in range(HIDDEN):
-            _nudge(weights, OUTPUT_WEIGHTS + me.took * HIDDEN + unit, gain * nodes[FIRST_HIDDEN + unit])
-    me.learned = 1
-
-
-def _nudge(weights: Array, at: int, change: float) -> None:
-    weights[at] = min(MOST_WEIGHT, max(-MOST_WEIGHT, weights[at] + change))
+LANES = 8
+"""The width of a wiring's matrix."""
+MATRIX = 384
+"""Room for either, in whole cache lines."""

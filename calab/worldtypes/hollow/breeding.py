@@ -3,9 +3,9 @@
 from calab.worldtypes.hollow.brains import SOURCE, TARGET
 from calab.worldtypes.hollow.genome import MIND, TAIL, birth_draws, clamped, organs_of, span
 from calab.worldtypes.hollow.growing import add_link, add_node, matching_link
-from calab.worldtypes.hollow.layout import BULK, CARRION, CONVERT, FULL, MOST_HIDDEN, NODES, Record, State
+from calab.worldtypes.hollow.layout import BULK, CARRION, CONVERT, FULL, MOST_HIDDEN, NOBODY, NODES, Record, State
 from calab.worldtypes.hollow.living import fill
-from calab.worldtypes.hollow.neighbours import NOBODY, land_at, nearest
+from calab.worldtypes.hollow.neighbours import land_at, nearest
 from calab.worldtypes.hollow.streams import BIRTHS, draw, spend
 
 MATURITY = 600
@@ -21,21 +21,26 @@ SCATTER = 3.0
 _X, _Y, _HEADING, _NEW_LINK, _WHICH_PAIR, _WEIGHT, _NEW_NODE, _WHICH_LINK = range(8)
 
 
-def reproduce(state: State) -> None:
-    if not state.laws.breeding:
-        return
-    for i in range(state.books.alive):
-        slot = state.order[i]
-        me = state.creatures[slot]
-        age = state.books.tick + 1 - me.born
-        if age % INTERVAL != 0 or age < MATURITY:
-            continue
-        cost = DOWRY * me.body[BULK] * me.body[CONVERT]
-        if me.store >= READY * me.body[FULL] and me.store > cost:
-            mate, others = nearest(state, me, NEIGHBOURHOOD, True)
-            if others <= state.rows[me.species].room:
-                me.store -= cost
-                _bear(state, slot, slot if mate == NOBODY else mate)
+def conceive(state: State, slot: int) -> int:
+    """Pays for a child, if it is ready and has room. Returns the slot of its mate, or else NOBODY."""
+    me = state.creatures[slot]
+    age = state.books.tick + 1 - me.born
+    if age % INTERVAL != 0 or age < MATURITY:
+        return NOBODY
+    cost = DOWRY * me.body[BULK] * me.body[CONVERT]
+    if me.store < READY * me.body[FULL] or me.store <= cost:
+        return NOBODY
+    mate, others = nearest(state, slot, NEIGHBOURHOOD, True)
+    if others > state.rows[me.species].room:
+        return NOBODY
+    me.store -= cost
+    return slot if mate == NOBODY else mate
+
+
+def give_birth(state: State) -> None:
+    for rank in range(state.books.alive):
+        if state.deeds[rank].mate != NOBODY:
+            _bear(state, state.order[rank], state.deeds[rank].mate)
 
 
 def enrol_newborn(state: State) -> None:
@@ -65,7 +70,7 @@ def _bear(state: State, parent: int, mate: int) -> None:
     fill(state.ground, child, grams - child.body[BULK])
     if child.links:
         _grow_wiring(state, slot, rest)
-    child.organs = organs_of(state.links[slot, : child.links])
+    child.organs = organs_of(state.links[slot], child.links)
     for gene in range(child.genes - MIND - TAIL):
         state.weights[slot, gene] = state.genes[slot, MIND + gene]
     for node in range(NODES):
@@ -152,6 +157,7 @@ def _begin_life(child: Record, mother: Record, mate: int, books: Record) -> None
     child.children = child.fate = child.decided = child.wanted = child.took = child.target = child.learned = 0
     child.refused_at = child.refused_action = child.refused_cell = child.refusal = 0
     child.store = child.earlier_store = child.price = child.wound = child.intake = 0.0
+    child.facing = child.laid_out = 0
     child.refusal_wanted = child.refusal_found = 0.0
     mother.children += 1
     books.next_identity += 1

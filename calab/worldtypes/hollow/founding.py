@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from calab.worldtypes.hollow.brains import NETWORK_WEIGHTS
+from calab.worldtypes.hollow.burial import bury
 from calab.worldtypes.hollow.genome import MIND, TAIL, Genome, organs_of
 from calab.worldtypes.hollow.keeper import Valley
-from calab.worldtypes.hollow.layout import CREATURE, FULL, PLANT, REMOVED, ROOTS, WATER, Array
-from calab.worldtypes.hollow.living import bury
+from calab.worldtypes.hollow.layout import ALIVE, CREATURE, FULL, PLANT, REMOVED, ROOTS, WATER, Array
 from calab.worldtypes.hollow.species import Species
 from calab.worldtypes.hollow.streams import BRAINS, HEADINGS, PLACES, take
 from calab.worldtypes.hollow.terrain import TRIALS, shape_pens, shape_valley, survey
@@ -113,7 +113,7 @@ def enrol(
     new["links"] = len(shape.links)
     new["outputs"] = shape.outputs
     new["hidden"] = len(shape.numbers)
-    new["organs"] = organs_of(shape.links)
+    new["organs"] = organs_of(shape.links, len(shape.links))
     new["numbers"][:, : len(shape.numbers)] = shape.numbers
     new["body"] = state.rows[species].body * genes[:, :MIND]
     new["store"] = store * new["body"][:, FULL]
@@ -137,7 +137,7 @@ def remove(valley: Valley, slots: Array) -> None:
     """Takes creatures out, body and all."""
     if len(slots):
         valley.books.imported -= valley.grams_in(slots)
-        valley.state.creatures["fate"][slots] = REMOVED
+        valley.state.deeds["fate"][: valley.books.alive] = np.where(np.isin(valley.slots, slots), REMOVED, ALIVE)
         bury(valley.state, valley.books.tick)
 
 

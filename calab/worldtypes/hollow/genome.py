@@ -47,10 +47,10 @@ def birth_draws(genes: int) -> int:
     return 3 * genes + 8
 
 
-def organs_of(links: Array) -> int:
-    """A bit for each extra input that a link leaves."""
+def organs_of(links: Array, count: int) -> int:
+    """A bit for each extra input that one of the first `count` links leaves."""
     organs = 0
-    for link in range(len(links)):
+    for link in range(count):
         if BASIC_INPUTS <= links[link, SOURCE] < INPUTS:
             organs |= 1 << (int(links[link, SOURCE]) - BASIC_INPUTS)
     return organs

@@ -2,6 +2,13 @@
 
 Each layer is one flat row of cells, so that even a tiny valley runs on vectors. What spreads does so by flows over
 the borders between cells, all found before any is applied: what one cell loses its neighbour gains.
+
+Threads take bands of rows. A band is done a strip at a time, so that each layer comes from memory once in a tick.
+
+    borders[band]       ─────────────   flows that are found before any band begins
+                        strip           its flows to the south are carried on to the next
+                        strip
+    borders[band + 1]   ─────────────
 """
 
 import math
@@ -28,6 +35,24 @@ MOST_PLANT = 200.0
 SEED_RANGE = 3
 TRACE = 1e-100
 """Less than this decays at once: ever smaller numbers would slow the processor down."""
+BAND_CELLS = 1 << 15
+STRIP_CELLS = 2048
+SPREADING = (SOIL, MOISTURE, HEAT, SCENT)
+EAST, WEST, SOUTH = 1, 2, 4
+"""Bits of `gates`: the borders that are open. gates[0] is for soil, which stays on land, and gates[1] for the rest."""
+_SOUTHWARD, _PULL = len(SPREADING), len(SPREADING) + 1
+FLOW_ROWS = _PULL + 1
+"""A band's `flows`: for each spreading layer those into its next strip, then two for the layer in hand."""
+
+
+def band_count(width: int, height: int) -> int:
+    """Each has at least two rows."""
+    return max(1, min(height // 2, width * height // BAND_CELLS * 2))
+
+
+def band_top(state: State, band: int) -> int:
+    """Its first row."""
+    return state.height * band // len(state.flows)
 
 
 def climate(state: State) -> None:
@@ -41,58 +66,74 @@ def climate(state: State) -> None:
     books.draws[WEATHER] = day + 1
 
 
-def decompose(state: State) -> None:
-    heat = state.ground[HEAT]
-    carrion = state.ground[CARRION]
-    litter = state.ground[LITTER]
-    soil = state.ground[SOIL]
-    for cell in range(len(soil)):
-        rotted = _decay(carrion[cell], 0.0005)
-        composted = _decay(litter[cell], 0.001 * _warm(heat[cell]))
-        carrion[cell] -= rotted
-        litter[cell] += rotted - composted
-        soil[cell] += composted
-
-
-def regrow(state: State) -> None:
-    """Each layer changes before those that it depends on, so all see the ground as it was."""
-    height = state.ground[HEIGHT]
-    water = state.ground[WATER]
-    heat = state.ground[HEAT]
-    moisture = state.ground[MOISTURE]
-    soil = state.ground[SOIL]
-    roots = state.ground[ROOTS]
-    plant = state.ground[PLANT]
-    scent = state.ground[SCENT]
-    pull = state.flows[2]
+def find_borders(state: State) -> None:
+    """Soil flows after it has had its compost, so the rows on either side of a border decompose here."""
     width = state.width
+    for band in range(1, len(state.flows)):
+        top = band_top(state, band) * width
+        _decompose(state, top - width, top + width)
+        for kind in range(len(SPREADING)):
+            _find_southward(state, kind, top - width, top, state.borders[band, kind], 0)
+
+
+def renew_band(state: State, band: int) -> None:
+    """Stages 14 and 15. Decomposing keeps a row ahead."""
+    width = state.width
+    top, bottom = band_top(state, band) * width, band_top(state, band + 1) * width
+    for kind in range(len(SPREADING)):
+        _copy(state.borders[band, kind], 0, state.flows[band, kind], 0, width)
+    decomposed = top + width if band else top
+    last_to_decompose = bottom if band + 1 == len(state.flows) else bottom - width
+    strip = max(1, STRIP_CELLS // width) * width
+    for first in range(top, bottom, strip):
+        end = min(first + strip, bottom)
+        _decompose(state, decomposed, min(end + width, last_to_decompose))
+        decomposed = end + width
+        _regrow(state, band, first, end)
+
+
+def _decompose(state: State, first: int, end: int) -> None:
+    ground = state.ground
+    for cell in range(first, end):
+        rotted = _decay(ground[CARRION, cell], 0.0005)
+        composted = _decay(ground[LITTER, cell], 0.001 * _warm(ground[HEAT, cell]))
+        ground[CARRION, cell] -= rotted
+        ground[LITTER, cell] += rotted - composted
+        ground[SOIL, cell] += composted
+
+
+def _regrow(state: State, band: int, first: int, end: int) -> None:
+    """Each layer changes before those that it depends on, so all see the ground as it was."""
+    ground = state.ground
+    pull = state.flows[band, _PULL]
     vigour = state.laws.growth * state.books.light
     rain = state.books.rain
     air = state.books.air
 
-    _pull(soil, state.gates[1], state.flows, width)
-    for cell in range(len(soil)):
-        room = (1 - plant[cell] * (1 / MOST_PLANT)) * soil[cell] / (soil[cell] + 50)
-        grown = vigour * roots[cell] * _warm(heat[cell]) * moisture[cell] * room
-        plant[cell] += grown
-        soil[cell] += 0.0005 * pull[cell] - grown
+    _pull(state, band, 0, first, end)
+    for cell in range(first, end):
+        soil = ground[SOIL, cell]
+        room = (1 - ground[PLANT, cell] * (1 / MOST_PLANT)) * soil / (soil + 50)
+        grown = vigour * ground[ROOTS, cell] * _warm(ground[HEAT, cell]) * ground[MOISTURE, cell] * room
+        ground[PLANT, cell] += grown
+        ground[SOIL, cell] = soil + (0.0005 * pull[cell - first] - grown)
 
-    _pull(moisture, state.gates[0], state.flows, width)
-    for cell in range(len(soil)):
-        change = 0.01 / 4 * pull[cell] + rain - _decay(moisture[cell], 0.001 * _warm(heat[cell]))
-        moisture[cell] = max(water[cell], min(1.0, moisture[cell] + change))
+    _pull(state, band, 1, first, end)
+    for cell in range(first, end):
+        moisture = ground[MOISTURE, cell]
+        change = 0.01 / 4 * pull[cell - first] + rain - _decay(moisture, 0.001 * _warm(ground[HEAT, cell]))
+        ground[MOISTURE, cell] = max(ground[WATER, cell], min(1.0, moisture + change))
 
-    _pull(heat, state.gates[0], state.flows, width)
-    for cell in range(len(soil)):
-        heat[cell] += 0.1 / 4 * pull[cell] + 0.05 * (air - 6 * height[cell] - heat[cell])
+    _pull(state, band, 2, first, end)
+    for cell in range(first, end):
+        heat = ground[HEAT, cell]
+        ground[HEAT, cell] = heat + (0.1 / 4 * pull[cell - first] + 0.05 * (air - 6 * ground[HEIGHT, cell] - heat))
 
-    _pull(scent, state.gates[0], state.flows, width)
-    for cell in range(len(soil)):
-        spread = scent[cell] + 0.1 / 4 * pull[cell] - 0.01 * scent[cell]
-        scent[cell] = spread if spread > TRACE else 0.0
-
-    if (state.books.tick + 1) % DAY == 0:
-        _sow_and_wither(state)
+    _pull(state, band, 3, first, end)
+    for cell in range(first, end):
+        scent = ground[SCENT, cell]
+        spread = scent + 0.1 / 4 * pull[cell - first] - 0.01 * scent
+        ground[SCENT, cell] = spread if spread > TRACE else 0.0
 
 
 def _warm(heat: float) -> float:
@@ -103,27 +144,51 @@ def _decay(amount: float, rate: float) -> float:
     return amount * rate if amount > TRACE else amount
 
 
-def _pull(layer: Array, gates: Array, flows: Array, width: int) -> None:
-    """Leaves in flows[2] each cell's sum of (neighbour − itself), over its open `gates` (east, south).
+def _pull(state: State, band: int, kind: int, first: int, end: int) -> None:
+    """Leaves in flows[_PULL] each cell's sum of (neighbour − itself), over its open gates, for one of SPREADING."""
+    width = state.width
+    count = end - first
+    flows = state.flows[band]
+    south = flows[_SOUTHWARD]  # from the row above the strip on
+    _copy(flows[kind], 0, south, 0, width)
+    if end == band_top(state, band + 1) * width:
+        _find_southward(state, kind, first, end - width, south, width)
+        _copy(state.borders[band + 1, kind], 0, south, count, width)
+    else:
+        _find_southward(state, kind, first, end, south, width)
+        _copy(south, count, flows[kind], 0, width)
 
-    flows[0] and flows[1] begin with a row of zeros, for what comes from beyond the north and west edges.
-    """
-    east = flows[0, width:]
-    west = flows[0, width - 1 :]
-    south = flows[1, width:]
-    north = flows[1]
-    pull = flows[2]
-    beside = layer[1:]
-    below = layer[width:]
-    for cell in range(len(beside)):
-        east[cell] = gates[0, cell] * (beside[cell] - layer[cell])
-    for cell in range(len(below)):
-        south[cell] = gates[1, cell] * (below[cell] - layer[cell])
-    for cell in range(len(layer)):
-        pull[cell] = (east[cell] - west[cell]) + (south[cell] - north[cell])
+    # A shut gate may lead past the end of a layer. That is into the next, or the spare room after the last.
+    ground = state.ground
+    layer = SPREADING[kind]
+    gates = state.gates[min(kind, 1)]
+    for cell in range(first, end):
+        here = ground[layer, cell]
+        to_east = _gated(ground[layer, cell + 1] - here, gates[cell] & EAST)
+        from_west = _gated(here - ground[layer, cell - 1], gates[cell] & WEST)
+        at = cell - first
+        flows[_PULL, at] = (to_east - from_west) + (south[at + width] - south[at])
 
 
-def _sow_and_wither(state: State) -> None:
+def _find_southward(state: State, kind: int, first: int, end: int, flows: Array, start: int) -> None:
+    ground = state.ground
+    width = state.width
+    layer = SPREADING[kind]
+    gates = state.gates[min(kind, 1)]
+    for cell in range(first, end):
+        flows[start + cell - first] = _gated(ground[layer, cell + width] - ground[layer, cell], gates[cell] & SOUTH)
+
+
+def _gated(flow: float, gate: int) -> float:
+    return flow if gate else 0.0
+
+
+def _copy(source: Array, first: int, target: Array, start: int, count: int) -> None:
+    for i in range(count):
+        target[start + i] = source[first + i]
+
+
+def sow_and_wither(state: State) -> None:
     ground = state.ground
     seed = state.laws.seed
     cells = state.width * state.height
@@ -131,9 +196,9 @@ def _sow_and_wither(state: State) -> None:
     sprouts = spend(state.books, GERMINATION, cells)
     deaths = spend(state.books, PLANT_DEATH, cells)
 
-    rooted = state.flows[2]  # a copy, so that what sprouts today sows nothing today
+    rooted = state.rooted  # a copy, so that what sprouts today sows nothing today
     for cell in range(cells):
-        rooted[cell] = ground[ROOTS, cell]
+        rooted[cell] = ground[ROOTS, cell] != 0
     for cell in range(cells):
         if not rooted[cell]:
             continue

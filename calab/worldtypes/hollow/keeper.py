@@ -10,17 +10,21 @@ import numpy as np
 from calab import memory
 from calab.errors import CalabError
 from calab.evaluators.base import FailedPartWay
+from calab.worldtypes.hollow.brains import MATRIX
 from calab.worldtypes.hollow.drivers import Program, forage
 from calab.worldtypes.hollow.genome import FLAT_GENES, MIND, MOST_NEW_GENES, TAIL, Genome
+from calab.worldtypes.hollow.ground import FLOW_ROWS, SPREADING, STRIP_CELLS, band_count
 from calab.worldtypes.hollow.layout import (
     BOOKS,
     BULK,
     CONVERT,
     CREATURE,
+    DEED,
+    ENTRY,
     FIRST_HIDDEN,
-    GRAVE,
     INPUTS,
     LAYERS,
+    LIFE,
     MATTER,
     MIDSUMMER,
     NODES,
@@ -29,6 +33,7 @@ from calab.worldtypes.hollow.layout import (
     Array,
     State,
 )
+from calab.worldtypes.hollow.neighbours import BUCKET
 from calab.worldtypes.hollow.species import Setup
 
 _CELL_BYTES = 8 * len(LAYERS) + 50
@@ -41,6 +46,7 @@ class Valley:
         width, height = size
         cells = width * height
         bordered = (width + 2) * (height + 2)
+        bands = band_count(width, height)
         memory.require(cells * _CELL_BYTES, f"a valley of {width}x{height} cells")
         self.setup = setup
         self.state = State(
@@ -49,15 +55,17 @@ class Valley:
             laws=setup.laws(seed),
             books=np.zeros(1, BOOKS)[0],
             rows=setup.rows(),
-            ground=np.zeros((len(LAYERS), cells)),
+            ground=np.zeros(len(LAYERS) * cells + 1)[:-1].reshape(-1, cells),  # `ground._pull` needs the spare room
             splits=np.zeros(0, SPLIT),
-            graves=np.zeros(setup.graves, GRAVE),
+            graves=np.zeros(setup.graves, LIFE),
             **_roster(0, FLAT_GENES + MOST_NEW_GENES),
-            starts=np.zeros(cells + 1, np.int32),
-            marks=np.zeros(bordered, np.uint8),
+            starts=np.zeros((cells >> BUCKET) + 2, np.int32),
+            marks=np.zeros(bordered + 8, np.uint8),
             clearance=np.zeros(bordered, np.uint8),
-            gates=np.zeros((2, 2, cells), np.uint8),
-            flows=np.zeros((3, width + cells)),
+            gates=np.zeros((2, cells), np.uint8),
+            borders=np.zeros((bands + 1, len(SPREADING), width)),
+            flows=np.zeros((bands, FLOW_ROWS, width + max(width, min(cells, STRIP_CELLS)))),
+            rooted=np.zeros(cells, np.uint8),
             demand=np.zeros((2, cells)),
             crew=np.zeros(24, np.int64),
         )
@@ -132,6 +140,7 @@ class Valley:
                 kept = getattr(state, name)[self.slots]
                 corner = tuple(slice(length) for length in kept.shape)
                 fresh[name][corner] = kept
+            fresh["creatures"]["laid_out"] = 0
             self.state = state._replace(**fresh)
         if len(state.splits) < self.books.splits + creatures:
             splits = np.zeros(2 * (self.books.splits + creatures), SPLIT)
@@ -199,14 +208,24 @@ def digest_of(*arrays: Array) -> str:
 
 def _roster(slots: int, genes: int) -> dict[str, Any]:
     mind = genes - MIND - TAIL
-    memory.require(slots * (CREATURE.itemsize + 8 * NODES + 18 * genes), f"room for {slots:,} creatures")
+    memory.require(slots * (CREATURE.itemsize + 8 * (NODES + MATRIX) + 20 * genes), f"room for {slots:,} creatures")
     return dict(
         order=np.arange(slots),
-        creatures=np.zeros(slots, CREATURE),
+        creatures=_aligned(slots, CREATURE),
         genes=np.zeros((slots, genes)),
         weights=np.zeros((slots, mind)),
         links=np.zeros((slots, mind, 2), np.uint8),
         activity=np.zeros((slots, NODES)),
-        indexed=np.zeros(slots, np.int64),
+        matrices=_aligned(slots * MATRIX, np.dtype(float)).reshape(slots, MATRIX),
+        detours=np.zeros((slots, mind), np.int16),
+        deeds=np.zeros(slots, DEED),
+        indexed=np.zeros(slots, ENTRY),
         doers=np.zeros(slots, np.int64),
     )
+
+
+def _aligned(count: int, kind: np.dtype[Any]) -> Array:
+    """Zeros that begin on a cache line."""
+    room = np.zeros(count * kind.itemsize + 64, np.uint8)
+    first = -room.ctypes.data % 64
+    return room[first : first + count * kind.itemsize].view(kind)

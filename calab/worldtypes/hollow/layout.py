@@ -53,8 +53,12 @@ def _record(whole: str, real: str = "", **others: object) -> np.dtype[Any]:
     return np.dtype((np.record, fields + list(others.items())))
 
 
+def _fields_of(kind: np.dtype[Any], names: str) -> list[tuple[str, np.dtype[Any]]]:
+    return [(name, kind[name]) for name in names.split()]
+
+
 _LINEAGE = "identity species parent mate depth born children fate"
-CREATURE = _record(
+SAVED_CREATURE = _record(
     _LINEAGE + " cell decided wanted took target genes links hidden outputs organs learned"
     " refused_at refused_action refused_cell refusal",
     "x y heading store earlier_store price wound intake refusal_wanted refusal_found",
@@ -64,7 +68,29 @@ CREATURE = _record(
 """`genes`, `links`, `hidden` and `outputs` are counts; a flat genome has no links. `numbers` names the hidden nodes
 valley-wide. Bit i of `organs` says that a link leaves input 24 + i. `decided` is the tick of the last choice,
 and `target` the richest cell then in reach."""
+CREATURE = np.dtype(
+    (
+        np.record,
+        [
+            *_fields_of(SAVED_CREATURE, "species cell born organs store wound price intake body x y heading"),
+            ("cos", "f8"),
+            ("sin", "f8"),
+            ("facing", "i8"),
+            *_fields_of(SAVED_CREATURE, "decided wanted took target links outputs earlier_store"),
+            ("laid_out", "i4"),
+            ("detours", "i4"),
+            *_fields_of(SAVED_CREATURE, "refused_at refused_action refused_cell refusal refusal_wanted refusal_found"),
+            *_fields_of(SAVED_CREATURE, "identity parent mate depth children fate genes hidden learned numbers"),
+            ("spare", "i8", 3),
+        ],
+    )
+)
+"""In memory: seven cache lines, with what each stage needs close together. `cos` and `sin` are of its heading
+if `facing` is set. For `laid_out` and `detours`, see `brains.py`."""
 GRAVE = _record(_LINEAGE + " died", "intake")
+REMAINS = _record("killer brain_size hidden", "x y", factors=("f8", len(BODY)))
+"""What else is kept of the dead. `killer` struck it in its last tick, and `factors` are its BODY genes."""
+LIFE = np.dtype((np.record, GRAVE.descr + REMAINS.descr))
 SPLIT = _record("source target node")
 BOOKS = _record(
     "tick alive newborn founded births stillbirths creature_ticks next_identity next_node splits graves widest failed",
@@ -84,6 +110,21 @@ LAWS = _record(
     "growth seeding dieback wet_days mutation mutation_step new_link new_node learning tariff",
     seed="u8",
 )
+
+# These two last for one tick. They are small, so that a stage can find whom it concerns without reading everyone.
+DEED = np.dtype(
+    (
+        np.record,
+        [("spent", "f8"), *((name, "i4") for name in ("cell", "mate", "striker"))]
+        + [(name, "i1") for name in ("species", "wanted", "began", "fate")],
+    )
+)
+"""What a creature did in this tick. `spent` is in grams. `mate` and `striker` are slots, or NOBODY."""
+ENTRY = np.dtype((np.record, [(name, "i4") for name in ("cell", "rank", "slot", "species")]))
+"""A creature in the index. Its rank is its place in `order`."""
+NOBODY = -1
+NOTHING = -1
+"""What is `began` in the second tick of an action."""
 
 
 class State(NamedTuple):
@@ -111,13 +152,20 @@ class State(NamedTuple):
     """float64[slot, node], as of the creature's last choice."""
 
     # These follow from the rest.
+    matrices: Array
+    detours: Array
+    """The brains as they are run: see `brains.py`."""
+    deeds: Array
+    """By rank."""
     starts: Array
     indexed: Array
-    """The slots in a cell are indexed[starts[cell] : starts[cell + 1]], by rising identity."""
+    """Those in the cells from 8·n up to 8·(n + 1) are indexed[starts[n] : starts[n + 1]]."""
     doers: Array
     marks: Array
     clearance: Array
     gates: Array
+    borders: Array
     flows: Array
+    rooted: Array
     demand: Array
     crew: Array

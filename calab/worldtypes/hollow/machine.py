@@ -29,6 +29,23 @@ def _item(context: BaseContext, builder: Builder, kind: types.Array, array: Valu
     return builder.gep(data, [index])
 
 
+def address_of(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> Value:
+    """Of array[indices], which are the first two arguments. No index is negative."""
+    kind, index_kind = signature.args[:2]
+    array, index = arguments[:2]
+    is_tuple = isinstance(index_kind, types.BaseTuple)
+    indices = zip(cgutils.unpack_tuple(builder, index), index_kind, strict=True) if is_tuple else [(index, index_kind)]
+    model = context.data_model_manager[kind]
+    offset = None
+    for axis, (each, each_kind) in enumerate(indices):
+        place = context.cast(builder, each, each_kind, types.intp)
+        if offset:
+            length = builder.extract_value(model.get(builder, array, "shape"), axis)
+            place = builder.add(builder.mul(offset, length), place)
+        offset = place
+    return builder.gep(model.get(builder, array, "data"), [offset], inbounds=True)
+
+
 def _atomic(operation: str) -> Any:
     def typed(typing: object, array: types.Array, at: types.Type, value: types.Type) -> Typed:
         def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> Value:
@@ -59,22 +76,29 @@ def _call(typing: object, address: types.Type, array: types.Array, number: types
     return types.int64(types.int64, array, types.int64), emit
 
 
-def _prefetch(typing: object, array: types.Array, at: types.Type, length: types.Type) -> Typed:
+def _prefetch(typing: object, array: types.Array, at: types.BaseTuple) -> Typed:
     def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> None:
-        items, index, size = arguments
-        view = context.make_array(array)(context, builder, items)
-        data = builder.bitcast(view.data, cgutils.voidptr_t)
-        stride = builder.extract_value(view.strides, 0)
-        start = builder.gep(data, [builder.mul(index, stride)])
+        address = builder.bitcast(address_of(context, builder, signature, arguments), cgutils.voidptr_t)
+        _emit_prefetch(builder, address)
 
-        int32 = context.get_value_type(types.int32)
-        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [start.type, int32, int32, int32])
-        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        hints = [int32(0), int32(2), int32(1)]  # for reading, with middling locality, into the data cache
-        with cgutils.for_range_slice(builder, index.type(0), size, index.type(CACHE_LINE)) as (offset, _):
-            builder.call(instruction, [builder.gep(start, [offset]), *hints])
+    return types.void(array, at), emit
 
-    return types.void(array, types.int64, types.int64), emit
+
+def _prefetch_item(typing: object, array: types.Array, at: types.Type, size: types.IntegerLiteral) -> Typed:
+    def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> None:
+        start = builder.bitcast(address_of(context, builder, signature, arguments), cgutils.voidptr_t)
+        for offset in range(0, size.literal_value, CACHE_LINE):
+            _emit_prefetch(builder, builder.gep(start, [cgutils.intp_t(offset)]))
+
+    return types.void(array, at, size), emit
+
+
+def _emit_prefetch(builder: Builder, address: Value) -> None:
+    int32 = cgutils.int32_t
+    kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [address.type, int32, int32, int32])
+    instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    hints = [int32(0), int32(2), int32(1)]  # for reading, with middling locality, into the data cache
+    builder.call(instruction, [address, *hints])
 
 
 @cache
@@ -89,6 +113,8 @@ atomic_swap = _atomic("xchg")
 """(array, index, value): each returns what was there before."""
 atomic_load = intrinsic(_load)
 prefetch = intrinsic(_prefetch)
-"""(array, index, bytes): starts to bring array[index] into the cache."""
+"""(array, index): starts to bring array[index] into the cache."""
+prefetch_from = intrinsic(prefer_literal=True)(_prefetch_item)
+"""(array, index, bytes): likewise for a constant length."""
 call_address = intrinsic(_call)
 """(address, array, number): calls a C function of a pointer and a whole number."""

@@ -3,21 +3,25 @@
 import numpy as np
 
 from calab.worldtypes.hollow.keeper import Valley
-from calab.worldtypes.hollow.layout import BODY, CARRION, FATES, PLANT, ROOTS
+from calab.worldtypes.hollow.layout import BODY, CARRION, FATES, PLANT, ROOTS, Array
+from calab.worldtypes.hollow.lives import brain_sizes
 from calab.worldtypes.hollow.records import graves
 from calab.worldtypes.hollow.species import BROWSER, HUNTER, SCAVENGER
 from calab.worldtypes.hollow.terrain import TRIALS
 from calab.worldtypes.hollow.trials import summary
 
+TRAITS = (*BODY, "brain_size")
+
 
 def metrics(valley: Valley) -> dict[str, float]:
-    """The same names at every tick. A mean over nobody is 0."""
+    """The same names at every tick. A pooled mean over nobody is 0."""
     state = valley.state
     books = valley.books
     names = valley.setup.names
     counts = dict.fromkeys((BROWSER.name, SCAVENGER.name, HUNTER.name), 0)
     counts |= zip(names, np.bincount(valley.column("species"), minlength=len(names)), strict=True)
-    factors = state.genes[valley.slots, : len(BODY)].sum(axis=0) / max(1, books.alive)
+    genes = state.genes[valley.slots, : len(BODY)]
+    factors = genes.sum(axis=0) / max(1, books.alive)
     return {
         **{f"{name}s": count for name, count in counts.items()},
         "founded": books.founded,
@@ -31,7 +35,20 @@ def metrics(valley: Valley) -> dict[str, float]:
         "grams_drift": abs(valley.grams - books.imported) / max(1.0, books.imported),
         **{f"mean_{gene}": factor for gene, factor in zip(BODY, factors, strict=True)},
         **(_pen_scores(valley) if valley.setup.pens else {}),
+        **_by_species(valley, np.column_stack([genes, brain_sizes(valley)[0]])),
     }
+
+
+def _by_species(valley: Valley, traits: Array) -> dict[str, float]:
+    """NaN for a species with nobody alive: a 0 would pass for a measurement, and drag down any average of valleys."""
+    species = valley.column("species")
+    measured = {}
+    for row, name in enumerate(valley.setup.names):
+        own = traits[species == row] if row in species else np.full((1, len(TRAITS)), np.nan)
+        for statistic, values in (("mean", own.mean(axis=0)), ("sd", own.std(axis=0))):
+            for trait, value in zip(TRAITS, values.tolist(), strict=True):
+                measured[f"{name}_{statistic}_{trait}"] = value
+    return measured
 
 
 def _pen_scores(valley: Valley) -> dict[str, float]:

@@ -11,25 +11,29 @@ from calab.worldtypes.hollow.drivers import Program
 from calab.worldtypes.hollow.genome import LOOK, MIND, TAIL, Genome
 from calab.worldtypes.hollow.growing import number_of
 from calab.worldtypes.hollow.keeper import Valley
-from calab.worldtypes.hollow.layout import ACTS, BASIC_INPUTS, BODY, BULK, FIRST_HIDDEN, FULL, INPUTS, Array, Record
+from calab.worldtypes.hollow.layout import ACTS, BASIC_INPUTS, BODY, FIRST_HIDDEN, FULL, INPUTS, Array, Record
 from calab.worldtypes.hollow.senses import SENSES
 
+_LOOK_COLUMNS = [name.replace(" ", "_") for name in LOOK]
 
-class Roster(NamedTuple):
-    """All the living, by rising identity."""
 
-    identity: Array
-    species: Array
-    """Row numbers."""
-    x: Array
-    y: Array
-    """In cells: (0.5, 0.5) is the middle of the top-left one."""
-    heading: Array
-    """In turns: 0 is towards rising x, and 0.25 towards rising y."""
-    bulk: Array
-    fullness: Array
-    look: Array
-    """float64[creature, 4]: coat hue, marking hue, coverage and part variant, each from 0 to 1."""
+class Roster(dict[str, Array]):
+    """All the living, by rising identity, as columns by name. Each is an attribute too.
+
+    `species` is a row's number, and `name` its name. `x` and `y` are in cells: (0.5, 0.5) is the middle of the top-left
+    one. `heading` is in turns: 0 is towards rising x, and 0.25 towards rising y. The body's values are its row's times
+    its genes, so `bulk` is in grams.
+    """
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+    @property
+    def look(self) -> Array:
+        """float64[creature, 4]: coat hue, marking hue, coverage and part variant, each from 0 to 1."""
+        return np.stack([self[name] for name in _LOOK_COLUMNS], axis=1)
 
 
 class Refusal(NamedTuple):
@@ -105,12 +109,14 @@ def roster(valley: Valley) -> Roster:
     return Roster(
         identity=them["identity"],
         species=them["species"],
-        x=them["x"],
-        y=them["y"],
-        heading=them["heading"],
-        bulk=them["body"][:, BULK],
+        name=np.array(valley.setup.names, object)[them["species"]],
+        **{name: them[name] for name in ("x", "y", "heading")},
+        age=valley.books.tick - them["born"],
         fullness=them["store"] / them["body"][:, FULL],
-        look=valley.state.genes[valley.slots[:, None], look_genes],
+        **{name: them[name] for name in ("wound", "intake", "parent", "depth")},
+        young=them["children"],
+        **dict(zip(BODY, them["body"].T, strict=True)),
+        **dict(zip(_LOOK_COLUMNS, valley.state.genes[valley.slots[:, None], look_genes].T, strict=True)),
     )
 
 

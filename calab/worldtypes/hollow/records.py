@@ -8,6 +8,7 @@
     activity    a row for each: the values of its nodes at its last choice
     splits      the node number that each split link was given
     graves      the latest dead, oldest first
+    remains     more about the last of those: all, unless the valley was begun by calab 0.1.0. Left out if empty
 
 The machine code checks no index, so whatever it might use as one is checked here: a file may hold anything.
 """
@@ -26,13 +27,16 @@ from calab.worldtypes.hollow.layout import (
     BOOKS,
     BULK,
     CONVERT,
-    CREATURE,
     FATES,
     FIRST_HIDDEN,
     GRAVE,
     INPUTS,
+    LIFE,
     MOST_HIDDEN,
+    MOST_SPECIES,
     NODES,
+    REMAINS,
+    SAVED_CREATURE,
     SPLIT,
     WATER,
     Array,
@@ -46,12 +50,14 @@ _WORKING = ("newborn", "failed", "widest", "graves")
 def pack(valley: Valley) -> dict[str, Array]:
     state = valley.state
     slots = valley.slots
-    creatures = state.creatures[slots]
+    creatures = _by_name(state.creatures[slots], SAVED_CREATURE)
     books = np.array([valley.books], BOOKS)
     for name in _WORKING:
         books[name] = 0
     learners = creatures["learned"] > 0
     whole_links = state.links.view(np.uint16)[..., 0]  # both ends as one number, which is quicker to pick out
+    dead = graves(valley)
+    remains = _by_name(dead[~np.isnan(dead["x"])], REMAINS)
     return {
         "books": books,
         "creatures": creatures,
@@ -60,14 +66,16 @@ def pack(valley: Valley) -> dict[str, Array]:
         "weights": _end_to_end(state.weights, slots[learners], creatures["genes"][learners] - MIND - TAIL),
         "activity": state.activity[slots],
         "splits": state.splits[: valley.books.splits].copy(),
-        "graves": graves(valley),
+        "graves": _by_name(dead, GRAVE),
+        **({"remains": remains} if len(remains) else {}),
     }
 
 
-def graves(valley: Valley) -> Array:
+def graves(valley: Valley, latest: int | None = None) -> Array:
+    """The dead that it keeps, or only the latest of those, oldest first."""
     ring = valley.state.graves
     count = valley.books.graves
-    return ring.take(np.arange(max(0, count - len(ring)), count) % len(ring))
+    return ring.take(np.arange(max(0, count - len(ring), 0 if latest is None else count - latest), count) % len(ring))
 
 
 def _end_to_end(rows: Array, slots: Array, counts: Array) -> Array:
@@ -94,11 +102,11 @@ def unpack(valley: Valley, records: Mapping[str, Array]) -> None:
 
 def _unpack(valley: Valley, records: Mapping[str, Array]) -> None:
     [books] = _by_name(records["books"], BOOKS)
-    creatures = _by_name(records["creatures"], CREATURE)
+    creatures = _by_name(records["creatures"], SAVED_CREATURE)
     splits = _by_name(records["splits"], SPLIT)
-    dead = _by_name(records["graves"], GRAVE)[-valley.setup.graves :]
+    dead = _dead_in(records)[-valley.setup.graves :]
     _check(valley, creatures, records)
-    _require("a grave", _within(dead["fate"], 0, len(FATES)))
+    _require("a grave", _within(dead["fate"], 0, len(FATES)) and _within(dead["species"], 0, MOST_SPECIES))
     _require("the clock", 0 <= books.tick < 2**62 and books.next_identity > creatures["identity"].max(initial=0))
 
     count = len(creatures)
@@ -107,7 +115,7 @@ def _unpack(valley: Valley, records: Mapping[str, Array]) -> None:
     state = valley.state
     slots = np.arange(count)
     learners = np.flatnonzero(creatures["learned"] > 0)
-    state.creatures[:count] = creatures
+    state.creatures[list(creatures.dtype.names or ())][:count] = creatures
     state.activity[:count] = records["activity"]
     state.order[:count] = np.argsort(creatures["identity"])
     _into_rows(state.genes, slots, creatures["genes"], records["genes"])
@@ -123,12 +131,22 @@ def _unpack(valley: Valley, records: Mapping[str, Array]) -> None:
     survey(state)
 
 
+def _dead_in(records: Mapping[str, Array]) -> Array:
+    """What was never noted of the earliest is NaN, or 0 if it is a whole number."""
+    dead = np.zeros(len(records["graves"]), LIFE)
+    dead["x"] = dead["y"] = dead["factors"] = np.nan
+    for name in GRAVE.names or ():
+        dead[name] = records["graves"][name]
+    remains = records.get("remains", np.zeros(0, REMAINS))
+    _require("a grave", len(remains) <= len(dead))
+    for name in REMAINS.names or ():
+        dead[name][len(dead) - len(remains) :] = remains[name]
+    return dead
+
+
 def _by_name(saved: Array, kind: np.dtype[np.void]) -> Array:
     """Whatever the order of the saved fields, or of their bytes."""
-    items = np.zeros(len(saved), kind)
-    for name in kind.names or ():
-        items[name] = saved[name]
-    return items
+    return saved[list(kind.names or ())].astype(kind)
 
 
 def _check(valley: Valley, them: Array, records: Mapping[str, Array]) -> None:

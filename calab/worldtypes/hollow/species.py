@@ -144,8 +144,8 @@ class Setup:
     wet_days: float = 0.25
     pens: bool = False
     """The ground is the arena's pens, with a founder of the first species in each."""
-    graves: int = 2048
-    """How many of the latest dead the pedigree keeps."""
+    graves: int = 250_000
+    """How many of the latest dead it keeps, at 200 bytes each."""
     seam: Callable[[Any], None] | None = None
     """Called in every tick after burial, with the `Hollow`."""
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from calab.worldtypes.hollow.ground import EAST, SOUTH, WEST
 from calab.worldtypes.hollow.layout import HEAT, HEIGHT, MOISTURE, PLANT, ROOTS, SOIL, WATER, Array, State
 from calab.worldtypes.hollow.streams import ARENA, FOUNDING_PLANTS, TERRAIN, draws, take
 
@@ -64,16 +65,13 @@ def _first_weather(ground: Array) -> None:
 
 
 def survey(state: State) -> None:
-    """Works out what follows from where the water is: the clearance, and the gates to the east and south.
-
-    gates[0] are for heat, moisture and scent, and gates[1] for soil.
-    """
+    """Works out what follows from where the water is: the gates and the clearance."""
     land = state.ground[WATER].reshape(state.height, state.width) == 0
-    (east, south), (soil_east, soil_south) = state.gates.reshape(2, 2, state.height, state.width)
-    east[:, :-1] = 1
-    south[:-1] = 1
-    soil_east[:, :-1] = land[:, :-1] & land[:, 1:]
-    soil_south[:-1] = land[:-1] & land[1:]
+    for gates, passable in zip(state.gates.reshape(2, *land.shape), (land, np.ones_like(land)), strict=True):
+        across = (passable[:, :-1] & passable[:, 1:]).view(np.uint8)
+        gates[:, :-1] |= EAST * across
+        gates[:, 1:] |= WEST * across
+        gates[:-1] |= SOUTH * (passable[:-1] & passable[1:]).view(np.uint8)
 
     # The land is worn away a cell at a time. A cell's clearance is how long it lasts.
     inland = np.pad(land, 1)

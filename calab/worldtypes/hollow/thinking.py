@@ -1,102 +1,92 @@
-"""Sensing and deciding: most of the work, and the part that threads share.
+"""Sensing and deciding: most of the work.
 
-Here a creature writes only to itself, and reads nothing that another writes. So it cannot matter who takes which
-creature. The roster is dealt out in hands. The tick's own thread takes hands like any helper, and waits only for
-those already taken: a helper that is late costs nothing. Helpers spin between ticks, because waking a thread would
-take much of a tick; they live for one slice of ticks.
+Here a creature writes only to itself, and reads nothing that another writes. So it cannot matter who goes first, and
+they go by place, which keeps the ground that they look at in the cache. A crowd's brains do not fit there, so the work
+is a pipeline: one creature is sent for while a second senses and a third, whose weights have arrived, scores its
+actions. A fourth chooses, so that the processor has something to do while the sums come through.
 """
 
-from calab.worldtypes.hollow.actions import TICKS, choose
-from calab.worldtypes.hollow.brains import run_network, run_wiring
-from calab.worldtypes.hollow.genome import MIND, TAIL
-from calab.worldtypes.hollow.layout import ACTS, CREATURE, HEAT, INPUTS, NODES, Record, State
-from calab.worldtypes.hollow.machine import atomic_add, atomic_load, atomic_swap, call_address, prefetch
-from calab.worldtypes.hollow.neighbours import NOBODY, quarry, richest
-from calab.worldtypes.hollow.senses import sense
+import numpy as np
 
-HAND = 64
-CREATURE_BYTES = CREATURE.itemsize
+from calab.worldtypes.hollow.actions import LEFT, RIGHT, TICKS, choose
+from calab.worldtypes.hollow.layout import ACTS, HEAT, INPUTS, NOBODY, NODES, NOTHING, SWING, Record, State
+from calab.worldtypes.hollow.machine import call_address, prefetch, prefetch_from
+from calab.worldtypes.hollow.minds import run_brain, send_for_rest, send_for_start
+from calab.worldtypes.hollow.neighbours import quarry, richest
+from calab.worldtypes.hollow.senses import QUARRY
+from calab.worldtypes.hollow.sensing import sense
 
-# Places in `crew`, the busy ones on cache lines of their own.
-UNDEALT = 0
-UNFINISHED = 8
-DISMISSED = 16
-YIELD = 17
-"""Holds the address of the system's call for it."""
+CREATURE_BYTES = 5 * 64
+ACTIVITY_BYTES = 8 * NODES
 
 
-def sense_and_decide(state: State) -> None:
-    hands = (state.books.alive + HAND - 1) // HAND
-    atomic_swap(state.crew, UNFINISHED, hands)
-    atomic_swap(state.crew, UNDEALT, hands)
-    while atomic_load(state.crew, UNFINISHED):
-        _take_hands(state)
-        _give_way(state)
+def sense_and_decide(state: State, first: int, end: int) -> None:
+    """For a run of the index."""
+    indexed = state.indexed
+    for i in range(first - 5, end):
+        if i + 5 < end:
+            _send_for(state, indexed[i + 5])
+        if first <= i + 3 < end:
+            _perceive(state, indexed[i + 3].slot)
+        if first <= i + 1 < end:
+            _score(state, indexed[i + 1].slot)
+        if first <= i:
+            _decide(state, indexed[i])
 
 
-def assist(state: State) -> None:
-    while not atomic_load(state.crew, DISMISSED):
-        _take_hands(state)
-        _give_way(state)
+def _send_for(state: State, entry: Record) -> None:
+    prefetch_from(state.creatures, entry.slot, CREATURE_BYTES)
+    prefetch(state.deeds, entry.rank)
+    prefetch(state.ground, (HEAT, entry.cell))
+    prefetch(state.ground, (state.rows[entry.species].diet, entry.cell + state.width))
 
 
-def _give_way(state: State) -> None:
-    """On a busy machine, the thread that is waited for may need this very core."""
-    if state.crew[YIELD] and atomic_load(state.crew, UNDEALT) <= 0:
-        call_address(state.crew[YIELD], state.crew, 0)
-
-
-def _take_hands(state: State) -> None:
-    while atomic_load(state.crew, UNDEALT) > 0:
-        left = atomic_add(state.crew, UNDEALT, -1)
-        if left <= 0:  # another thread was quicker
-            return
-        hands = (state.books.alive - 1) // HAND + 1
-        first = (hands - left) * HAND
-        last = min(first + HAND, state.books.alive) - 1
-        for i in range(first, last + 1):
-            _fetch_ahead(state, state.order[min(i + 1, last)], state.order[min(i + 2, last)])
-            _think(state, state.order[i])
-        atomic_add(state.crew, UNFINISHED, -1)
-
-
-def _fetch_ahead(state: State, slot: int, later: int) -> None:
-    """A crowd's brains do not fit in the cache, so the next is sent for while one thinks."""
-    prefetch(state.creatures, later, CREATURE_BYTES)
-    me = state.creatures[slot]
-    row = state.rows[me.species]
-    if not _holding(state, me):
-        prefetch(state.activity, slot, 8 * NODES)
-        prefetch(state.weights, slot, 0 if row.program else 8 * (me.genes - MIND - TAIL))
-        prefetch(state.links, slot, 2 * me.links)
-        prefetch(state.ground[HEAT], me.cell, 1)
-        for cell in (me.cell - state.width, me.cell, me.cell + state.width):
-            prefetch(state.ground[row.diet], cell, 1)
-
-
-def _holding(state: State, me: Record) -> bool:
+def _is_holding(state: State, me: Record) -> bool:
+    """Whether this is the second tick of its action."""
     return bool(state.books.tick + 1 < me.decided + TICKS[me.took])
 
 
-def _think(state: State, slot: int) -> None:
+def _perceive(state: State, slot: int) -> None:
     me = state.creatures[slot]
-    nodes = state.activity[slot]
-    if _holding(state, me):
+    if _is_holding(state, me):
         return
     row = state.rows[me.species]
+    prefetch_from(state.activity, (slot, 0), ACTIVITY_BYTES)
     me.target = richest(state, me)
-    food = state.ground[row.diet, me.target]
+    if not row.program:
+        send_for_start(state, slot)
     prey = row.level > 1 and quarry(state, me) != NOBODY
-    sense(state, me, nodes, food, prey)
-    for action in range(ACTS):
-        nodes[INPUTS + action] = 0.0
+    sense(state, slot, state.activity[slot], state.ground[row.diet, me.target], prey)
+    if not row.program:
+        send_for_rest(state, slot)
+
+
+def _score(state: State, slot: int) -> None:
+    me = state.creatures[slot]
+    if not (_is_holding(state, me) or state.rows[me.species].program):
+        run_brain(state, slot)
+
+
+def _decide(state: State, entry: Record) -> None:
+    me = state.creatures[entry.slot]
+    deed = state.deeds[entry.rank]
+    deed.began = NOTHING
+    me.earlier_store = me.store
+    if _is_holding(state, me):
+        return
+    row = state.rows[me.species]
+    nodes = state.activity[entry.slot]
+    prey = nodes[QUARRY] > 0  # before a driver function, which could write to its senses
     if row.program:
+        for action in range(ACTS):
+            nodes[INPUTS + action] = 0.0
         if call_address(row.program, nodes, state.books.tick - me.born):
-            state.books.failed = slot + 1
+            state.books.failed = entry.slot + 1
             return
-    elif me.links:
-        run_wiring(me, state.weights[slot], state.links[slot], nodes)
-    else:
-        run_network(state.weights[slot], nodes)
-    outputs = ACTS if row.program else me.outputs
-    choose(state, me, nodes[INPUTS : INPUTS + outputs], food, prey)
+    choose(state, me, nodes, ACTS if row.program else me.outputs, state.ground[row.diet, me.target], prey)
+    deed.wanted = me.wanted
+    deed.began = me.took
+    if LEFT <= me.took <= RIGHT:  # nobody else can see its heading, so this need not wait for the others to decide
+        heading = me.heading + me.body[SWING] * (1 if me.took == RIGHT else -1)
+        me.heading = heading - np.floor(heading)
+        me.facing = 0

@@ -111,8 +111,11 @@ def paint_creatures(painter: QPainter, view: MapView, scene: Scene, followed: in
     shown = (them.x >= near.x) & (them.x < near.right) & (them.y >= near.y) & (them.y < near.bottom)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     pens = [QPen(QColor(colour), 0.22) for colour in SPECIES_COLOURS]
-    columns = [column[shown].tolist() for column in them]
-    for identity, row, x, y, heading, bulk, _, looks in zip(*columns, strict=True):
+    columns = [
+        column[shown].tolist()
+        for column in (them.identity, them.species, them.x, them.y, them.heading, them.bulk, them.look)
+    ]
+    for identity, row, x, y, heading, bulk, looks in zip(*columns, strict=True):
         coat, marking, coverage, part = looks
         size = view.zoom * min(0.2 + 0.075 * bulk**0.4, 0.9)
         painter.resetTransform()

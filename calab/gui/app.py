@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from threading import Thread
 
 from calab.errors import CalabError
 from calab.gui import system
@@ -20,6 +21,7 @@ def launch(source: str | None, present: bool = False) -> int:
     from PySide6.QtWidgets import QApplication
 
     from calab.gui.window import MainWindow
+    from calab.lab.valley.opening import awaken
 
     sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved text has a recovery copy
@@ -27,4 +29,9 @@ def launch(source: str | None, present: bool = False) -> int:
     window = MainWindow(worker)
     window.show()
     window.begin(source, present)
-    return application.exec()
+    compiler = Worker(background=True)  # the Hollow's first compile takes seconds, so it is done before it is wanted
+    compiler.submit(awaken).add_done_callback(lambda _: Thread(target=compiler.close).start())
+    try:
+        return application.exec()
+    finally:
+        compiler.cancel()

@@ -83,7 +83,7 @@ def test_one_digest_for_any_pace_and_for_saving_and_resuming(world, rule):
 
 
 def test_one_digest_for_any_number_of_threads_or_bands(stage, monkeypatch):
-    rows = [row.but(founded=1, draws=150) for row in (BROWSER.but(bulk=2, room=40), HUNTER.but(bulk=3, full=20))]
+    rows = [row.but(founded=1, draws=150) for row in (BROWSER.but(bulk=2, room=40), HUNTER.but(full=100))]
     digests = set()
     for threads, band_cells in ((1, 10**9), (2, 200), (5, 700)):
         monkeypatch.setattr(ground, "BAND_CELLS", band_cells)

@@ -18,7 +18,8 @@ RULE = """from calab.worldtypes.hollow import *
 
 @valley
 def brief(*, graves: int = 9999):
-    rows = [BROWSER.but(founded=1, bulk=10, draws=400), HUNTER.but(founded=1, full=100, draws=30)]
+    browser = BROWSER.but(founded=1, bulk=5, convert=20, full=200, room=40, draws=600)
+    rows = [browser, HUNTER.but(founded=1, full=100, draws=30)]
     return Setup(rows, lifespan=900, mutation=0.5, graves=graves)
 """
 
@@ -28,7 +29,7 @@ def brief(seed=0, **settings):
 
 
 def read(path):
-    return pandas.read_csv(path, float_precision="round_trip").sort_values("identity", ignore_index=True)
+    return pandas.read_csv(path).sort_values("identity", ignore_index=True)
 
 
 def test_every_life_is_as_one_who_watched_each_tick_saw_it():
@@ -40,7 +41,7 @@ def test_every_life_is_as_one_who_watched_each_tick_saw_it():
             if first_seen.setdefault(identity, tick) == tick:
                 genomes[identity] = hollow.creature(identity).genome
             last_seen[identity] = tick
-        world.step(tick < 1399)
+        world.step(int(tick < 1399))
     lives = pandas.DataFrame(hollow.lives()).set_index("identity")
     assert lives.birth.to_dict() == first_seen
     assert lives.death.fillna(1400).to_dict() == {identity: tick + 1 for identity, tick in last_seen.items()}
@@ -93,7 +94,7 @@ def test_newick():
     assert sorted(int(identity) for _, identity in named) == list(lives.identity[lives.species == "browser"])
 
 
-@pytest.mark.parametrize("graves", [9999, 90])
+@pytest.mark.parametrize("graves", [9999, 120])
 def test_the_file_loses_none_and_goes_on_with_a_checkpoint(graves):
     world = brief()
     calab.run(world, 2500, lives="whole.csv")

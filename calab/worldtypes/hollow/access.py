@@ -172,13 +172,31 @@ class Hollow:
         if layer not in DIETS:
             raise CalabError(unknown("layer to paint", layer, DIETS))
         check_number("grams", grams, 0, MOST_GRAMS)
+        founding.paint(self._valley, LAYERS.index(layer), self._land(x, y), grams)
+
+    def populate(self, species: str | int, x: ArrayLike, y: ArrayLike) -> None:
+        """Puts a founder in each of those cells that is land, unless one of its species stands there."""
+        valley = self._valley
+        cells = np.setdiff1d(self._land(x, y), valley.state.creatures["cell"][self._slots(species)])
+        founding.found(valley, valley.setup.number_of(species), cells, take(valley.state, HEADINGS, len(cells)))
+
+    def clear(self, x: ArrayLike, y: ArrayLike) -> None:
+        """Takes the plants, the carrion and the creatures out of one cell or many."""
+        valley = self._valley
+        cells = self._land(x, y)
+        founding.remove(valley, valley.slots[np.isin(valley.column("cell"), cells)])
+        for layer in (PLANT, CARRION):
+            founding.paint(valley, layer, cells, 0)
+
+    def _land(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """The numbers of those cells that are land."""
         state = self._valley.state
         if len({np.size(x), np.size(y)} - {1}) > 1:
-            raise CalabError(f"paint needs a y for each x, not {np.size(y)} for {np.size(x)}")
+            raise CalabError(f"there must be a y for each x, not {np.size(y)} for {np.size(x)}")
         across, down = np.broadcast_arrays(np.ravel(x), np.ravel(y))
         inside = (across >= 0) & (across < state.width) & (down >= 0) & (down < state.height)
         cells = np.unique(down[inside].astype(int) * state.width + across[inside].astype(int))
-        founding.paint(self._valley, LAYERS.index(layer), cells, grams)
+        return np.asarray(cells[state.ground[WATER, cells] == 0])
 
     def drop(
         self,

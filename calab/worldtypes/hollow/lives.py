@@ -41,12 +41,15 @@ def everyone(valley: Valley) -> Array:
     return lives[np.argsort(lives["identity"])]
 
 
-def line_of(lives: Array, identity: int) -> list[int]:
+def line_of(lives: Array, identity: int, most: float = np.inf) -> list[int]:
     """The places among `everyone` of a creature, its parent, and so on."""
     identities = np.ascontiguousarray(lives["identity"])
     line: list[int] = []
     end = len(lives)
-    while (place := int(identities[:end].searchsorted(identity))) < end and identities[place] == identity:
+    while len(line) < most:
+        place = int(identities[:end].searchsorted(identity))
+        if place == end or identities[place] != identity:
+            break
         line.append(place)
         identity = lives["parent"][place]
         end = place

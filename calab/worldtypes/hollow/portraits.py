@@ -111,6 +111,7 @@ def roster(valley: Valley) -> Roster:
         species=them["species"],
         name=np.array(valley.setup.names, object)[them["species"]],
         **{name: them[name] for name in ("x", "y", "heading")},
+        action=np.array(ACTIONS, object)[them["took"]],
         age=valley.books.tick - them["born"],
         fullness=them["store"] / them["body"][:, FULL],
         **{name: them[name] for name in ("wound", "intake", "parent", "depth")},

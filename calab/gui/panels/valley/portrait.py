@@ -18,18 +18,6 @@ ALWAYS_SHOWN = 6
 GENES_IN_A_ROW = 24
 
 
-def summary(creature: Portrait) -> str:
-    store = f"store {creature.store:.0f} of {creature.body['full']:.0f}"
-    family = f"generation {creature.depth}" if creature.parents else "a founder"
-    wound = f", wound {creature.wound:.1f}" if creature.wound > 0 else ""
-    refused = "Never refused anything"
-    if refusal := creature.refusal:
-        figures = f"wanted {refusal.wanted:.3g}, found {refusal.found:.3g}"
-        refused = f"Last refused {refusal.action} at tick {refusal.tick:,}: {refusal.reason} ({figures})"
-    who = f"{creature.species} {creature.identity}, {family}"
-    return f"{who}: age {creature.age:,}, {store}{wound}, {creature.children} young\n{refused}"
-
-
 def paint_choice(painter: QPainter, area: QRectF, creature: Portrait) -> None:
     left, middle, right = _thirds(area)
     senses = list(creature.senses.items())

@@ -1,0 +1,1 @@
+"""The Hollow as something to watch, without a window: its landscape, its stories and its history."""

@@ -57,16 +57,22 @@ def golly(path, steps, algorithm="QuickLife"):
     return seconds(steps + 1) - seconds(1)
 
 
-def lifelib(path, steps):
-    """Seconds and final population for the faster of lifelib's two tile sizes, on the plane."""
+def built_on_lifelib(name, folder):
+    """The program of that name beside this file, compiled into a folder."""
     package = importlib.util.find_spec("lifelib")
     if not package or not shutil.which("g++"):
         return None
     subprocess.run(
         [sys.executable, "-c", "import lifelib; lifelib.load_rules('b3s23')"], check=True, capture_output=True
     )
-    program, source = path.with_name("lifelib_tiles"), Path(__file__).with_name("lifelib_tiles.cpp")
     flags = ["-std=c++11", "-O3", "-march=native", "-I", Path(package.origin).parent]
-    subprocess.run(["g++", *flags, source, "-o", program], check=True)
+    subprocess.run(["g++", *flags, Path(__file__).with_name(f"{name}.cpp"), "-o", folder / name], check=True)
+    return folder / name
+
+
+def lifelib(path, steps):
+    """Seconds and final population for the faster of lifelib's two tile sizes, on the plane."""
+    if not (program := built_on_lifelib("lifelib_tiles", path.parent)):
+        return None
     lines = subprocess.run([program, path, str(steps)], check=True, capture_output=True, text=True).stdout.splitlines()
     return min((float(seconds), int(population)) for seconds, population in map(str.split, lines))

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from calab.batch.comparison import compare as compare
     from calab.batch.floors import Floor as Floor
     from calab.batch.runs import run as run
+    from calab.batch.searches import search as search
     from calab.batch.sweeps import sweep as sweep
     from calab.engine.neighbourhood import Coin as Coin
     from calab.engine.neighbourhood import Parity as Parity
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from calab.evaluators.stencil import stencil as stencil
     from calab.lab.looks import Look as Look
     from calab.lab.shows import Show as Show
+    from calab.objects.finding import soup as soup
+    from calab.objects.identifying import identify as identify
     from calab.opening import load as load
     from calab.opening import open as open
     from calab.rules.bits import Bits as Bits
@@ -63,6 +66,9 @@ _HOMES = {
     "run": "batch.runs",
     "sweep": "batch.sweeps",
     "compare": "batch.comparison",
+    "search": "batch.searches",
+    "soup": "objects.finding",
+    "identify": "objects.identifying",
     "Floor": "batch.floors",
     "neighbour_of": "evaluators.moves",
     "neighbourhood": "worldtypes.neighbourhoods",

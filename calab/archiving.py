@@ -26,7 +26,7 @@ from calab.rules.density import density_of
 from calab.rules.generation import RuleSource, generate
 from calab.rules.record import Rule
 from calab.space import Edges, Space, Window
-from calab.starts.spaces import empty_space, suited
+from calab.starts.spaces import empty_space, suited, usual_edges
 from calab.starts.start import Start
 
 _FURTHEST = 16 * MOST_COORDINATE
@@ -158,7 +158,8 @@ def _space(header: Mapping[str, Any], rule: Rule) -> Space:
         background = replace(background, state=state, since=since)
     sides = checked_sides(header["space"]["sides"])
     across, down = map(int, header["space"].get("shift", (0, 0)))
-    return suited(rule, Space(*sides, Edges(header["space"]["edges"]), background=background, shift=(across, down)))
+    edges = Edges(header["space"]["edges"] or usual_edges(rule))
+    return suited(rule, Space(*sides, edges, background=background, shift=(across, down)))
 
 
 def _start(saved: SavedWorld) -> Start:

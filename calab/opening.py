@@ -54,7 +54,7 @@ def open(
     if path is None or (not rule and table_files.holds_table(path)):
         if rule:
             raise CalabError(f"'{source}' is a rule already. --rule goes with a pattern or a saved world.")
-        made = _generated(source, settings)
+        made = generated(source, settings)
         return World(made, size, seed, threads, pattern=pattern, density=density, palette=palette)
 
     if is_saved_world(path):
@@ -76,7 +76,7 @@ def open(
     cells = formats.read_pattern(path)
     with in_file(path):
         if rule:
-            made = _generated(rule, {**_settings_under(cells, rule), **settings})
+            made = generated(rule, {**_settings_under(cells, rule), **settings})
             return Opening(None, cells).world(made, size, seed, threads, palette)
         try:
             opening = Opening.of_pattern(cells, path)
@@ -148,7 +148,7 @@ def is_saved_world(path: Path) -> bool:
     return path.suffix.lower() == saved_world.SUFFIX
 
 
-def _generated(source: RuleSource | Rule, settings: Settings) -> Rule:
+def generated(source: RuleSource | Rule, settings: Settings) -> Rule:
     if not isinstance(source, Rule):
         return generate(source, **settings)
     if settings:
@@ -167,7 +167,7 @@ def _settings_under(pattern: Pattern, rule: RuleSource | Rule) -> Settings:
 def _with_settings(saved: Rule, given: RuleSource | Rule | None, changes: Settings, trust: bool) -> Rule:
     settings = {**saved.settings, **changes}
     if given:
-        return _generated(given, settings)
+        return generated(given, settings)
     if saved.source and saved.path:
         if is_sandboxed(saved.path):
             return from_source(saved.source, saved.path, settings)

@@ -16,7 +16,7 @@ from calab.rules.languages import evaluator_of
 from calab.rules.record import Rule
 from calab.space import Grid, Sides, Space, Window
 from calab.starts.first_cells import textured
-from calab.starts.spaces import can_be_endless, edges_for, empty_space, size_with_room, suited, tile_of
+from calab.starts.spaces import can_be_endless, edges_for, empty_space, size_with_room, suited, tile_of, usual_edges
 
 
 def with_sides(rule: Rule, space: Space, sides: Sides) -> Space:
@@ -60,7 +60,7 @@ def under(rule: Rule, old: Contents, bounds: Window | None) -> Contents:
         cells = inverted(cells)
 
     new_grid = rule.grid if rule.grid != old.rule.grid else None
-    same_kind = rule.prologue.world_type.edges is old.rule.prologue.world_type.edges
+    same_kind = usual_edges(rule) is usual_edges(old.rule)
     is_typed = new_grid or (rule.grid and rule.grid.edges.open and space.edges.open)  # B0 may have come or gone
     grid = (
         space.grid if same_kind and not is_typed and not space.is_plane else _grid_of(rule)._replace(sides=space.sides)
@@ -84,7 +84,7 @@ def _grid_of(rule: Rule) -> Grid:
     """For its edges, and not its sides."""
     if rule.grid and any(rule.grid.sides):
         return rule.grid._replace(edges=edges_for(rule, rule.grid))
-    return Grid(rule.prologue.world_type.edges, (None, None))
+    return Grid(usual_edges(rule), (None, None))
 
 
 def _same_layers(one: Rule, other: Rule) -> bool:

@@ -20,6 +20,14 @@ from calab.space import Space
 from calab.starts.spaces import reach_of
 
 
+def table_of(rule: Rule) -> Automaton | None:
+    """The rule as a table, if it is one or would run fastest as one."""
+    evaluator = evaluator_of(rule)
+    if isinstance(evaluator, LargerThanLife):
+        return evaluator.automaton
+    return None if evaluator else rule.automaton
+
+
 @dataclass(frozen=True)
 class Steppers:
     """Makes them for one rule and seed."""
@@ -56,19 +64,11 @@ class Steppers:
     def _law(self) -> Law | None:
         """The rule as the quadtree can run it, if it can."""
         evaluator = evaluator_of(self.rule)
-        return evaluator.decider if isinstance(evaluator, TreeEvaluator) else self._table
-
-    @property
-    def _table(self) -> Automaton | None:
-        """The rule as a table, if it is one or would run fastest as one."""
-        evaluator = evaluator_of(self.rule)
-        if isinstance(evaluator, LargerThanLife):
-            return evaluator.automaton
-        return None if evaluator else self.rule.automaton
+        return evaluator.decider if isinstance(evaluator, TreeEvaluator) else table_of(self.rule)
 
     def _dense(self, space: Space, planes: int, generation: int) -> Stepper:
         rule = self.rule
-        if table := self._table:
+        if table := table_of(rule):
             return TableStepper(
                 table,
                 space,

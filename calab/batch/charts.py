@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 
 from calab.formats.files import replacing
-from calab.formats.records import Pattern
+from calab.formats.records import Pattern, enlarged
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,6 +39,17 @@ def figure(target: Path | BinaryIO, size: tuple[float, float] = (7, 4.2)) -> Ite
         yield drawing.add_subplot()
         with replacing(target) if isinstance(target, Path) else nullcontext(target) as file:
             drawing.savefig(file, format="png")
+
+
+def framed(pattern: Pattern, tile: tuple[int, int], most_scale: int = 8) -> Pattern:
+    """A small pattern in the middle of a tile's worth of empty space, with each cell a whole number of pixels."""
+    height, width = pattern.cells.shape
+    scale = min(most_scale, tile[0] // width, tile[1] // height)
+    if not scale:
+        return pattern
+    spare = tile[1] - height * scale, tile[0] - width * scale
+    cells = np.pad(enlarged(pattern.cells, scale), [(each // 2, each - each // 2) for each in spare])
+    return Pattern(cells, palette=pattern.palette)
 
 
 def contact_sheet(

@@ -2,14 +2,15 @@
 
 import logging
 import pickle
-from collections.abc import Collection, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from time import perf_counter
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
-from calab.batch.relay import Batch, mine, run_batch
+from calab.batch.relay import Batch, mine, run_batch, run_timed
 from calab.batch.trials import Job, Outcome, Trial
 from calab.blame import explain
 from calab.checks import whole_number
@@ -20,6 +21,8 @@ from calab.pacing import Pace
 
 if TYPE_CHECKING:
     from distributed import Client
+
+T = TypeVar("T")
 
 BATCH_SECONDS = 0.1
 """Short runs travel in batches of about this much work."""
@@ -83,6 +86,27 @@ class Pool:
             for future in out:
                 future.cancel()
 
+    def in_order(self, function: Callable[[bytes, int, int], T], job: bytes, numbers: range, pace: Pace) -> Iterator[T]:
+        """`function(job, first, count)` for one stretch of the numbers after another."""
+        out: deque[tuple[int, Future[tuple[bytes, float]]]] = deque()
+        try:
+            while numbers or out:
+                with self._failures_explained():
+                    while numbers and len(out) < 2 * self._slots():
+                        count = min(pace.stride, -(-len(numbers) // self._slots()))
+                        out.append((count, self._executor.submit(run_timed, function, job, numbers[0], count)))
+                        numbers = numbers[count:]
+                    count, future = out[0]
+                    while not wait([future], 1).done:
+                        if self._client and self._client.status != "running":
+                            raise self._gone()
+                    result, seconds = out.popleft()[1].result()
+                pace.learn(count, seconds)
+                yield pickle.loads(result)
+        finally:
+            for _, future in out:
+                future.cancel()
+
     def _next_batch(self, waiting: Iterator[list[Trial]], most: int, left: int) -> list[list[Trial]]:
         """Of up to `most` squads. They get shorter as few trials are `left`, so that the workers end together."""
         if not (first := next(waiting, None)):
@@ -137,6 +161,8 @@ class Pool:
             raise CalabError(
                 "a scheduler needs the `cluster` extra. In calab's folder: pip install '.[cluster]'"
             ) from None
+        if isinstance(address, Client):  # which is what a notebook has at hand
+            address = address.scheduler.address
         for name in _CHATTY:
             logger = logging.getLogger(name)
             self._stack.callback(logger.setLevel, logger.level)

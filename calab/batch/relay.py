@@ -5,10 +5,12 @@ All of that stays pickled, so a cluster's own processes need not load the rest o
 
 import pickle
 import threading
+from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple
 
 from calab.lab.worker import Lost, Worker
+from calab.preparation import working_clock
 
 SILENT_SECONDS = 120.0
 """With no timeout given, a run has hung if it takes this long over Generate or over one generation."""
@@ -26,8 +28,7 @@ class Batch(NamedTuple):
 
 def run_batch(job: bytes, packed_squads: bytes, timeout: float | None) -> Batch:
     """`packed_squads` is a pickled list of pickled lists of trials."""
-    if not hasattr(mine, "worker"):  # a cluster's thread
-        mine.worker = Worker()
+    _hire()
     squads: list[bytes] = pickle.loads(packed_squads)
     count = len(squads)
     reports: list[bytes] = []
@@ -47,6 +48,24 @@ def run_batch(job: bytes, packed_squads: bytes, timeout: float | None) -> Batch:
         except Lost as error:
             _account_for(error, squads, reports)
     return Batch(reports, count, perf_counter() - began if began else 0)
+
+
+def run_timed(function: Callable[..., object], *arguments: object) -> tuple[bytes, float]:
+    """A plain function's pickled result, and its seconds."""
+    _hire()
+    timed: tuple[bytes, float] = mine.worker.call(_timed, function, *arguments)
+    return timed
+
+
+def _hire() -> None:
+    if not hasattr(mine, "worker"):  # a cluster's thread
+        mine.worker = Worker()
+
+
+def _timed(function: Callable[..., object], *arguments: object) -> tuple[bytes, float]:
+    began = working_clock()
+    result = function(*arguments)
+    return pickle.dumps(result), working_clock() - began
 
 
 def _account_for(error: Lost, squads: list[bytes], reports: list[bytes]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from calab import memory
-from calab.cli import compare, generate, gui, listing, run, show, sweep
+from calab.cli import compare, generate, gui, listing, objects, run, show, sweep
 from calab.errors import CalabError, RunFailed
 
 BAD_INPUT, RUN_FAILED = 2, 1
@@ -31,6 +31,9 @@ app.command("run")(run.command)
 app.command("show")(show.command)
 app.command("sweep")(sweep.command)
 app.command("compare")(compare.command)
+app.command("identify")(objects.identify)
+app.command("search")(objects.search)
+app.command("soup")(objects.soup)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from calab.engine.automaton import Cells
 from calab.errors import CalabError, unknown
 from calab.evaluators.workspace import Array, Workspace
-from calab.space import Window
+from calab.space import Edges, Window
 
 Function = Callable[..., Any]
 LayerTypes = Mapping[str, np.dtype[Any]]
@@ -53,6 +53,8 @@ class Evaluator:
     """If it `has_view`: whether `start` looks at the cells. A pattern would be lost on it otherwise."""
     resizable = True
     """Whether its records stay true when the cells and layers are given another size."""
+    edges: Edges | None = None
+    """Those that its worlds get by default, if not their world type's."""
     any_edges = False
     """Whether it sees past the edges only through its `Space`, so that they may be twisted or shifted."""
     loops = False

@@ -1,9 +1,8 @@
 """Evaluators written as a formula for one cell, which reads layers at fixed offsets. `stencils/` compiles them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypedDict, Unpack, overload
+from typing import NamedTuple, overload
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from calab.evaluators.stencils.tracing import Limits, Trace
 from calab.evaluators.workspace import Array, Workspace
 from calab.evaluators.written import Layers, WrittenEvaluator
 from calab.preparation import preparing
-from calab.space import Edges, Space
+from calab.space import Edges
 
 STENCIL_ARGUMENTS = {
     **dict.fromkeys(["cells", "records", "memo", "x", "y", "width", "height", "substep"], Need.NOTHING),
@@ -48,9 +47,8 @@ class _Model(NamedTuple):
 class Stencil(WrittenEvaluator):
     any_edges = True
 
-    def __init__(self, step: Function, layers: Layers | None, substeps: int, order: Order, wraps: bool | None) -> None:
+    def __init__(self, step: Function, layers: Layers | None, substeps: int, order: Order) -> None:
         super().__init__(step, layers, order)
-        self._wraps = wraps
         self._stages: list[_Stage] = []
         with in_file(*place_of(step)):
             self._add_stage(step, whole_number("substeps", substeps, 1, MOST_SUBSTEPS))
@@ -61,6 +59,10 @@ class Stencil(WrittenEvaluator):
         self._added.append(function)
         return function
 
+    def view(self, function: Function) -> Function:
+        self.edges = Edges.WRAPPED  # world type 14 does not say
+        return super().view(function)
+
     def _add_stage(self, function: Function, substeps: int) -> None:
         self._check(function, STENCIL_ARGUMENTS)
         self._stages.append(_Stage(function, substeps))
@@ -68,6 +70,11 @@ class Stencil(WrittenEvaluator):
         for name in wishes_of(function).arguments:
             if name not in self.layers:
                 self.needs |= STENCIL_ARGUMENTS[name]
+
+    def start(self, work: Workspace) -> None:
+        if self._on_start and isinstance(self._call(self._on_start, work, "start"), Mapping | tuple | np.ndarray):
+            cause = "only a stencil returns its values. on_start changes the arrays themselves, as in u[:] = 1."
+            raise CalabError(cause, *place_of(self._on_start))
 
     def prepare(self, work: Workspace) -> None:
         self._runners(work)
@@ -106,7 +113,7 @@ class Stencil(WrittenEvaluator):
         call = Call(function, work, substeps, number)
         trace = Trace(function, call, call.slots, real, _LIMITS, strict=False)
         order = TOGETHER if number else self._orders.chosen(work)
-        given = trace, substeps, work, self._space(work)
+        given = trace, substeps, work
         with in_file(*place_of(function)):
             runner = Passes(*given) if order == TOGETHER else InTurn(*given, order)
         if self.has_view and runner.touches(work.cells):
@@ -114,38 +121,23 @@ class Stencil(WrittenEvaluator):
             raise CalabError(cause, *place_of(function))
         return runner
 
-    def _space(self, work: Workspace) -> Space:
-        """A layered world leaves its edges to its evaluator."""
-        if self._wraps is None and not self.has_view:
-            return work.space
-        return replace(work.space, edges=Edges.DEAD if self._wraps is False else Edges.WRAPPED)
-
-
-class _Options(TypedDict, total=False):
-    layers: Layers | None
-    substeps: int
-    order: Order
-    wraps: bool | None
-
 
 @overload
-def stencil(function: Function, /, **options: Unpack[_Options]) -> Stencil: ...
-@overload
-def stencil(**options: Unpack[_Options]) -> Callable[[Function], Stencil]: ...
 def stencil(
-    function: Function | None = None,
-    /,
-    *,
-    layers: Layers | None = None,
-    substeps: int = 1,
-    order: Order = TOGETHER,
-    wraps: bool | None = None,
+    function: Function, /, *, layers: Layers | None = None, substeps: int = 1, order: Order = TOGETHER
+) -> Stencil: ...
+@overload
+def stencil(
+    *, layers: Layers | None = None, substeps: int = 1, order: Order = TOGETHER
+) -> Callable[[Function], Stencil]: ...
+def stencil(
+    function: Function | None = None, /, *, layers: Layers | None = None, substeps: int = 1, order: Order = TOGETHER
 ) -> Stencil | Callable[[Function], Stencil]:
     """Makes an evaluator of a formula for one cell. It is applied `substeps` times in a generation.
 
     The function names `cells` and the layers that it reads. Each is the cell's own value, and `u(dx, dy)`, `u.n` or
     `u.weighted(kernel)` look at others. It returns the new value of each layer, or a dict of some.
-    `order` is as for `per_cell`. The edges are the world's, or with a view a torus, unless `wraps` says otherwise.
+    `order` is as for `per_cell`.
     """
-    make = partial(Stencil, layers=layers, substeps=substeps, order=order, wraps=wraps)
+    make = partial(Stencil, layers=layers, substeps=substeps, order=order)
     return make(function) if function else make

@@ -17,7 +17,7 @@ from calab.evaluators.base import Evaluator, Function, LayerTypes, Need
 from calab.evaluators.calling import call, wishes_of
 from calab.evaluators.draws import refuse_unseeded_draws
 from calab.evaluators.orders import TOGETHER, Order, Orders
-from calab.evaluators.workspace import Workspace
+from calab.evaluators.workspace import Array, Workspace
 
 Layers = Mapping[str, DTypeLike]
 
@@ -161,9 +161,8 @@ class WrittenEvaluator(Evaluator):
     def index(self, work: Workspace) -> NDArray[np.uint16]:
         assert self._view
         index = np.asarray(self._call(self._view, work, "view", cells=work.cells))
-        if index.shape != work.cells.shape or not 0 <= index.min() <= index.max() < 65536:
-            cause = f"a view gives each of the {work.cells.shape} cells an index from 0 to 65,535"
-            raise CalabError(cause, *place_of(self._view))
+        with in_file(*place_of(self._view)):
+            _check_view(index, work)
         return index.astype(np.uint16, copy=False)
 
     def measure(self, work: Workspace) -> Mapping[str, float]:
@@ -199,6 +198,18 @@ def needs_of(function: Function) -> Need:
     for name in GRID_ARGUMENTS.keys() & wishes_of(function).arguments:
         needs |= GRID_ARGUMENTS[name].need
     return needs
+
+
+def _check_view(index: Array, work: Workspace) -> None:
+    if index.shape != work.cells.shape:
+        raise CalabError(f"a view must have the shape of the cells, {work.cells.shape}, not {index.shape}")
+    if not 0 <= index.min() <= index.max() < 65536:
+        y, x = np.argwhere(~((index >= 0) & (index < 65536)))[0]
+        cause = f"a view gives each cell an index from 0 to 65,535, but at x={x}, y={y} it gave {index[y, x]:g}"
+        cause += f" in generation {work.generation}."
+        if broken := [name for name, layer in work.layers.items() if not np.isfinite(layer).all()]:
+            cause += f" The model has become unstable: {' and '.join(broken)} can no longer be held as numbers."
+        raise CalabError(cause)
 
 
 def _checked_layers(layers: Layers | None) -> LayerTypes:

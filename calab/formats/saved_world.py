@@ -81,8 +81,9 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
     x, y = old["where"]["origin"]
     across, down = old["where"]["grows"]
     wraps = prologue["worldtype"] % 2 == 1 or prologue["worldtype"] == 10
+    edges = None if prologue["worldtype"] == 14 else "T" if wraps else "P"  # a layered world's were its evaluator's
     return {
-        "space": {"sides": [None if across else width, None if down else height], "edges": "T" if wraps else "P"},
+        "space": {"sides": [None if across else width, None if down else height], "edges": edges},
         "background": {"state": old["where"]["first_background"], "since": 0},
         "seed": old["seed"],
         "generation": old["generation"],

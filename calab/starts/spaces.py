@@ -35,9 +35,10 @@ def space_for(
     if pattern and not grid and is_for(pattern, rule):
         grid = grid_of(pattern)
     grid = rule.grid or grid
-    edges = rule.prologue.world_type.edges
+    edges = usual_edges(rule)
     if grid and any(grid.sides):
-        if rule.prologue.world_type.layered and grid.edges is not edges:
+        evaluator = evaluator_of(rule)
+        if evaluator and evaluator.has_view and not evaluator.any_edges and grid.edges is not edges:
             raise CalabError(f"{rule.name} has world type 14, whose edges cannot be changed to those of {grid}")
         edges = edges_for(rule, grid, pattern)
     if size is not None:
@@ -49,6 +50,12 @@ def space_for(
     else:
         sides = _suggested_sides(rule, edges, pattern)
     return suited(rule, Space(*sides, edges, shift=grid.shift if grid else (0, 0)))
+
+
+def usual_edges(rule: Rule) -> Edges:
+    """Those of its world type, unless its evaluator asks for others."""
+    evaluator = evaluator_of(rule)
+    return (evaluator and evaluator.edges) or rule.prologue.world_type.edges
 
 
 def suited(rule: Rule, space: Space) -> Space:

@@ -209,7 +209,39 @@ def test_there_is_code_for_other_processors(triple, cpu, monkeypatch):
     ).lower()
 
 
+def test_pythons_types_are_still_types_in_a_stencil():
+    shapes = {"smooth": lambda u: math.exp(u)}
+
+    def formula(a):
+        assert int is int and isinstance(a, float) and not isinstance(2.5, (int, bool))
+        return shapes["smooth"](a) * np.ones(3, dtype=float).astype(int).sum() + (np.array([2.0, 3.0]) * a)[1]
+
+    assert applied(formula, [1.0]) == pytest.approx(3 * math.e + 3)
+
+
+@pytest.mark.parametrize("grid, leaks", [("", True), (":T320,200", True), (":P320,200", False)])
+def test_a_layered_stencil_has_its_worlds_edges(grid, leaks):
+    world = World("grayscott" + grid)
+    world.write_layer("v", np.pad(np.ones((200, 1)), [(0, 0), (0, 319)]))
+    world.save("w.calab")
+    world = calab.load("w.calab")
+    world.step()
+    assert world.space.wraps == world.layers["v"][:, -1].any() == leaks
+
+
 # Mistakes
+
+
+def test_a_start_that_returns_its_values_and_a_model_that_blows_up():
+    doubling = stencil(lambda u: u * u + 2, layers={"u": "float32"})
+    doubling.view(lambda u: (u - u).clip(0, 9))
+    world = World(doubling, (3, 2))
+    world.step(9)
+    with np.errstate(all="ignore"), pytest.raises(CalabError, match=r"y=0 it gave nan in generation 9.*unstable: u"):
+        world.save("w.calab")
+    doubling.on_start(lambda u: {"u": u + 1})
+    with pytest.raises(CalabError, match="changes the arrays themselves"):
+        World(doubling)
 
 
 @pytest.mark.parametrize(
@@ -226,6 +258,13 @@ def test_there_is_code_for_other_processors(triple, cpu, monkeypatch):
         ("return u.weighted([[1, 1]])", "must be odd"),
         ("return u > 0 & u < 1", "brackets"),
         ("return 5 // cells", "divided by zero\nat x=0, y=0 in generation 0"),
+        ("while u > 1: u -= 1", "operations for a cell"),
+        ("while u > 1: pass", "never ends"),
+        ("return __import__('scipy.ndimage').ndimage.laplace(u)", "no array"),
+        ("return (u > 0).weighted([[1]])", "Only a layer has neighbours"),
+        ("assert u > 1, f'cold: {u:.2f}'; return u", "cold: \\?\nat x=0"),
+        ("return (cells + 3) * 2**62", "more than 64 bits"),
+        ("return cells + 3 << 62", "more than 64 bits"),
         ("return sum(1 for dx in range(20) if u(dx, 0) > 0)", "ways through"),
     ],
 )

@@ -1,28 +1,17 @@
 """The base case for a rule with a circuit: a block stays in the vector registers for all its generations.
 
-A row of the block is one lane, so a neighbour to the east or west is a shift away. Rows are dealt out among a plane's
-vectors like cards. With eight vectors:
-
-    vector 0:  row 0 │ row 8  │ … │ row 56          The rows above those of vector 1 are all in vector 0, in the same
-    vector 1:  row 1 │ row 9  │ … │ row 57          lanes. So a neighbour to the north or south costs nothing, except
-       …                                            in the first vector and the last, which see each other a lane
-    vector 7:  row 7 │ row 15 │ … │ row 63          apart.
-
-What wraps round or is shifted in at the edges of the block is wrong, but never reaches the centre in time.
+`dealt.py` shows how its rows lie there. What is wrong at its edges never reaches the centre in time.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from calab.engine.circuit import FALSE, Input, Logic, Wire
-from calab.engine.fusing import FusedCircuit
+from calab.engine.circuit import Input, Logic
+from calab.engine.dealt import emit_generations
 from calab.engine.jit import Target, Value
-from calab.engine.neighbourhood import Parity, Tap
+from calab.engine.neighbourhood import Parity
 from calab.engine.quadtree.bases import Base, Block
 from calab.engine.quadtree.leaves import BitLeaves
-
-Planes = Mapping[int, Sequence[Value]]
-"""The vectors of each live plane."""
 
 
 class CircuitBase(Base):
@@ -31,7 +20,7 @@ class CircuitBase(Base):
     def __init__(self, leaves: BitLeaves, reach: int, logic: Logic, target: Target) -> None:
         super().__init__(leaves, reach)
         self._logic = logic
-        self._can_fuse = target.has_ternary_logic
+        self._target = target
         self._side = 2 * leaves.side
         self._lanes = min(self._side, 64 * target.lanes // self._side)
         self._vectors = self._side // self._lanes
@@ -40,19 +29,11 @@ class CircuitBase(Base):
         return f"circuit, {self._logic.gates} gates"
 
     def emit(self, block: Block) -> None:
-        code, (circuit, outputs, _) = block.code, self._logic
-        gates = FusedCircuit(circuit, list(outputs.values())) if self._can_fuse else circuit
-        held = {plane: [code.variable(rows) for rows in self._emit_load(block, plane)] for plane in outputs}
-        with code.loop(0, block.generations) as passed:
-            planes = {plane: [variable.get() for variable in variables] for plane, variables in held.items()}
-            read = partial(self._emit_input, block, planes, passed)
-            known = {FALSE: code.constant([0] * self._lanes, self._side)}
-            for vector in range(self._vectors):
-                for plane, (node, dy, inverted) in outputs.items():
-                    wire = Wire(node, dy + vector if node else 0, inverted)
-                    held[plane][vector].set(gates.evaluate(wire, known, read))
-        for plane, variables in held.items():
-            self._emit_store(block, plane, [variable.get() for variable in variables])
+        before = {plane: self._emit_load(block, plane) for plane in self._logic.outputs}
+        read_parity = partial(self._emit_parity, block)
+        after = emit_generations(block.code, self._logic, self._target, before, block.generations, read_parity)
+        for plane, vectors in after.items():
+            self._emit_store(block, plane, vectors)
 
     def _rows_in(self, vector: int) -> range:
         return range(vector, vector + self._side, self._vectors)
@@ -78,15 +59,8 @@ class CircuitBase(Base):
         rows = rows if plane else rows ^ _filled(block.background_after, half)
         (block.centre + self.leaves.offsets[plane]).store(rows)
 
-    def _emit_input(self, block: Block, planes: Planes, passed: Value, source: Input, vector: int) -> Value:
-        """`vector` may lie before the first or after the last."""
+    def _emit_parity(self, block: Block, source: Input, vector: int, passed: Value) -> Value:
         match source:
-            case Tap(dx, plane=plane):
-                turns, within = divmod(vector, self._vectors)
-                rows = planes[plane][within]
-                if turns:
-                    rows = rows.shuffled([(lane + turns) % self._lanes for lane in range(self._lanes)])
-                return rows >> dx if dx >= 0 else rows << -dx
             case Parity("x"):
                 odd_columns = int("10" * self.leaves.side, 2)
                 return block.code.constant([odd_columns] * self._lanes, self._side)

@@ -53,7 +53,7 @@ class Vectors:
             with suppress(CalabError):  # if it is a mistake, the loop will say so
                 call = _CellCall(function, work)
                 trace = Trace(function, call, call.slots, DOUBLE, _LIMITS, strict=True)
-                return cls(arguments, Passes(trace, 1, work, work.space), work)
+                return cls(arguments, Passes(trace, 1, work), work)
         return None
 
     def advance(self, count: int) -> None:

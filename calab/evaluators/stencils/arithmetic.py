@@ -18,6 +18,7 @@ from calab.evaluators.stencils.terms import (
     Formula,
     Kind,
     Term,
+    Untraceable,
     holds,
     range_of,
     whole_kind,
@@ -25,10 +26,6 @@ from calab.evaluators.stencils.terms import (
 
 Operand = Term | bool | int | float
 _MONOTONIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
-
-
-class Untraceable(Exception):
-    """The function does something that vector code cannot."""
 
 
 class Adjustable(int):
@@ -56,8 +53,8 @@ for _name in ("neg", "abs", "invert"):
 
 
 class Arithmetic(Formula):
-    def __init__(self, real: Kind) -> None:
-        super().__init__()
+    def __init__(self, real: Kind, most_terms: int) -> None:
+        super().__init__(most_terms)
         self.real = real
         """The type of a real that comes of whole numbers and constants alone."""
 

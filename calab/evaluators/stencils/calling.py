@@ -10,12 +10,12 @@ from calab.errors import unknown
 from calab.evaluators.base import Function
 from calab.evaluators.calling import wishes_of
 from calab.evaluators.compiling import kept
-from calab.evaluators.stencils.arithmetic import Adjustable, Untraceable
+from calab.evaluators.stencils.arithmetic import Adjustable
 from calab.evaluators.stencils.numbers import Number
 from calab.evaluators.stencils.paths import Path
 from calab.evaluators.stencils.readings import Place, Reading, Slots
 from calab.evaluators.stencils.stand_ins import with_stand_ins
-from calab.evaluators.stencils.terms import DOUBLE, Bounds, whole_kind
+from calab.evaluators.stencils.terms import DOUBLE, Bounds, Untraceable, whole_kind
 from calab.evaluators.stencils.tracing import Result
 from calab.evaluators.workspace import Array, Workspace
 

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calab import memory
-from calab.evaluators.stencils.arithmetic import Untraceable
-from calab.evaluators.stencils.terms import DOUBLE, Kind, range_of, whole_kind
+from calab.evaluators.stencils.terms import DOUBLE, Kind, Untraceable, range_of, whole_kind
 from calab.evaluators.workspace import Array
 from calab.space import Space
 

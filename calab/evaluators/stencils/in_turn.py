@@ -18,18 +18,17 @@ from calab.evaluators.stencils.runner import Runner
 from calab.evaluators.stencils.tracing import Trace
 from calab.evaluators.workspace import Workspace
 from calab.preparation import preparing
-from calab.space import Space
 
 
 class InTurn(Runner):
-    def __init__(self, trace: Trace, substeps: int, work: Workspace, space: Space, order: str) -> None:
-        super().__init__(trace, substeps, work, space)
+    def __init__(self, trace: Trace, substeps: int, work: Workspace, order: str) -> None:
+        super().__init__(trace, substeps, work)
         if self._convolutions:
             raise CalabError(f"in random order, a kernel may have {MOST_WEIGHTS} weights and a radius of {MOST_REACH}")
         self._code = _machine_code(self._recipe)
         self._turns = Turns(work, order)
         starts = np.array([array.ctypes.data for array in self._arrays], np.uint64)
-        self._tables = starts, homes_of(self._space, *self._recipe.reach), self._turns.cells
+        self._tables = starts, homes_of(self._work.space, *self._recipe.reach), self._turns.cells
         self._given = *self._addresses[0], *(table.ctypes.data for table in self._tables), *work.cells.shape
 
     def _take(self, step: int, end: int) -> int:

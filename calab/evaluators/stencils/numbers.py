@@ -5,14 +5,26 @@ from numbers import Integral, Real
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calab.evaluators.stencils import elementary
-from calab.evaluators.stencils.arithmetic import Operand, Untraceable, is_real
+from calab.evaluators.stencils.arithmetic import Operand, is_real
 from calab.evaluators.stencils.paths import Path
-from calab.evaluators.stencils.terms import TRUTH, UNBOUNDED, WHOLES, Term, holds, whole_kind
+from calab.evaluators.stencils.terms import (
+    DOUBLE,
+    TRUTH,
+    UNBOUNDED,
+    WHOLES,
+    Term,
+    Untraceable,
+    holds,
+    range_of,
+    whole_kind,
+)
 
 MOST_INDICES = 256
 _LARGEST_WHOLE = 2.0**62
+_OVERFLOW = "OverflowError: a whole number needs more than 64 bits"
 
 
 def operand_of(value: object) -> Operand:
@@ -81,13 +93,34 @@ def _shift(operation: str) -> Callable[[Path, Operand, Operand], Term]:
         path.fail_if(formula.compared("<", count, 0), "ValueError: negative shift count")
         if operation == "shift left":
             path.fail_if(formula.compared("<", 63, count), "OverflowError: a shift by more than 63 places")
-        return formula.shifted(operation, value, formula.extreme(min, formula.extreme(max, count, 0), 63))
+        count = formula.extreme(min, formula.extreme(max, count, 0), 63)
+        result = formula.shifted(operation, value, count)
+        if operation == "shift left" and _may_have_wrapped(path, result):
+            lost = formula.compared("!=", formula.shifted("shift right", result, count), value)
+            path.fail_if(lost, _OVERFLOW)
+        return result
 
     return work
 
 
 def _combining(operation: str) -> Callable[[Path, Operand, Operand], Term]:
-    return lambda path, left, right: path.formula.combined(operation, left, right)
+    def work(path: Path, left: Operand, right: Operand) -> Term:
+        result = path.formula.combined(operation, left, right)
+        if _may_have_wrapped(path, result):
+            _check_size(path, path.formula.combined(operation, path.formula.typed(left, DOUBLE), right))
+        return result
+
+    return work
+
+
+def _may_have_wrapped(path: Path, result: Term) -> bool:
+    """A per-cell function's whole numbers wrap round, as in numba."""
+    return not path.strict and result.bounds == range_of(WHOLES[-1])
+
+
+def _check_size(path: Path, estimate: Term) -> None:
+    too_large = path.formula.compared("<=", 2.0**63, path.formula.function("fabs", estimate))
+    path.fail_if(too_large, _OVERFLOW)
 
 
 def _bitwise(operation: str) -> Callable[[Path, Operand, Operand], Term]:
@@ -96,6 +129,14 @@ def _bitwise(operation: str) -> Callable[[Path, Operand, Operand], Term]:
 
 def _comparing(sign: str) -> Callable[[Path, Operand, Operand], Term]:
     return lambda path, left, right: path.formula.compared(sign, left, right)
+
+
+def _boxed(value: object) -> NDArray[Any]:
+    if not isinstance(value, Number):
+        return np.asarray(value, object)
+    box = np.empty((), object)
+    box[()] = value
+    return box
 
 
 class Number:
@@ -158,7 +199,7 @@ class Number:
             raise Untraceable(f"np.{ufunc.__name__} cannot take a value that differs between cells")
         work = np.frompyfunc(lambda *each: elementary.UFUNCS[ufunc.__name__](*map(self.beside, each)), len(inputs), 1)
         with np.errstate(all="ignore"):  # it would report the infinities among the bounds
-            return work(*(np.array(each, object) for each in inputs))
+            return work(*(_boxed(each) for each in inputs))
 
     def __array_function__(self, function: Callable[..., Any], types: object, inputs: Any, options: object) -> Any:
         if options or function not in (np.where, np.clip) or len(inputs) != 3:
@@ -192,7 +233,26 @@ class Number:
         return int(low)
 
     def __float__(self) -> NoReturn:
-        raise Untraceable("this function cannot take a value that differs between cells")
+        raise Untraceable(
+            "this function cannot take a value that differs between cells. If it is one of `math`'s, in a method or"
+            " after an import within a function, use NumPy's, such as np.exp."
+        )
+
+    def __array__(self, *arguments: object, **options: object) -> NoReturn:
+        raise Untraceable(
+            "here a layer is one cell's value, so it is no array. Look at its neighbours with layer(dx, dy) or"
+            " layer.weighted(kernel), or write a @per_grid function."
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"a value that has been worked out has no '{name}'. Only a layer has neighbours: work it out for each of"
+            " those, or put it in a layer and look at that in a further stencil, with @mine.then."
+        )
+
+    def __format__(self, form: str) -> str:
+        """For the message of an exception, which is made before any cell has a value."""
+        return "?"
 
     def choose(self, yes: object, no: object) -> "Number":
         """`yes if self else no`, with no branch."""

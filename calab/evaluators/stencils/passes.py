@@ -8,7 +8,6 @@ from calab.evaluators.stencils.runner import Runner
 from calab.evaluators.stencils.schedule import Band, Buffer, Jobs
 from calab.evaluators.stencils.tracing import Trace
 from calab.evaluators.workspace import Workspace
-from calab.space import Space
 
 RING_BYTES = 800_000
 """All the rings of a pass fit a second-level cache."""
@@ -21,12 +20,12 @@ NS_PER_INSTRUCTION = 0.015
 
 
 class Passes(Runner):
-    def __init__(self, trace: Trace, substeps: int, work: Workspace, space: Space) -> None:
-        super().__init__(trace, substeps, work, space)
+    def __init__(self, trace: Trace, substeps: int, work: Workspace) -> None:
+        super().__init__(trace, substeps, work)
         self._code = machine_code(self._recipe)
         self._height, self._width = work.cells.shape
         self._surroundings: dict[int, Buffer] = {}
-        if not self._space.plain_edges:
+        if not self._work.space.plain_edges:
             across, down = self._recipe.reach
             for slot in self._recipe.slots_read:
                 self._surroundings[slot] = Buffer(
@@ -46,12 +45,12 @@ class Passes(Runner):
     def _pass(self, bands: list[Band], depth: int, step: int, passes: int) -> None:
         work = self._work
         for convolution in self._convolutions:
-            convolution.update(self._space, work.threads)
+            convolution.update(self._work.space, work.threads)
         for slot, buffer in self._surroundings.items():
-            buffer.padded[:] = self._space.padded(self._arrays[slot], *self._recipe.reach)
+            buffer.padded[:] = self._work.space.padded(self._arrays[slot], *self._recipe.reach)
 
         def call(jobs: Jobs, thread: int) -> None:
-            numbers = Numbers(len(jobs), passes, depth, step, self._width, self._space.wraps, work.seed)
+            numbers = Numbers(len(jobs), passes, depth, step, self._width, self._work.space.wraps, work.seed)
             self._code(*self._addresses[thread], jobs.ctypes.data, *numbers)
 
         if len(bands) == 1:
@@ -91,7 +90,7 @@ class Passes(Runner):
 
     def _bands_for(self, depth: int) -> list[Band]:
         if depth not in self._bands:
-            band = partial(Band, self._recipe, self._arrays, depth=depth, wraps=self._space.wraps)
+            band = partial(Band, self._recipe, self._arrays, depth=depth, wraps=self._work.space.wraps)
             rows = shares(self._height, self._threads(depth))
             self._bands[depth] = [band(own, surroundings=self._surroundings) for own in rows]
         return self._bands[depth]

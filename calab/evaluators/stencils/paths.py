@@ -4,8 +4,10 @@ import inspect
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from calab.evaluators.stencils.arithmetic import Arithmetic, Operand, Untraceable
-from calab.evaluators.stencils.terms import Term
+from calab.evaluators.stencils.arithmetic import Arithmetic, Operand
+from calab.evaluators.stencils.terms import Term, Untraceable
+
+_MOST_CONDITIONS = 100_000
 
 
 class Fault(NamedTuple):
@@ -25,8 +27,12 @@ class Path:
         """Those given, and then the others in the order in which they were asked."""
         self.checks: list[tuple[Term, Fault]] = []
         self._file = file
+        self._asked = 0
 
     def decide(self, operand: Operand) -> bool:
+        self._asked += 1
+        if self._asked > _MOST_CONDITIONS:
+            raise Untraceable("this loop never ends. Its length cannot depend on a cell's reals.")
         condition = self.formula.truth(operand)
         if condition.operation == "literal":
             return bool(condition.high)

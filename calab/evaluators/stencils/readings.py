@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from calab.compass import COMPASS
 from calab.errors import unknown
-from calab.evaluators.stencils.arithmetic import Untraceable
 from calab.evaluators.stencils.convolution import Convolution, checked_kernel
 from calab.evaluators.stencils.numbers import Number
 from calab.evaluators.stencils.paths import Path
-from calab.evaluators.stencils.terms import TRUTH, Kind, Term, range_of, whole_kind
+from calab.evaluators.stencils.terms import TRUTH, Kind, Term, Untraceable, range_of, whole_kind
 from calab.evaluators.workspace import Array
 
 MOST_REACH = 32

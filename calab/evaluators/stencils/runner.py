@@ -7,7 +7,6 @@ from calab.evaluators.stencils.formula_code import NO_FAULT, Report
 from calab.evaluators.stencils.recipe import recipe_of
 from calab.evaluators.stencils.tracing import Trace
 from calab.evaluators.workspace import Array, Workspace
-from calab.space import Space
 
 _REPORT_WORDS = 8
 """A line of the cache for each thread."""
@@ -21,13 +20,12 @@ class CellFault(FailedPartWay):
 
 
 class Runner:
-    def __init__(self, trace: Trace, substeps: int, work: Workspace, space: Space) -> None:
+    def __init__(self, trace: Trace, substeps: int, work: Workspace) -> None:
         self._recipe, self._data = recipe_of(trace, substeps)
         self._faults = list(trace.faults)
         self._arrays = trace.slots.arrays
         self._convolutions = list(trace.slots.convolutions.values())
         self._work = work
-        self._space = space
         self._reports = np.zeros((work.threads, _REPORT_WORDS), np.int64)
         self._addresses = [(self._data.ctypes.data, report.ctypes.data) for report in self._reports]
         """What each thread's call begins with."""

@@ -3,7 +3,6 @@
 import builtins
 import math
 from collections.abc import Callable
-from copy import copy
 from functools import partial, reduce
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
@@ -14,8 +13,9 @@ from calab.evaluators.base import Function
 from calab.evaluators.compilable import Compilable
 from calab.evaluators.copying import as_module, blank_copy, fill, is_plain, methods_of
 from calab.evaluators.stencils import elementary
-from calab.evaluators.stencils.arithmetic import Adjustable, Untraceable
+from calab.evaluators.stencils.arithmetic import Adjustable
 from calab.evaluators.stencils.numbers import Number
+from calab.evaluators.stencils.terms import Untraceable
 
 _MODULE = "calab_traced"
 
@@ -40,8 +40,12 @@ def with_stand_ins(function: Function) -> Function:
             return as_module(_MODULE, slots | methods)
         if isinstance(value, BuiltinFunctionType) and value.__self__ is math:
             return getattr(_MATH, value.__name__)
-        if isinstance(value, np.ndarray | list | dict):
-            return copy(value)
+        if type(value) in (list, tuple):
+            return type(value)(map(replace, value))
+        if type(value) is dict:
+            return {key: replace(each) for key, each in value.items()}
+        if isinstance(value, np.ndarray):
+            return value.copy()
         return _MATH if value is math else value
 
     stand_in: Function = replace(function)
@@ -82,13 +86,42 @@ def _print(*values: object, **options: object) -> None:
     raise Untraceable("this function is not called for each cell, so it cannot print. Put the value in a layer.")
 
 
+class _Type:
+    """Called, it converts. It also serves as a NumPy `dtype`, and for `isinstance`."""
+
+    def __init__(self, kind: type, convert: Function) -> None:
+        self._kind = kind
+        self._convert = convert
+        self.dtype = np.dtype(kind)
+
+    def __call__(self, *values: Any) -> Any:
+        return self._convert(*values)
+
+    def __instancecheck__(self, value: object) -> bool:
+        return issubclass(_plain_type(value), self._kind)
+
+
+def _plain_type(value: object) -> type:
+    if isinstance(value, Number):
+        return {"b": bool, "i": int, "f": float}[value.term.kind.kind]
+    return int if isinstance(value, Adjustable) else type(value)
+
+
+def _type_of(value: object) -> object:
+    return _TYPES.get(_plain_type(value), type(value))
+
+
+_TYPES: dict[type, _Type] = {
+    int: _Type(int, _rounding(int, math.trunc)),
+    float: _Type(float, lambda value=0.0: value.real() if isinstance(value, Number) else float(value)),
+    bool: _Type(bool, lambda value=False: value != 0 if isinstance(value, Number) else bool(value)),
+}
 _BUILTINS = vars(builtins) | {
     "min": partial(_extreme, min),
     "max": partial(_extreme, max),
-    "int": _rounding(int, math.trunc),
     "round": _rounding(round, round),
-    "float": lambda value=0.0: value.real() if isinstance(value, Number) else float(value),
-    "bool": lambda value=False: value != 0 if isinstance(value, Number) else bool(value),
+    "type": _type_of,
+    **{kind.__name__: stand_in for kind, stand_in in _TYPES.items()},
     "print": _print,
 }
 _MATH = as_module(

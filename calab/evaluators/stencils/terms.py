@@ -18,6 +18,10 @@ DOUBLE: Kind = np.dtype(np.float64)
 UNBOUNDED: Bounds = (-inf, inf)
 
 
+class Untraceable(Exception):
+    """The function does something that vector code cannot."""
+
+
 @dataclass(eq=False, slots=True)
 class Term:
     operation: str
@@ -38,17 +42,20 @@ class Term:
 
 
 class Formula:
-    def __init__(self) -> None:
+    def __init__(self, most_terms: int) -> None:
+        self._most_terms = most_terms
         self._terms: dict[Hashable, Term] = {}
-
-    def __len__(self) -> int:
-        return len(self._terms)
 
     def term(
         self, operation: str, kind: Kind, *operands: Term, detail: Hashable = None, bounds: Bounds | None = None
     ) -> Term:
         key = operation, kind, operands, detail
         if key not in self._terms:
+            if len(self._terms) >= self._most_terms:
+                raise Untraceable(
+                    f"this function takes more than {self._most_terms:,} operations for a cell. A loop's length cannot"
+                    " depend on the cell's reals. To add up a wide neighbourhood, use .weighted(kernel)."
+                )
             self._terms[key] = Term(operation, kind, operands, detail, *_within(kind, bounds))
         return self._terms[key]
 

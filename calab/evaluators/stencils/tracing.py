@@ -8,11 +8,11 @@ import numpy as np
 from calab import blame
 from calab.errors import CalabError
 from calab.evaluators.base import Function
-from calab.evaluators.stencils.arithmetic import Arithmetic, Operand, Untraceable
+from calab.evaluators.stencils.arithmetic import Arithmetic, Operand
 from calab.evaluators.stencils.numbers import Number, operand_of
 from calab.evaluators.stencils.paths import Fault, Path
 from calab.evaluators.stencils.readings import Place, Slots, read
-from calab.evaluators.stencils.terms import TRUTH, WHOLES, Kind, Term, range_of, whole_kind
+from calab.evaluators.stencils.terms import TRUTH, WHOLES, Kind, Term, Untraceable, range_of, whole_kind
 
 _MISTAKES = (Untraceable, NameError, TypeError, AttributeError, RecursionError, OSError)
 """These are wrong for any cell. Another exception is wrong only if a cell ever takes its branch."""
@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
 
 class Trace:
     def __init__(self, function: Function, run: Run, slots: Slots, real: Kind, limits: Limits, strict: bool) -> None:
-        self.formula = Arithmetic(real)
+        self.formula = Arithmetic(real, limits.terms)
         self.slots = slots
         self.faults: dict[Fault, int] = {}
         self._function = function
@@ -78,7 +78,6 @@ class Trace:
         try:
             self._check_limits()
             values = {slot: self._typed(path, slot, result) for slot, result in self._run(path).items()}
-            self._check_limits()
             raised = 0
         except Exception as error:
             placed = blame.placed(error, self._function)
@@ -93,11 +92,7 @@ class Trace:
             raise Untraceable(
                 f"there are more than {self._limits.paths:,} ways through this function's branches. Take some out:"
                 " add conditions up (count += value > 0), or use min, max and np.where(condition, yes, no)."
-            )
-        if len(self.formula) > self._limits.terms:
-            raise Untraceable(
-                f"this function takes more than {self._limits.terms:,} operations for a cell."
-                " To add up a wide neighbourhood, use .weighted(kernel)."
+                " An index is a branch for each value that it might have, so bound it, as in cells % 3."
             )
 
     def _joined(self, path: Path, condition: Term, yes: Outcome, no: Outcome) -> Outcome:

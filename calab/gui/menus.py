@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
 
 from calab.gui import help, theme, widgets
+from calab.gui.panels.objects import ObjectsPanel
 from calab.gui.starters import STARTERS
 from calab.gui.templates import TEMPLATES
 from calab.gui.workbench import Workbench
@@ -111,6 +112,7 @@ class Menus:
             None,
             bar.choose_start,
             bar.resize_world,
+            action("Identify", self._identify, "F6"),
             action("Read the comments", comments, "Ctrl+I"),
         ]
 
@@ -190,6 +192,15 @@ class Menus:
 
         menu.aboutToShow.connect(fill)
         return menu
+
+    def _identify(self) -> None:
+        panel = self._bench.panels[ObjectsPanel.title]
+        assert isinstance(panel, ObjectsPanel)
+        if panel.suits(self._bench.session.facts):
+            self._bench.reveal(panel)
+            panel.identify()
+        else:
+            self._bench.session.told.emit("Only a rule that can lie on the open plane has objects to identify.")
 
     def _add_folder(self) -> None:
         self._bench.reveal(self._bench.library)

@@ -51,6 +51,12 @@ def period_of(twin: World, most: int, stop: Callable[[], bool]) -> str:
     """Steps a world by `most` generations at most, and says what it found."""
     if not depends_on_state_alone(twin.rule):
         return "No period: chance or time plays a part"
+    if twin.space.is_plane:  # where a pattern that moves or grows is never just as it was
+        from calab.objects.identifying import identify
+        from calab.objects.settling import MOST_GENERATIONS
+
+        headline = identify(twin, steps=min(most, MOST_GENERATIONS)).headline
+        return headline[0].upper() + headline[1:]
     start = twin.generation
     cycle = find_cycle(twin, most, stop)
     if not cycle:

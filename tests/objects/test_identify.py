@@ -11,6 +11,7 @@ from support import picture, soup
 
 import calab
 from calab import CalabError, Sum, Tap, World, identify, neighbourhood, rule
+from calab.lab.census import period_of
 from calab.objects import apgcodes
 from calab.objects.finding import object_of
 from calab.objects.habitat import Habitat
@@ -130,6 +131,7 @@ def test_holes_in_full_space_are_objects_too():
 def test_a_block_rule_keeps_to_its_blocks():
     world = World("bbm", (None, None), pattern=[0])
     world.write(0, 0, [1])
+    world.step(2)  # for its echo
     for _ in range(2):
         found = identify(world)
         assert (found.period, found.dx, found.dy, found.speed) == (2, 2, 2, "c diagonal")
@@ -203,3 +205,7 @@ def test_the_command_line(cli):
     assert [said[name] for name in ("kind", "period", "apgcode", "name")] == ["spaceship", 4, "xq4_153", "glider"]
     with pytest.raises(CalabError, match="cannot lie on the open plane"):
         identify(World("ising"))
+
+
+def test_find_period_ends_on_a_glider():
+    assert period_of(calab.open("glider"), 10**6, lambda: False).startswith("Glider: spaceship, period 4, c/4")

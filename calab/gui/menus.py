@@ -112,7 +112,7 @@ class Menus:
             None,
             bar.choose_start,
             bar.resize_world,
-            action("Identify", self._identify, "F6"),
+            action("Identify", self._identify, "F4"),
             action("Read the comments", comments, "Ctrl+I"),
         ]
 

@@ -8,7 +8,7 @@ def test_identify_says_what_the_selection_is_until_the_cells_change(user):
     x, y, _, _ = user.look(lambda world: world.bounds)
     panel = user.window.panels["Objects"]
     user.window.map.setFocus()
-    user.press("F6")
+    user.press("F4")
     user.until(lambda: "gun, period 30" in panel.identity.text())
     user.window.drawing.selection = Window(x, y, 4, 9)
     user.click(panel.identify_button)

@@ -4,6 +4,7 @@ Pickle sends a module's name, and the other process then reads its file. But a n
 its user the file, since it was imported.
 """
 
+import marshal
 import pickle
 import sys
 import threading
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import lru_cache
 from io import BytesIO
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from calab.dependencies import RULE_MODULE, home_of, is_users, parts_of
@@ -42,7 +43,11 @@ def _dumped(value: Any) -> bytes:
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, each: Any) -> Any:
-            """cloudpickle sends only the name of a function under `@cache`, which leads nowhere from a cell."""
+            """cloudpickle drops the name of code's file, which errors need. Of a function under `@cache` it sends only
+            the name, which leads nowhere from a cell.
+            """
+            if isinstance(each, CodeType):
+                return marshal.loads, (marshal.dumps(each),)
             if isinstance(each, _CACHED) and (each.__module__ in by_value or "<locals>" in each.__qualname__):
                 return _cached, (each.__wrapped__, each.cache_parameters())
             return super().reducer_override(each)

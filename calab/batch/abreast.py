@@ -26,7 +26,7 @@ from calab.engine.quick_kernel import CIRCUIT_NS, quick_kernel
 from calab.engine.still_stepper import StillStepper
 from calab.founding import first_contents
 from calab.rules.density import DensitySource
-from calab.rules.metrics import Measurement, Metric, measure_cells, takes_counts, takes_world
+from calab.rules.metrics import Measurement, Metric, measure_cells, takes_cells, takes_counts
 from calab.rules.record import Rule
 from calab.world import World, digest_of
 
@@ -73,7 +73,7 @@ def run_abreast(
     fleet = Fleet(kernel, space, rule.alive, cells, np.array(seeds, np.uint64), like.generation)
     voyage = _Voyage(fleet, like, seeds, scenario, progress)
     functions = function_metrics(rule, scenario.metrics)
-    if functions is None or any(map(takes_world, functions.values())):
+    if functions is None or not all(takes_counts(each) or takes_cells(each) for each in functions.values()):
         return voyage.looked_at()
     return voyage.counted(functions) if all(map(takes_counts, functions.values())) else voyage.scanned(functions)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from calab.batch.running_mean import Numbers, RunningMean
 from calab.errors import CalabError
-from calab.rules.metrics import MOST_VALUES, Measurement
+from calab.rules.metrics import MOST_VALUES, Binned, Measurement
 
 MOST_BLOCKS = 1024
 MOST_BLOCKS_OF_BINS = 128
@@ -103,6 +103,8 @@ class _Distribution:
     row_shape: tuple[int, ...]
     """Of an array: all of its shape but its length."""
     running: RunningMean
+    edges: set[float] = field(default_factory=set)
+    """Of all the bins that have come from `np.histogram`."""
 
     @classmethod
     def like(cls, value: Measurement) -> "_Distribution":
@@ -112,16 +114,20 @@ class _Distribution:
     @classmethod
     def restored(cls, state: dict[str, Any]) -> "_Distribution":
         places = None if state["bins"] is None else {each: place for place, each in enumerate(state["bins"])}
-        return cls(places, tuple(state["row_shape"]), RunningMean.restored(state["running"]))
+        return cls(
+            places, tuple(state["row_shape"]), RunningMean.restored(state["running"]), set(state.get("edges", ()))
+        )
 
     @property
     def state(self) -> dict[str, Any]:
         bins = None if self.places is None else list(self.places)
-        return {"bins": bins, "row_shape": self.row_shape, "running": self.running.state}
+        return {"bins": bins, "row_shape": self.row_shape, "running": self.running.state, "edges": sorted(self.edges)}
 
     def add(self, name: str, value: Measurement) -> None:
         where: list[int] | slice
         values: Any
+        if isinstance(value, Binned):
+            self._add_edges(name, {*value, value.end})
         if self.places is not None and isinstance(value, dict):
             where = [self.places.setdefault(each, len(self.places)) for each in value]
             values, width = list(value.values()), len(self.places)
@@ -136,6 +142,16 @@ class _Distribution:
         sample[0, where] = values
         self.running.widen(width)
         self.running.extend(sample)
+
+    def _add_edges(self, name: str, edges: set[float]) -> None:
+        """Bins may be added at either end, but none may overlap another."""
+        if self.edges and edges != self.edges:
+            low, high = max(min(edges), min(self.edges)), min(max(edges), max(self.edges))
+            if any(low <= edge <= high for edge in edges ^ self.edges):
+                raise CalabError(
+                    f"the metric {name} cannot be averaged: its bins move. Give np.histogram a fixed range."
+                )
+        self.edges |= edges
 
     def results(self) -> list[Measurement]:
         return [self._shaped(self.running.means), self._shaped(self.running.errors)]

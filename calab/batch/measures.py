@@ -23,7 +23,17 @@ from calab.lab.fate import DeathWatch, states_ahead
 from calab.lab.period import CycleWatch
 from calab.mosaic import Mosaic
 from calab.rules.languages import evaluator_of
-from calab.rules.metrics import Measurement, Metric, ask, measure, measure_counts, metrics_of, takes_counts
+from calab.rules.metrics import (
+    Measurement,
+    Metric,
+    arguments_of,
+    ask,
+    measure,
+    measure_counts,
+    metrics_of,
+    name_of,
+    takes_counts,
+)
 from calab.rules.record import Rule
 from calab.space import Window
 from calab.world import World
@@ -166,7 +176,9 @@ def check_measured(metric: str, measured: Collection[str]) -> None:
         raise CalabError(unknown("metric", metric, [*measured, *MEASURES]) + advice)
 
 
-def check_requests(metrics: Collection[str | Metric], stop: Iterable[str | Metric]) -> None:
+def check_requests(metrics: Collection[str | Metric], stop: Collection[str | Metric]) -> None:
+    for function in filter(callable, [*metrics, *stop]):
+        arguments_of(function)
     for name in metrics:
         if not callable(name) and name not in MEASURES:
             raise CalabError(unknown("metric to request", name, MEASURES) + " A world's own are always measured.")
@@ -177,10 +189,6 @@ def check_requests(metrics: Collection[str | Metric], stop: Iterable[str | Metri
     for name in stop:
         if not callable(name) and name not in STOPS:
             raise CalabError(unknown("reason to stop", name, STOPS))
-
-
-def name_of(request: str | Metric) -> str:
-    return request if isinstance(request, str) else getattr(request, "__name__", type(request).__name__)
 
 
 def function_metrics(rule: Rule, requests: Iterable[str | Metric]) -> dict[str, Metric] | None:

@@ -4,6 +4,7 @@ Meanwhile it may have been through a spreadsheet, which has its own separators a
 have added columns. Those are kept.
 """
 
+import codecs
 import csv
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -39,6 +40,15 @@ def _rank(name: str) -> tuple[object, ...]:
     return 0, re.sub(r"\d+", lambda number: number[0].zfill(9), name), name  # state_2 before state_10
 
 
+def _opened(path: Path) -> TextIO:
+    """A spreadsheet's "Unicode text" is UTF-16."""
+    with path.open("rb") as file:
+        is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    if is_wide:
+        return path.open(encoding="utf-16", errors="replace", newline="")
+    return path.open(encoding="utf-8-sig", errors=_AS_IT_WAS, newline="")
+
+
 class Results:
     """Metrics get columns as they turn up."""
 
@@ -71,7 +81,7 @@ class Results:
         """Those in the file with their line numbers, but for a last line that a crash cut short."""
         if not self.path.exists():
             return
-        with in_file(self.path), self.path.open(encoding="utf-8-sig", errors=_AS_IT_WAS, newline="") as file:
+        with in_file(self.path), _opened(self.path) as file:
             try:
                 yield from self._read(file)
             except csv.Error as error:

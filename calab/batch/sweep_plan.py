@@ -40,6 +40,7 @@ class SweepPlan:
         values = [values_of(setting, vary[setting.name]) for setting in self._varied]
         self.densities = [Density.of(value) for value in dict(zip(self._varied, values, strict=True)).get(DENSITY, [])]
         """Of the start, if that is varied."""
+        self.varied = list(vary)
         self.varies_size = SIZE in self._varied
         self._seeds = _checked_seeds(seeds)
         self.seeds = len(self._seeds)

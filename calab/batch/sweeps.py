@@ -132,6 +132,9 @@ def _check_plan(job: Job, plan: SweepPlan) -> None:
         raise CalabError("the density cannot be both given and varied")
     if plan.varies_size and scenario.size:
         raise CalabError("the size cannot be both given and varied")
+    for name in plan.varied:
+        if name in scenario.settings:
+            warnings.warn(f"{name} is both set and varied, so the value that is set is not used", CalabWarning, 3)
     for subject, density in product(job.subjects, plan.densities):
         check_start(subject.outline, scenario.pattern, density)
     is_idle = sampling.every != 1 or (sampling.burn_in and "damage" not in scenario.metrics)

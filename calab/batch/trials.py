@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from calab import sending
 from calab.batch.marks import Mark, behaviour_of, mark_of
-from calab.batch.measures import check_requests, name_of
+from calab.batch.measures import check_requests
 from calab.batch.schedule import Sampling
 from calab.batch.variation import DENSITY, SIZE, is_of_the_world
 from calab.checks import MOST_GENERATIONS, checked_size, size_in, whole_number
@@ -20,7 +20,7 @@ from calab.rules import python, settings
 from calab.rules.density import Density, DensitySource
 from calab.rules.generation import RuleSource, without_calling
 from calab.rules.languages import is_sandboxed
-from calab.rules.metrics import Measurement, Metric
+from calab.rules.metrics import Measurement, Metric, name_of
 from calab.rules.record import Rule
 from calab.rules.settings import Value
 from calab.space import Space

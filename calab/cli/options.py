@@ -63,13 +63,14 @@ Timeout = Annotated[float | None, option("S", "Seconds after which a run counts 
 
 
 def parse_pairs(flag: str, pairs: list[str] | None, bare: bool = False) -> dict[str, str]:
-    """With `bare`, a name may stand alone."""
-    values = {}
+    """With `bare`, these are lists: a name may stand alone, and one that is repeated gets all of its values."""
+    values: dict[str, str] = {}
     for pair in pairs or []:
         name, equals, value = pair.partition("=")
         if not (equals or bare):
             raise CalabError(f"{flag} takes NAME=VALUE, not '{pair}'")
-        values[name.strip()] = value
+        name = name.strip()
+        values[name] = f"{values[name]},{value}" if bare and values.get(name) else value
     return values
 
 

@@ -6,6 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Any
 
 import typer
@@ -127,6 +128,17 @@ def command(
     )
     if average:
         _print_averages(result["metrics"])
+    elif metrics:
+        _print_requested(result["metrics"], options.split(metrics))
+
+
+def _print_requested(metrics: dict[str, Any], requests: list[str]) -> None:
+    from calab.batch.measures import source_of
+    from calab.batch.tables import cell
+
+    for name, value in metrics.items():
+        if set(source_of(name)) & set(requests):
+            print(f"  {name} {shorten(cell(value).replace(',', ', '), 100)}", file=sys.stderr)
 
 
 def _print_averages(metrics: dict[str, Any]) -> None:

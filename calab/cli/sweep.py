@@ -92,7 +92,8 @@ def command(
     if result.errors:
         why = "The error column says why." if out else "Give --out to keep a row for each."
         raise RunFailed(f"{result.errors:,} of {result.runs:,} runs failed. {why}", out)
-    summary = f"{out}: {result.runs:,} runs" if out else f"{result.runs:,} runs"
+    runs = "1 run" if result.runs == 1 else f"{result.runs:,} runs"
+    summary = f"{out}: {runs}" if out else runs
     if result.ran < result.runs:
         summary += f" ({result.runs - result.ran:,} were there already)"
     print(summary, file=sys.stderr)

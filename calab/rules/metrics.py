@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from inspect import isfunction
+from inspect import isfunction, signature
 from numbers import Real
 from types import ModuleType
 from typing import Any, Protocol
@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from calab.blame import place_of, placed
 from calab.counts import COUNT_NAMES
 from calab.engine.automaton import Cells
-from calab.errors import CalabError
-from calab.evaluators.calling import wishes_of
+from calab.errors import CalabError, unknown
 from calab.rules.program import Program
 from calab.rules.record import Rule
 from calab.space import Space, Window
@@ -30,6 +29,13 @@ MOST_VALUES = 1 << 16
 _WHOLE = int, np.integer, np.bool_
 _NUMBER = float, *_WHOLE, Real
 _COUNT_ARGUMENTS = {*COUNT_NAMES, "area"}
+_ARGUMENTS = ("cells", "world", "generation", "area", *COUNT_NAMES)
+
+
+class Binned(dict[Any, float]):
+    """A `Histogram` from `np.histogram`, by each bin's left edge. It knows where the last bin ends."""
+
+    end: float
 
 
 class Measurable(Protocol):
@@ -37,6 +43,9 @@ class Measurable(Protocol):
 
     @property
     def living_cells(self) -> Cells: ...
+
+    @property
+    def generation(self) -> int: ...
 
     @property
     def counts(self) -> list[int]: ...
@@ -56,6 +65,10 @@ def metric(function: Metric) -> Metric:
     return function
 
 
+def name_of(request: str | Metric) -> str:
+    return request if isinstance(request, str) else getattr(request, "__name__", type(request).__name__)
+
+
 def metrics_in(module: ModuleType) -> dict[str, Metric]:
     return {name: value for name, value in vars(module).items() if isfunction(value) and hasattr(value, "is_metric")}
 
@@ -71,25 +84,54 @@ def metrics_of(rule: Rule) -> dict[str, Metric]:
 
 
 @lru_cache(maxsize=256)
+def arguments_of(function: Metric) -> tuple[str, ...]:
+    """What it is given. After its first argument, those with a default keep it. A lone one of any name is the cells."""
+    parameters = [each for each in signature(function).parameters.values() if each.kind < each.KEYWORD_ONLY]
+    required = [each for each in parameters[1:] if each.default is each.empty and each.kind is not each.VAR_POSITIONAL]
+    names = tuple(each.name for each in parameters[:1] + required)
+    strangers = [name for name in names if name not in _ARGUMENTS]
+    if not strangers:
+        return names
+    if not required:
+        return ("cells",)
+    raise CalabError(unknown("argument of a metric or stop", strangers[0], _ARGUMENTS), *place_of(function))
+
+
+@lru_cache(maxsize=256)
 def takes_counts(function: Metric) -> bool:
     """Whether it needs only what the engine counts as it goes, and so is nearly free to take."""
-    arguments = set(wishes_of(function).arguments)
+    arguments = set(arguments_of(function))
     return arguments <= _COUNT_ARGUMENTS and not arguments.isdisjoint(COUNT_NAMES)
 
 
-def takes_world(function: Metric) -> bool:
-    return "world" in wishes_of(function).arguments
+def takes_cells(function: Metric) -> bool:
+    """And nothing else."""
+    return arguments_of(function) == ("cells",)
 
 
 def ask(function: Metric, world: Measurable, counts: Mapping[str, int] | None = None) -> Any:
     """Its answer, given whatever it takes of the world. `counts` are the world's, if they are known already."""
-    if not takes_counts(function):
-        return _called(function, world if takes_world(function) else world.living_cells)
-    counts = counts or dict(zip(COUNT_NAMES, world.counts, strict=True))
-    names = wishes_of(function).arguments
-    return _called(
-        function, *(world.space.living(world.window).area if name == "area" else counts[name] for name in names)
-    )
+    names = arguments_of(function)
+    if not counts and any(name in COUNT_NAMES for name in names):
+        counts = dict(zip(COUNT_NAMES, world.counts, strict=True))
+    generation = world.generation
+    answer = _called(function, *(_argument(name, world, counts or {}) for name in names))
+    if world.generation != generation:
+        raise CalabError("a metric or stop must not step its world. Step a twin: copy.copy(world)", *place_of(function))
+    return answer
+
+
+def _argument(name: str, world: Measurable, counts: Mapping[str, int]) -> object:
+    match name:
+        case "world":
+            return world
+        case "cells":
+            return world.living_cells
+        case "generation":
+            return world.generation
+        case "area":
+            return world.space.living(world.window).area
+    return counts[name]
 
 
 def _called(function: Metric, *arguments: object) -> Any:
@@ -109,7 +151,7 @@ def measure_cells(function: Metric, cells: Cells) -> Measurement:
 
 def measure_counts(function: Metric, counts: Mapping[str, NDArray[Any]], area: int) -> NDArray[Any]:
     """For one that `takes_counts`: its value at each place in these arrays. It is called once for each case."""
-    names = wishes_of(function).arguments
+    names = arguments_of(function)
     used = [counts[name] for name in names if name != "area"]
     cases = used[0].ravel()
     for column in used[1:]:  # numbered anew each time, so that they cannot overflow
@@ -140,7 +182,7 @@ def _checked(function: Metric, value: Any) -> Measurement:
         cause = f"returned {size:,} values, past the limit of {MOST_VALUES:,}"
     else:
         return measurement
-    raise CalabError(f"the metric {function.__name__} {cause}", *place_of(function))
+    raise CalabError(f"the metric {name_of(function)} {cause}", *place_of(function))
 
 
 def _plain(number: Any) -> float:
@@ -150,7 +192,9 @@ def _plain(number: Any) -> float:
 def _distribution(value: Any) -> Histogram | NDArray[Any] | None:
     if _is_numpys_histogram(value):
         counts, edges = value
-        value = dict(zip(edges[:-1], counts, strict=True))
+        binned = Binned(_histogram(dict(zip(edges[:-1], counts, strict=True))) or {})
+        binned.end = _plain(edges[-1])
+        return binned
     if isinstance(value, Mapping):
         return _histogram(value)
     try:
@@ -165,7 +209,8 @@ def _distribution(value: Any) -> Histogram | NDArray[Any] | None:
 def _is_numpys_histogram(value: Any) -> bool:
     """The counts, and the edges of their bins."""
     is_pair = isinstance(value, tuple) and len(value) == 2 and all(isinstance(each, np.ndarray) for each in value)
-    return is_pair and value[0].ndim == 1 and value[1].shape == (len(value[0]) + 1,)
+    is_numbers = is_pair and all(each.dtype.kind in "buif" for each in value)
+    return is_numbers and value[0].ndim == 1 and value[1].shape == (len(value[0]) + 1,)
 
 
 def _histogram(given: Mapping[Any, Any]) -> Histogram | None:

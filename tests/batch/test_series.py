@@ -4,6 +4,7 @@ import base64
 import re
 import signal
 from collections import Counter
+from functools import partial
 from io import BytesIO
 from itertools import product
 from pathlib import Path
@@ -88,6 +89,11 @@ def test_a_logarithmic_census_leaps_on_the_plane():
         (dict(metrics=[lambda population: 1 / (population % 2)], every=1), "ZeroDivision"),
         (dict(metrics=[lambda world: [1] if world.generation else 1], average=True), "cannot be averaged"),
         (dict(stop=lambda cells: cells == 0), r"\.all\(\)"),
+        (dict(metrics=[partial(lambda cells, text: text, text="many")]), "not a number"),
+        (dict(metrics=[lambda populaton, area: 1]), "Did you mean 'population'"),
+        (dict(metrics=[lambda world: world.step() or 1]), "must not step"),
+        (dict(stop=lambda world: world.step()), "must not step"),
+        (dict(metrics=[lambda cells: np.histogram(cells.sum(axis=1))], average=True), "its bins move"),
     ],
 )
 def test_bad_requests(options, words):
@@ -270,3 +276,36 @@ def test_a_world_plays_as_an_animation():
     np.testing.assert_array_equal(shown, twin.palette[[twin.cells, *twin.frames(4, every=3)]])
     assert gif == Path("a.gif").read_bytes()
     assert max(calab.open("gosper_gun").play(3, every=10**5).size) <= 640
+
+
+def test_a_function_gets_what_its_arguments_name():
+    def mixed(area, cells, generation, population):
+        return [area, cells.sum(), generation, population]
+
+    def above(population, limit=3):
+        return population - limit
+
+    def any_name(grid, area=5):
+        return grid.size + area
+
+    def late(generation):
+        return generation == 7
+
+    world = magnet()
+    metrics = calab.run(world, 20, metrics=[mixed, above, any_name], stop=late)["metrics"]
+    assert metrics["mixed"].tolist() == [192, world.population, 7, world.population]
+    assert (metrics["above"], metrics["any_name"]) == (world.population - 3, 197)
+
+
+def test_bins_may_grow_but_not_move():
+    def growing(generation):
+        return np.histogram([generation], bins=np.arange(generation + 2))
+
+    def moving(generation):
+        return np.histogram([0, generation + 1], bins=1)
+
+    means = calab.run(magnet(), 3, metrics=growing, average=True)["metrics"]["mean_growing"]
+    assert means == pytest.approx(dict.fromkeys(range(4), 0.25))
+    calab.run(magnet(), 0, metrics=moving, average=True, checkpoint="c.calab")
+    with pytest.raises(CalabError, match="its bins move"):
+        calab.run(magnet(), 1, metrics=moving, average=True, checkpoint="c.calab")

@@ -1,9 +1,17 @@
+import gc
+import logging
 import os
 import subprocess
 import sys
+import warnings
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 
 import pytest
 from hypothesis import HealthCheck, settings
+from lending import Loan
+
+from calab.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -47,5 +55,46 @@ def cli():
         assert "Traceback" not in done.stderr
         assert done.returncode == status, done.stderr
         return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def idle_workers():
+    workers = []
+    yield workers
+    for worker in workers:
+        worker.close()
+
+
+@pytest.fixture
+def shared_workers(idle_workers, monkeypatch):
+    monkeypatch.setattr("calab.batch.executors.ready_worker", lambda: Loan(idle_workers))
+    monkeypatch.setattr("calab.lab.worker.start_ahead", lambda: None)
+
+
+@pytest.fixture
+def quick_cli(shared_workers):
+    """`cli` within this process, for tests in which the process is not the point."""
+
+    def run(*arguments, status=0):
+        notices = logging.getLogger("calab")
+        level = notices.level
+        with (
+            pytest.MonkeyPatch.context() as patch,
+            warnings.catch_warnings(action="default", category=UserWarning),
+            redirect_stdout(StringIO()) as out,
+            redirect_stderr(StringIO()) as err,
+            pytest.raises(SystemExit) as ending,
+        ):
+            patch.setattr(sys, "argv", ["calab", *map(str, arguments)])
+            patch.setattr(notices, "handlers", [])
+            patch.setattr(gc, "freeze", lambda: None)
+            patch.setattr(gc, "set_threshold", lambda most: None)
+            main()
+        notices.setLevel(level)
+        assert "Traceback" not in err.getvalue()
+        assert ending.value.code == status, err.getvalue()
+        return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
     return run

@@ -68,10 +68,10 @@ def test_list_describes_rules_without_running_them(cli, monkeypatch):
         ("run p.rle", "not the library"),
     ],
 )
-def test_bad_input(cli, arguments, words):
+def test_bad_input(quick_cli, arguments, words):
     write("beside.py", "open('ran', 'w')")
     write("p.rle", "x = 1, y = 1, rule = beside.py\no!")
-    assert words in cli(*arguments.split(), status=2).stderr
+    assert words in quick_cli(*arguments.split(), status=2).stderr
     assert not Path("ran").exists()
 
 

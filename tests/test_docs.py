@@ -29,7 +29,7 @@ RESULTS = {
     [page for page in PAGES if "```" in page.read_text("utf-8") and page.name not in TESTED_ELSEWHERE],
     ids=lambda page: page.name,
 )
-def test_the_examples(page, cli, capsys):
+def test_the_examples(page, quick_cli, capsys):
     said = ""
     for language, text in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.S):
         if named := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
@@ -40,7 +40,7 @@ def test_the_examples(page, cli, capsys):
         else:
             for line in text.splitlines():
                 words = shlex.split(line, comments=True)
-                done = cli(*words[1:])
+                done = quick_cli(*words[1:])
                 said += done.stdout + done.stderr
                 files = [name for flag, name in pairwise(words) if flag in OUTPUT_FLAGS]
                 assert all(Path(name).stat().st_size for name in files)

@@ -72,9 +72,9 @@ def test_a_version_with_the_defaults_table_is_not_the_same_rule_if_an_evaluator_
     assert (candidate.verdict, candidate.note) == ("DEAD", "every world ended as under the default")
 
 
-def test_every_verdict_and_a_promotion(cli):
+def test_every_verdict_and_a_promotion(quick_cli):
     write("mine.py", RULE)
-    done = cli(
+    done = quick_cli(
         *[
             "compare",
             "mine.py",

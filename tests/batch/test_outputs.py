@@ -44,14 +44,14 @@ def test_an_output_that_fails_at_the_end_spares_the_others():
     assert calab.load("keep.calab").generation == 1
 
 
-def test_a_per_cent_sign_in_a_name(cli):
-    cli("run", "life", "--steps", 2, "--out", "50%dense.png", "--out", "f%d.png")
+def test_a_per_cent_sign_in_a_name(quick_cli):
+    quick_cli("run", "life", "--steps", 2, "--out", "50%dense.png", "--out", "f%d.png")
     assert sorted(os.listdir()) == ["50%dense.png", "f000000.png", "f000001.png", "f000002.png"]
 
 
-def test_a_checkpoint_that_is_also_the_output(cli):
+def test_a_checkpoint_that_is_also_the_output(quick_cli):
     command = ["run", "life", "--size", "9x9", "--checkpoint", "k.calab", "--out", "k.calab", "--metric", "activity"]
-    first, again, longer = (cli(*command, "--json", "--steps", steps) for steps in (5, 5, 8))
+    first, again, longer = (quick_cli(*command, "--json", "--steps", steps) for steps in (5, 5, 8))
     assert first.stdout.partition("seconds")[0] == again.stdout.partition("seconds")[0]
     assert "from generation 5" in longer.stderr and calab.load("k.calab").generation == 8
 

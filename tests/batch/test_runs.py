@@ -28,8 +28,8 @@ def frames_of(world, generations):
         yield world.cells
 
 
-def test_films_hold_the_frames(cli):
-    cli(
+def test_films_hold_the_frames(quick_cli):
+    quick_cli(
         *[
             "run",
             "heat",
@@ -129,18 +129,20 @@ def test_stopping_early(cells, stop, generation):
     assert rows("c.csv")[-1]["generation"] == str(generation)
 
 
-def test_a_killed_run_resumes_to_the_same_digest_and_census(cli):
+def test_a_killed_run_resumes_to_the_same_digest_and_census(quick_cli):
     command = ["run", "sublime", "--steps", "100000", "--every", "1000", "--json", "--metric", "activity"]
     saving = [*command, "--census", "c.csv", "--checkpoint", "c.calab", "--checkpoint-seconds", "0.05"]
     process = subprocess.Popen([sys.executable, "-m", "calab", *saving], stdout=subprocess.DEVNULL)
-    while process.poll() is None and not Path("c.calab").exists():
+    saves = set()
+    while process.poll() is None and len(saves) < 2:  # on a busy machine the first comes before any step
+        saves |= {path.stat().st_mtime_ns for path in Path().glob("c.calab")}
         time.sleep(0.01)
     process.kill()
     process.wait()
     assert 0 < calab.load("c.calab").generation < 100000
-    resumed, whole = (json.loads(cli(*each).stdout) for each in (saving, [*command, "--census", "whole.csv"]))
+    resumed, whole = (json.loads(quick_cli(*each).stdout) for each in (saving, [*command, "--census", "whole.csv"]))
     assert resumed["digest"] == whole["digest"] and rows("c.csv") == rows("whole.csv")
-    assert "not a checkpoint of this run" in cli(*saving, "--seed", 1, status=2).stderr
+    assert "not a checkpoint of this run" in quick_cli(*saving, "--seed", 1, status=2).stderr
 
 
 def test_a_notebook_shows_a_picture():

@@ -45,6 +45,7 @@ def echoes(plane_1, population):
         ("ising", (32, 6), dict(every=3, burn_in=4, average=True)),
         ("ising", (32, 6), dict(every=7, average=True, metrics=[corner, where, "cluster_sizes", "activity", "states"])),
         ("ising", (32, 6), dict(every=4, burn_in=2, average=True, metrics=[corner, columns, echoes])),
+        ("ising", (32, 6), dict(every=5, metrics=[lambda cells, generation, area: cells.sum() * generation / area])),
         ("W30", (9, 4), dict(every="log", metrics=[corner, columns])),
         ("sublime", (60, 8), dict(metrics=["activity", "entropy"])),
         ("traffic", (40, 5), dict(every=1, burn_in=20, average=True)),
@@ -95,10 +96,10 @@ def test_a_run_that_fails_in_a_fleet_fails_alone():
     assert "crashed" in table["error"][2] and "ZeroDivision" in table["error"][9] and table["fussy"][10] == 1
 
 
-def test_a_study_from_the_command_line(cli):
+def test_a_study_from_the_command_line(quick_cli):
     command = "sweep ising --vary temperature=2,3 --vary size=8,72x6 --seeds 3 --steps 60 --burn-in 20 --every 10"
     pictures = "--plot p.png --heatmap h.png --plot-metric magnetisation"
-    cli(*f"{command} --average --workers 2 --out s.csv --census c.csv {pictures}".split())
+    quick_cli(*f"{command} --average --workers 2 --out s.csv --census c.csv {pictures}".split())
     table, census = pd.read_csv("s.csv"), pd.read_csv("c.csv")
     assert table["size"].tolist() == (["8x8"] * 3 + ["72x6"] * 3) * 2
     runs = census.groupby(["temperature", "size", "seed"], sort=False)
@@ -107,11 +108,11 @@ def test_a_study_from_the_command_line(cli):
     assert Image.open("p.png").size != Image.open("h.png").size
 
     again = "run ising --set temperature=3 --size 72x6 --seed 2 --steps 60 --burn-in 20 --every 10 --average --json"
-    single = json.loads(cli(*again.split(), "--metric", "correlation").stdout)
+    single = json.loads(quick_cli(*again.split(), "--metric", "correlation").stdout)
     last = table.iloc[-1]
     assert (single["digest"], single["metrics"]["error_population"]) == (last.digest, last.error_population)
     assert len(single["metrics"]["mean_correlation"]) == 4
-    printed = cli("sweep", "life", "--size", "8x8", "--seeds", 2, "--workers", 1).stdout
+    printed = quick_cli("sweep", "life", "--size", "8x8", "--seeds", 2, "--workers", 1).stdout
     assert pd.read_csv(StringIO(printed)).seed.tolist() == [0, 1]
 
 
@@ -204,3 +205,50 @@ def test_what_a_plot_shows():
     assert {size: each.mean for size, each in octaves.bins["r",].items()} == {1: 4, 28**0.5: 1}
     fives = histograms.bins["r",][5].with_zeros(histograms.seeds["r",])
     assert (fives.mean, fives.error) == pytest.approx((1, np.std([3, 0, 0], ddof=1) / 3**0.5))
+
+
+def test_an_error_in_a_worker_names_the_functions_file_and_line():
+    def broken(cells):
+        return 1 / 0
+
+    [error] = calab.sweep("life", size=(8, 8), metrics=broken, out="s.csv", workers=1).table["error"]
+    assert f"test_studies.py, line {broken.__code__.co_firstlineno + 1}: ZeroDivision" in error
+
+
+def test_no_value_is_dropped_without_a_word(quick_cli):
+    done = quick_cli(
+        *[
+            "sweep",
+            "brain",
+            "--size",
+            "8x8",
+            "--workers",
+            "1",
+            "--vary",
+            "threshold=1",
+            "--vary",
+            "threshold=3",
+            "--set",
+            "threshold=2",
+        ]
+    )
+    assert pd.read_csv(StringIO(done.stdout)).threshold.tolist() == [1, 3]
+    assert "threshold is both set and varied" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_sweep_goes_on_from_a_spreadsheets_unicode_text(encoding):
+    options = dict(size=(8, 8), steps=3, workers=1)
+    calab.sweep("life", seeds=3, out="whole.csv", **options)
+    whole = Path("whole.csv").read_text()
+    some = "\r\n".join(whole.replace(",", "\t").splitlines()[:-1])
+    Path("s.csv").write_bytes(f"\ufeff{some}\r\n".encode(encoding))
+    assert calab.sweep("life", seeds=3, out="s.csv", **options).ran == 1
+    assert Path("s.csv").read_text() == whole
+
+
+def test_a_run_says_the_metrics_that_were_asked_for(quick_cli):
+    said = quick_cli(
+        *["run", "life", "--pattern", "glider", "--steps", "0", "--metric", "clusters,cluster_sizes"]
+    ).stderr
+    assert said.splitlines()[1:] == ["  clusters 1", "  largest_cluster 5", '  cluster_sizes {"5":1}']

@@ -39,9 +39,9 @@ def rows(path="s.csv"):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
-def test_rows_are_the_same_for_any_workers_and_each_can_be_repeated(cli):
+def test_rows_are_the_same_for_any_workers_and_each_can_be_repeated(quick_cli):
     for workers in (1, 3):
-        cli(
+        quick_cli(
             *[
                 "sweep",
                 "brain",
@@ -63,7 +63,7 @@ def test_rows_are_the_same_for_any_workers_and_each_can_be_repeated(cli):
     assert [(row["threshold"], row["seed"]) for row in table] == [(t, s) for t in "12" for s in "012"]
     assert len({row["digest"] for row in table}) == 6
     again = json.loads(
-        cli("run", "brain", "--set", "threshold=2", "--seed", 1, "--steps", 9, "--size", "24x16", "--json").stdout
+        quick_cli("run", "brain", "--set", "threshold=2", "--seed", 1, "--steps", 9, "--size", "24x16", "--json").stdout
     )
     assert (table[4]["digest"], table[4]["population"]) == (again["digest"], str(again["population"]))
 

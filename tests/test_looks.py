@@ -150,3 +150,12 @@ def test_the_frames_of_a_film_of_hexagons_keep_their_size_as_it_draws_back():
     first, last = coloured("f000000.png"), coloured("f000300.png")
     assert first.shape == last.shape and not Window(0, 0, 320, 200).holds(world.bounds._replace(x=0, y=0))
     assert (last != last[0, 0]).any() and (last[[0, -1]] == last[0, 0]).all()
+
+
+def test_the_hollow_is_a_landscape_whose_lake_is_where_its_water_is():
+    world = calab.World("hollow")
+    calab.Look(12).save(world, "a.png")
+    pixels = coloured("a.png").astype(int)
+    is_blue = (pixels[..., 2] > pixels[..., 0] + 30)[6::12, 6::12]
+    assert pixels.shape == (384, 576, 3) and (is_blue == (world.layers["water"] > 0)).mean() > 0.9
+    assert (pixels[::12] != pixels[6::12]).any()

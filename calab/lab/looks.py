@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from calab.formats.records import Palette, Pattern, enlarged
 from calab.framing import Frame
 from calab.lab import colours
 from calab.lab.camera import Camera
+from calab.lab.scenery import Scenery
 from calab.lab.tilings import Tiling, tiling_of
 from calab.lab.views import overview
 from calab.space import Space, Window
@@ -36,7 +37,8 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True)
 class Look:
-    """How to draw a world. Hexagons and triangles are drawn as such, and a line's time runs downward.
+    """How to draw a world. Hexagons and triangles are drawn as such, a line's time runs downward, and the
+    Hollow is a landscape.
 
     `by` colours by "states", by "planes", or from the layer of that name. `planes` is the mask of those to show.
     `steady` takes the strobe out of a rule with B0. `window` is (x, y, width, height), if not all of the world.
@@ -80,6 +82,9 @@ class Look:
         frame = frame or self.frame_for(world)
         width, height = self.size(world, frame)
         memory.require(4 * width * height, f"a picture of {width:,}x{height:,} pixels")
+        may_be_valley = world.layer_names and (self.by, self.planes) == (STATES, 255)
+        if may_be_valley and (landscape := self._scenery.of(world, frame.window, self.scale)):
+            return Picture(*landscape)
         cells, palette = self._coloured(world, frame)
         tiling = tiling_of(world.rule)
         has_grid = self.grid and self.scale >= LEAST_GRID_SCALE and frame.shrink == 1
@@ -93,6 +98,10 @@ class Look:
             palette = palette.copy()
             pixels[borders(blocks)] = _line_colour(palette)
         return Picture(pixels, palette)
+
+    @cached_property
+    def _scenery(self) -> Scenery:
+        return Scenery()
 
     def _coloured(self, world: World, frame: Frame) -> Picture:
         """A pixel to a block. States of one colour become one number, which keeps files small."""

@@ -20,7 +20,7 @@ class Loan:
             self._worker = idle.pop()
         except IndexError:
             self._worker = Worker()
-        self._worker.call(exec, SETTLE, dict(folder=os.getcwd(), environment=dict(os.environ), path=sys.path))
+        self._surroundings = dict(folder=os.getcwd(), environment=dict(os.environ), path=sys.path)
 
     @property
     def process_id(self):
@@ -30,6 +30,9 @@ class Loan:
         with self._calling:
             if self._is_over:
                 raise Cancelled("cancelled")
+            if self._surroundings:  # no sooner, as a pool closes only the workers that it has been handed
+                self._worker.call(exec, SETTLE, self._surroundings)
+                self._surroundings = None
             return self._worker.call(*arguments, **options)
 
     def close(self):

@@ -70,6 +70,7 @@ class ReadOuts(QStatusBar):
         session.restarted.connect(self._restart_rate)
         view.zoomed.connect(self._show_zoom)
         view.hovered.connect(lambda point: self._point_at(view.cell_at(point)))
+        session.restarted.connect(lambda: self._point_at(None))
         view.left.connect(lambda: self._point_at(None))
         drawing.outline_changed.connect(self._show_place)
         progress.hide()

@@ -115,7 +115,7 @@ QToolButton:focus, QPushButton:focus, QComboBox:focus, QLineEdit[search=true]:fo
 QPlainTextEdit:focus, QListWidget:focus {{ border-color: {accent}; }}
 QPushButton[primary=true]:focus {{ border-color: {text}; }}
 QListWidget::item:selected {{ background: {selection}; color: {text}; }}
-QListWidget::item:focus {{ border: 2px solid {accent}; }}
+QListWidget::item:focus {{ background: {accent}; color: {on_accent}; }}
 QSlider:focus, QCheckBox:focus, QRadioButton:focus, QTabBar::tab:focus {{ background: {selection}; }}
 QLabel[toast=true] {{ border: 1px solid {accent}; border-radius: 6px; padding: 7px; background: {window}; }}
 QLabel[heading=true] {{ font-size: 15pt; font-weight: 600; }}

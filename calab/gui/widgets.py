@@ -204,7 +204,7 @@ def spin_box(number: Number, most: int = MOST_ASKED) -> QSpinBox:
 @contextmanager
 def form_dialog(parent: QWidget, title: str, rows: Iterable[tuple[str, QWidget]]) -> Iterator[QDialog]:
     """With OK and Cancel. A row with no name takes the whole width."""
-    dialog = with_properties(QDialog(parent), windowTitle=title)
+    dialog = with_properties(QDialog(parent), windowTitle=title, minimumWidth=300)
     form = QFormLayout(dialog)
     for name, field in rows:
         if name:

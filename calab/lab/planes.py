@@ -7,7 +7,15 @@ import numpy as np
 from calab.engine.automaton import Cells
 from calab.engine.noise import START_STREAMS, random_bits
 from calab.lab import editing
+from calab.rules.record import Rule
 from calab.world import World
+
+
+def spoken_for(rule: Rule) -> int:
+    """The mask of plane 0, the planes that a rule gives a name or a role, and those of its states if it has few."""
+    named = sum(bool(label) << plane for plane, label in enumerate(rule.plane_labels))
+    states = rule.prologue.states
+    return 1 | named | (int(np.bitwise_or.reduce(states)) if len(states) < 256 else 0)
 
 
 def clear(world: World, plane: int) -> None:

@@ -122,8 +122,9 @@ def test_the_focus_goes_where_the_keys_say(user):
     assert any("Mine & <b>only</b> mine" in each.toPlainText() for each in window.findChildren(QPlainTextEdit))
 
 
-def test_the_wheel_leaves_settings_alone_and_defaults_return(user):
+def test_unused_planes_fold_away_and_the_wheel_leaves_settings_alone_and_defaults_return(user):
     user.open("brain")
+    assert [card.isVisible() for card in user.window.planes.cards] == [True] * 2 + [False] * 6
     panel = user.window.panels["Settings"]
     slider = panel.controls["threshold"].input
     user.bot.keyClick(slider, Qt.Key.Key_Right)

@@ -15,6 +15,7 @@ from calab.gui.panels.panel import Desk, Panel
 from calab.lab import planes
 from calab.lab.colours import plane_palette
 from calab.lab.views import Overview, whole
+from calab.rules.prologue import Prologue
 from calab.rules.record import Rule
 from calab.world import World
 
@@ -26,7 +27,7 @@ def _look(world: World) -> tuple[Rule, Overview]:
 
 
 class PlanesPanel(Panel):
-    """Those that the cells have never used are folded away."""
+    """Those that the rule does not name, and the cells have never used, are folded away."""
 
     title = "Planes"
 
@@ -36,7 +37,7 @@ class PlanesPanel(Panel):
         self.fold = widgets.with_properties(QToolButton(), checkable=True, text="all 8 planes")
         self.fold.toggled.connect(lambda unfolded: self._show_cards())
         self._used = 1
-        self._prologue = self.session.facts.rule.prologue
+        self._made_for: tuple[Prologue, list[str]] | None = None
         self._chosen: int | None = None
         row = widgets.row(*((card, 100) for card in self.cards), widgets.STRETCH, spacing=8)
         row.setContentsMargins(8, 0, 8, 5)
@@ -56,9 +57,10 @@ class PlanesPanel(Panel):
 
     def _forget(self) -> None:
         """On a Reset they stay, so that the map keeps its size."""
-        if (prologue := self.session.facts.rule.prologue) != self._prologue:
-            self._prologue = prologue
-            self._used = 1
+        rule = self.session.facts.rule
+        if (rule.prologue, rule.plane_labels) != self._made_for:
+            self._made_for = rule.prologue, rule.plane_labels
+            self._used = planes.spoken_for(rule)
             self._show_cards()
         self.set_shown(self.isVisible())
 

@@ -59,7 +59,7 @@ def agreement_with_lifelib():
                 continue
             for cells in objects_in(path):
                 ours = calab.identify(calab.World(life, (None, None), pattern=cells), steps=1500)
-                theirs = tree.pattern("\n".join("".join(".*"[cell] for cell in line) for line in cells))
+                theirs = tree.pattern("$".join("".join("bo"[cell] for cell in line) for line in cells) + "!")
                 if ours.apgcode:
                     said = theirs.oscar(12, eventual_oscillator=False, verbose=False, return_apgcode=True)
                     same = (said["period"], *said["displacement"]) == (ours.period, ours.dx, ours.dy)

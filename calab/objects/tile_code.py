@@ -28,8 +28,8 @@ from calab.engine.jit import Address, Function, Target, Value
 
 VECTOR_BITS = 512
 _AROUND = list(COMPASS.values())
-CALM_SAMPLES, CALM_LAG = 6, 3
-"""So many in a row with the population of so many steps before, and a pattern is taken to have settled."""
+CALM_GENERATIONS, CALM_LAG = 20, 12
+"""So long with the population of so many generations before, and a pattern is taken to have settled."""
 
 
 class Layout(NamedTuple):
@@ -91,6 +91,8 @@ class Arrays(NamedTuple):
     """The same, each once."""
     woken: Any
     """All that the present pattern has stirred."""
+    changes: Any
+    """A vector for each tile in the queue."""
     neighbours: Any
     """From `neighbour_table`."""
     sizes: Any
@@ -287,9 +289,10 @@ class TileCode:
     def _run(self, populations: Address) -> None:
         code, given = self.function, self._given
         calm = code.variable(code.constant(0))
+        lag = code.constant(CALM_LAG) // given.every
 
         def goes_on() -> Value:
-            is_calm: Value = (calm.get() > CALM_SAMPLES - 1) & (self._step.get() > given.calm_after)
+            is_calm: Value = (calm.get() > CALM_GENERATIONS - 1) & (self._step.get() > given.calm_after)
             has_time: Value = self._step.get() < given.samples
             return has_time & ~is_calm & ~self._outgrew.get().nonzero()
 
@@ -297,21 +300,26 @@ class TileCode:
             step, count = self._step.get(), self._queued.get()
             self._gained = code.variable(self._mask(range(0), range(0)))
             with code.loop(0, count) as number:
-                self._step_tile((self._arrays.queue + number * 4).load(32).resized(64), step)
+                changed = self._step_tile((self._arrays.queue + number * 4).load(32).resized(64), step)
+                (self._arrays.changes + number * (VECTOR_BITS // 8)).store(changed)
+            with code.loop(0, count) as number:  # a loop of its own, or each tile would wait for the last one's news
+                changed = (self._arrays.changes + number * (VECTOR_BITS // 8)).load(changed.bits, changed.lanes)
+                self._stir_around((self._arrays.queue + number * 4).load(32).resized(64), changed)
             self._queued.set(code.constant(0))
             self._gather(self._first_stamp + step + 1)
 
             gained = self._gained.get().total()
             population = (_item(populations, step).load(gained.bits) + gained).resized(64)
             _item(populations, step + 1).store(population)
-            earlier = _item(populations, (step + 1 - CALM_LAG).at_least(0)).load(64)
-            calm.set(population.equals(earlier).choose(calm.get() + 1, 0))
+            earlier = _item(populations, (step + 1 - lag).at_least(0)).load(64)
+            calm.set(population.equals(earlier).choose(calm.get() + given.every, 0))
             self._outgrew.set(self._outgrew.get() | (population > given.most_cells).resized(64))
             self._step.set(step + 1)
 
-    def _step_tile(self, tile: Value, step: Value) -> None:
+    def _step_tile(self, tile: Value, step: Value) -> Value:
+        """Returns the cells that have changed, with the rows of all its vectors laid over each other."""
         layout = self._layout
-        width, halo = layout.size[0], layout.halo
+        width = layout.size[0]
         old, new = self._rows(tile, step & 1), self._rows(tile, ~step & 1)
         own = self._mask(*self._own)
         block: dict[int, list[Value]] = {plane: [] for plane in self._logic.outputs}
@@ -326,9 +334,14 @@ class TileCode:
         for plane, vector, offset in self._hands():
             others = (new + offset).load(layout.bits, layout.lanes) & ~own  # rows of the tiles north and south
             (new + offset).store(others | after[plane][vector])
-        changed = reduce(or_, (before[plane][vector] ^ after[plane][vector] for plane, vector, _ in self._hands()))
+        changed: Value = reduce(
+            or_, (before[plane][vector] ^ after[plane][vector] for plane, vector, _ in self._hands())
+        )
         self._gained.set(self._gained.get() + _populations(after) - _populations(before))
+        return changed
 
+    def _stir_around(self, tile: Value, changed: Value) -> None:
+        layout, halo = self._layout, self._layout.halo
         columns, rows = ({-1: span[:halo], 0: span, 1: span[-halo:]} for span in self._own)
         by_column = {dx: _lanes(changed & self._mask(columns[dx], rows[0])) for dx in columns}
         lanes = {dy: sum({1 << row // layout.vectors for row in rows[dy]}) for dy in rows}

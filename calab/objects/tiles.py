@@ -14,15 +14,15 @@ from calab.engine.neighbourhood import Tap
 from calab.engine.synthesis import synthesize
 from calab.objects.engine import Engine, Watched
 from calab.objects.shapes import Shapes
-from calab.objects.tile_code import Arrays, Layout, Numbers, TileCode, neighbour_table
+from calab.objects.tile_code import VECTOR_BITS, Arrays, Layout, Numbers, TileCode, neighbour_table
 from calab.preparation import preparing
 
 MOST_GATES = 1000
 """The same on every processor, so that a search's results are."""
 FENCE = 8000
 """For one plane. With more, it is nearer, to keep the arena to about 200 MB of addresses. Few of those are touched."""
-_NARROW, _WIDE = (32, 2, 4), (64, 8, 8)
-"""Bits, vectors and halo: for a reach of up to 2, and for more."""
+_BLOCKS = {1: (32, 2, 2), 2: (32, 2, 4), 8: (64, 8, 8)}
+"""Bits, vectors and halo, for each reach or less. Two generations in a step are measured to be best for Life."""
 _FEW_GATES = 100
 """A circuit this small is soon found again, with the fewest instructions as its aim."""
 _MOST_SAMPLES = 1 << 20
@@ -32,21 +32,22 @@ _MOST_SAMPLES = 1 << 20
 @preparing()
 def _compiled(automaton: Automaton, planes: int) -> tuple[Layout, Callable[..., Any]] | None:
     seen = automaton.neighbourhood
-    if max(seen.reach) > _WIDE[2] or not all(isinstance(leaf, Tap) for leaf in seen.leaves):
+    if max(seen.reach) > max(_BLOCKS) or not all(isinstance(leaf, Tap) for leaf in seen.leaves):
         return None
     if not (logic := synthesize(automaton, planes, MOST_GATES)):
         return None
     if logic.gates < _FEW_GATES and jit.host().has_ternary_logic:
         logic = synthesize(automaton, planes, 2 * logic.gates, fused_cost) or logic
     count = len(logic.outputs)
-    layout = Layout(*(_NARROW if max(seen.reach) <= 2 else _WIDE), count, fence=int(FENCE / count**0.5))
+    block = next(block for reach, block in _BLOCKS.items() if max(seen.reach) <= reach)
+    layout = Layout(*block, count, fence=int(FENCE / count**0.5))
     return layout, TileCode(logic, layout, jit.host()).function.compile()
 
 
 class Tiles:
     """Shapes that lie beyond its fence go to the engine `beyond`."""
 
-    first_round = 768
+    first_round = 1024
 
     def __init__(self, layout: Layout, code: Callable[..., Any], reach: int, beyond: Engine) -> None:
         self.stride = layout.halo // reach
@@ -54,7 +55,7 @@ class Tiles:
         self._beyond = beyond
         self._code = code
         arena = np.zeros((2 * layout.middle[0] + 1) * layout.strip_bytes, np.uint8)
-        lists = [np.zeros(each * layout.tiles, np.int32) for each in (10, 1, 1)]
+        lists = [np.zeros(each * layout.tiles, np.int32) for each in (10, 1, 1, VECTOR_BITS // 32)]
         stamps = np.zeros(layout.tiles + 1, np.int64)
         self._memory: list[NDArray[Any]] = [arena, stamps, *lists, neighbour_table(layout)]
         self._addresses = [array.ctypes.data for array in self._memory]

@@ -23,6 +23,10 @@ from calab.lab import editing
 
 SIDE = 2048
 HERE = Path(__file__).parent
+OTHERS = [
+    *("core", "webca", "golly", "golly_families", "ranges", "mcell", "public_collections", "plane", "chance"),
+    *("tables", "evaluated", "objects", "batch", "sweeps", "window", "hollow"),
+]
 
 
 # Rules that the engine was not tuned on, written as a stranger might.
@@ -156,5 +160,5 @@ if __name__ == "__main__":
         limits()
         chores(Path(temporary))
     if "--all" in sys.argv:
-        for name in ["core", "webca", "golly", "plane", "chance", "tables", "batch", "window", "hollow"]:
+        for name in OTHERS:
             subprocess.run([sys.executable, HERE / f"{name}.py"], check=False)

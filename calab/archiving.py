@@ -28,6 +28,7 @@ from calab.rules.record import Rule
 from calab.space import Edges, Space, Window
 from calab.starts.spaces import empty_space, suited, usual_edges
 from calab.starts.start import Start
+from calab.starts.states import carried_over
 
 _FURTHEST = 16 * MOST_COORDINATE
 
@@ -86,7 +87,7 @@ def read(path: Path, rule: Rule | RuleSource | None = None, trust: bool = False)
                 space=space,
                 seed=checked_seed(header["seed"]),
                 generation=generation,
-                cells=cells,
+                cells=carried_over(cells, storage.outline(header["rule"]), rule),
                 arrays=saved.arrays,
                 start=_start(saved),
                 palette=np.frombuffer(saved.parts["palette"], np.uint8).reshape(256, 3).copy(),

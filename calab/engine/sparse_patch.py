@@ -1,6 +1,6 @@
 """A patch that is a mosaic, and so may be vast, and the things that can be asked of any patch without flattening it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
@@ -47,6 +47,16 @@ def inverted(cells: Patch) -> Patch:
     if isinstance(cells, SparsePatch):
         return SparsePatch.around(cells.mosaic, cells.window, cells.background ^ 1)
     return cells.changed(lambda part, _: part ^ np.uint8(1), more_planes=1)
+
+
+def recoded(cells: Patch, table: Cells) -> Patch:
+    """With `table[cell]` for each cell."""
+    if isinstance(cells, SparsePatch):  # whose mosaic holds how the cells differ from the background
+        background = table[cells.background]
+        differences = table[np.arange(256) ^ cells.background] ^ background
+        return SparsePatch.around(cells.mosaic.mapped(differences), cells.window, int(background))
+    planes = planes_used(table[np.arange(256) & cells.planes])
+    return replace(cells.changed(lambda part, _: table[part]), planes=planes)
 
 
 def mosaic_of(cells: Patch, background: int) -> Mosaic:

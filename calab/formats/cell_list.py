@@ -7,7 +7,7 @@ import numpy as np
 
 from calab.errors import CalabError
 from calab.formats.bodies import body_at
-from calab.formats.digits import is_comment, whole_number_in
+from calab.formats.digits import is_comment, remark_in, whole_number_in
 from calab.formats.files import as_text
 from calab.formats.plaintext import rule_in
 from calab.formats.records import Pattern
@@ -44,7 +44,7 @@ def read(data: bytes) -> Pattern:
         elif not separator and (separator := _separator_of(line)):
             headings = [word.lower() for word in _fields(line, separator, number)]
         else:
-            comments.append(line.strip("#!,; \t"))
+            comments.append(remark_in(line))
     if not cells:
         raise CalabError("it has headings, but no cells")
     listed = np.array(cells, np.int64)

@@ -35,12 +35,14 @@ _OTHER_FORMAT = re.compile(r"\$|[0-9bo]!|^x *=|^@RULE|^[.Oo*Xx][.Oo*Xx \t]*$|^[0
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|REF!|VALUE!|NUM!|NULL!|NAME\?)")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]*)?(?:[eE][-+]?[0-9]{1,3})?")
 _SEPARATORS = (";", "\t", ",")
+_RULE_IN_NEXT_FIELD = re.compile(r'rule(?:[:=]|(?=.*/))[" ]*[,;\t][" ]*(.+?)"?', re.I)
+_TRUTH_VALUES = {"TRUE": "1", "True": "1", "FALSE": "0", "False": "0"}
 
 
 def recognises(data: bytes) -> bool:
     """By lines of numbers, in a text that has none of the signs of RLE and no row of a picture."""
     lines = data[:65536].decode("utf-8-sig", "replace").splitlines()
-    lines = [line.strip() for line in lines if not is_comment(line)]
+    lines = [_SPREADSHEET_ERROR.sub("?", _in_digits(line.strip())) for line in lines if not is_comment(line)]
     if any(map(_OTHER_FORMAT.search, lines)):
         return False
     return any(_is_row(line) and _BEGINS_WITH_NUMBER.match(line) for line in lines)
@@ -53,19 +55,30 @@ def read(data: bytes) -> Pattern:
         text = line.strip()
         if text.startswith("```"):
             continue
-        if is_comment(text):
-            comments.append(text[1:].strip(" ,;\t"))
-        elif not rows and not _is_row(text):
-            comments.append(text.strip(",;"))
-        elif "\t" in line or text.strip("[]{}"):
-            rows += [(number, row.translate(_MARKS)) for row in _split_at_brackets(line)]
-    cells = _cells(_without_margins(rows), is_at_top=not comments)
+        if is_comment(text) or not (rows or _is_row(_in_digits(text))):
+            comments.append(remark_in(text))
+        elif (rows and not text) or "\t" in line or text.strip("[]{}"):
+            rows += [(number, row.translate(_MARKS)) for row in _split_at_brackets(_in_digits(line))]
+    cells = _cells(_without_margins(_without_spacing(rows)), is_at_top=not comments)
     rule, others = rule_in(comments)
     return Pattern(cells, rule, others, numbered=True)
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "!")) and not _SPREADSHEET_ERROR.match(line.lstrip())
+    text = line.lstrip().removeprefix('"')
+    return text.startswith(("#", "!")) and not _SPREADSHEET_ERROR.match(text)
+
+
+def remark_in(line: str) -> str:
+    """The words of a comment or a title. A spreadsheet pads them with separators, and may quote or part them."""
+    text = line.strip(" ,;\t")
+    if text.startswith('"') and text.endswith('"'):
+        text = text[1:-1].replace('""', '"')
+    if is_comment(text):
+        text = text[1:].strip(" ,;\t")
+    if rule := _RULE_IN_NEXT_FIELD.fullmatch(text):
+        return f"Rule: {rule[1]}"
+    return text
 
 
 def whole_number_in(word: str, what: str, least: int, most: int, line: int) -> int:
@@ -82,6 +95,19 @@ def _is_row(text: str) -> bool:
     words = re.split(r"[,;\s]+", text[:1000])
     numbers = sum(bool(re.fullmatch(r"[0-9]{1,3}", word)) for word in words)
     return 2 * numbers > len(words) or bool(re.fullmatch(r"[0-9]*[^0-9\s][0-9]+|[0-9]+[^0-9\s]", text))
+
+
+def _in_digits(line: str) -> str:
+    for word, digit in _TRUTH_VALUES.items():
+        line = line.replace(word, digit)
+    return line
+
+
+def _without_spacing(rows: Rows) -> Rows:
+    """A blank line is an empty row only among bare digits that leave out the zeros at their ends."""
+    if all(re.fullmatch("[0-9]*(?<!0)", line.strip()) for _, line in rows):
+        return rows
+    return [(number, line) for number, line in rows if line.strip() or "\t" in line]
 
 
 def _split_at_brackets(line: str) -> list[str]:

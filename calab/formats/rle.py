@@ -32,6 +32,10 @@ _FORUM_TAGS = re.compile(r"\[/?code\]|```\w*", re.I)
 _POSITION = re.compile(r"(?:CXRLE.*?Pos\s*=|[PR])\s*(-?\d{1,100})[\s,]+(-?\d{1,100})")
 _RUNS = re.compile(r"^(?=.*\$)(?=.*[oA-X])[0-9bo.A-X$]{4,}!?[^\S\n]*$", re.M)
 _RULE_INSIDE = re.compile(r"^[^\S\n]*@RULE\s", re.M)
+_TWO_STATES = re.compile(r"life|(?!.*(?:history|super|investigator|g\d+[vh]?)$)[^/]*/[^/]*", re.I)
+"""A rule with one slash, and with nothing at its end that adds states."""
+_QUOTED = re.compile(r"^(?:[^\S\n]*>)+", re.M)
+"""As a reply in a mail or a forum quotes it."""
 _MARKED_CELLS = str.maketrans("xyz", "ooo")
 """Older files pick out some of the living cells with these letters."""
 
@@ -46,6 +50,7 @@ def recognises(data: bytes) -> bool:
 def read(data: bytes) -> Pattern:
     text = as_text(data).replace("\xa0", " ")  # as web pages have their spaces
     text = _FORUM_TAGS.sub("", text) if "[" in text or "`" in text else text
+    text = _QUOTED.sub("", text) if text.lstrip().startswith(">") else text
     rule_text = None
     if "@" in text and (inside := _RULE_INSIDE.search(text, text.rfind("\n", 0, text.index("@")) + 1)):
         later = (
@@ -147,4 +152,4 @@ def _line(text: str, offset: int) -> int:
 
 
 def _has_two_states(rule: str | None) -> bool:
-    return not rule or rule.count("/") == 1 or rule.lower() == "life"
+    return not rule or bool(_TWO_STATES.fullmatch("".join(rule.partition(":")[0].split())))

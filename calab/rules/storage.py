@@ -77,27 +77,30 @@ def pack(rule: Rule) -> tuple[dict[str, Any], dict[str, bytes]]:
     return header, parts
 
 
+def outline(header: dict[str, Any]) -> Rule:
+    """The saved rule's name, prologue and file name, without all that it would take to run it."""
+    path = Path(Path(header["file"]).name) if header["file"] else None
+    return Rule(str(header["name"]), prologue_from(header["prologue"]), b"", path=path)
+
+
 def unpack(header: dict[str, Any], parts: dict[str, bytes], trust: bool) -> Rule:
     """The rule as it was saved. Its evaluator is run from the file itself only if `trust` is given."""
-    prologue = prologue_from(header["prologue"])
+    rule = outline(header)
+    prologue, path = rule.prologue, rule.path
     controls = tuple(map(_setting, header["controls"]))
     if len(parts["table"]) != TABLE_ENTRIES or len(header["plane_names"]) != 8:
         raise ValueError("a table has the wrong length")
-    path = Path(Path(header["file"]).name) if header["file"] else None
     language = language_of(path)
     if "source" in parts and not (language and language.has_text):
         raise ValueError("the rule's language is unknown")
-    rule = Rule(
-        name=str(header["name"]),
-        prologue=prologue,
-        entries=b"",
+    rule = replace(
+        rule,
         settings=resolve(controls, header["settings"]),
         controls=controls,
         description=str(header["description"]),
         plane_names=tuple(map(str, header["plane_names"])),
         state_names=tuple(map(str, header.get("state_names", ()))),
         source=parts["source"].decode() if "source" in parts else None,
-        path=path,
         grid=split_grid(f"rule{header['grid'] or ''}")[1],
         lotteries=_lotteries(header, parts, prologue),
     )

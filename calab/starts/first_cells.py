@@ -124,7 +124,9 @@ def _laid(rule: Rule, space: Space, pattern: Pattern, scaling: str | None) -> Pa
         cells = inverted(cells)
     if scaling and not space.endless:
         return scaled(cells.read(cells.window), space, scaling)
-    x, y, _, _ = place_for(cells.window.size, space, pattern.position)
+    grid = grid_of(pattern) if pattern.position and goes_on_from(pattern, rule) else None
+    goes_on = grid is not None and grid.sides[1] == space.height
+    x, y, _, _ = place_for(cells.window.size, space, pattern.position, goes_on)
     placed = cells.moved(x, y)
     if _is_lifeviewers_blocks(rule, pattern):
         return _with_corner_at(placed, (1, 1), tile_of(rule), space)

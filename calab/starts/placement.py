@@ -15,8 +15,11 @@ from calab.formats.records import Pattern
 from calab.space import Space, Window
 
 
-def place_for(size: tuple[int, int], space: Space, position: tuple[int, int] | None) -> Window:
-    """Where its file says. On a bounded axis it goes in the middle if it says nothing, or does not fit there."""
+def place_for(size: tuple[int, int], space: Space, position: tuple[int, int] | None, goes_on: bool = False) -> Window:
+    """Where its file says. On a bounded axis it goes in the middle if it says nothing, or does not fit there.
+
+    In a 1-D world it begins in the living row, unless it `goes_on` from one of this height, and may be all past.
+    """
     width, height = size
     if width > (space.width or width) or height > (space.height or height):
         raise CalabError(
@@ -24,7 +27,7 @@ def place_for(size: tuple[int, int], space: Space, position: tuple[int, int] | N
         )
     wanted_x, wanted_y = position or (None, None)
     x = _start_along(space.width, width, wanted_x)
-    y = 0 if space.history else _start_along(space.height, height, wanted_y)
+    y = 0 if space.history and not goes_on else _start_along(space.height, height, wanted_y)
     if max(-x, -y, x + width, y + height) > MOST_COORDINATE:
         raise CalabError(
             f"the pattern reaches past the limit of 2^{MOST_COORDINATE.bit_length() - 1} cells from (0, 0)"

@@ -5,7 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from calab.engine.automaton import Cells
+from calab.engine.patch import Patch
+from calab.engine.sparse_patch import recoded
 from calab.errors import CalabError
+from calab.formats import bare_rules
 from calab.formats.bodies import Body, mapped, values_in
 from calab.formats.records import Pattern
 from calab.rules.prologue import Prologue
@@ -39,6 +42,23 @@ def state_numbers(rule: Rule, cells: Body) -> Body:
     return numbers
 
 
+def carried_over(cells: Patch, old: Rule, new: Rule) -> Patch:
+    """One rule's cells under another. Where calab chose the bytes of either, it is the state numbers that stay.
+
+    A state that the new rule lacks becomes 1 if it was alive, and else 0.
+    """
+    lists_states = _has_chosen_bytes(new) or new.prologue.states != Prologue.states
+    if not (lists_states and (_has_chosen_bytes(old) or _has_chosen_bytes(new))):
+        return cells
+    if old.prologue.states == new.prologue.states:
+        return cells
+    is_alive = np.frombuffer(old.alive, np.uint8)
+    is_kept = old.state_of < min(len(old.prologue.states), len(new.prologue.states))
+    if old.prologue.states == Prologue.states and old.prologue.alive == Prologue.alive:
+        is_kept &= is_alive == 0  # life is in plane 0, and the other planes only colour it
+    return recoded(cells, new.byte_of[np.where(is_kept, old.state_of, is_alive)])
+
+
 def texture_planes(prologue: Prologue) -> int:
     return prologue.planes("texth") | prologue.planes("textv")
 
@@ -54,6 +74,11 @@ def with_textures(prologue: Prologue, cells: Cells, x: int, y: int) -> Cells:
     textured |= columns.astype(np.uint8)
     textured |= rows.astype(np.uint8)[:, None]
     return textured
+
+
+def _has_chosen_bytes(rule: Rule) -> bool:
+    """A rulestring or one of Golly's files speaks only of state numbers."""
+    return rule.path is not None and rule.path.suffix.lower() in bare_rules.SUFFIXES
 
 
 def _numbers_are_bytes(rule: Rule) -> bool:

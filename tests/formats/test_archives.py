@@ -166,6 +166,21 @@ def test_a_damaged_archive_is_read_whole_or_refused(changes):
         assert pattern.cells.tolist() == [[1]] or pattern.rule is None
 
 
+@given(st.lists(st.tuples(st.integers(0, 70), st.text("0369-=,# \nc٣", max_size=12)), min_size=1, max_size=3))
+def test_damaged_colours_are_read_or_refused(changes):
+    text = COLOURS
+    for place, junk in changes:
+        text = text[:place] + junk + text[place + 1 :]
+    colours = write("Age.colors", text)
+    try:
+        rule = calab.generate(write("Age.table", TABLE))
+        world = calab.World(rule, (4, 4), palette=colours)
+    except CalabError as error:
+        assert "Age.colors" in str(error)
+    else:
+        np.testing.assert_array_equal(world.palette, rule.palette)
+
+
 BLOCKS = """n_states:3
 neighborhood:Margolus
 symmetries:reflect_horizontal

@@ -91,3 +91,14 @@ def test_any_text_is_read_or_refused(text):
         assert rle.read(text.encode()).cells.ndim == 2
     except CalabError as error:
         assert error.cause
+
+
+@pytest.mark.parametrize(
+    "rule, state",
+    [
+        *((rule, 1) for rule in ("B36/S23", "Life:T9,9", "B2/S34H")),
+        *((rule, 15) for rule in ("B36/S23Super", "B2/S34 investigator:T9,9", "B2/S34G20", "2/34g20V", "2/3/20")),
+    ],
+)
+def test_a_capital_o_is_state_15_under_any_rule_of_more_than_two(rule, state):
+    assert rle.read(f"x = 3, y = 1, rule = {rule}\n3O!".encode()).cells.tolist() == [[state] * 3]

@@ -62,7 +62,7 @@ _COUNTS = r"(?:[0-9][0-9ac-fi-rt-z-]*?)?"
 """Any letter but those that end a list: b, s, g and h. Hensel's are checked later, for a better message."""
 _THREE_DIMENSIONS = r"3d[\d,]*/[\d,]*[fceh]?$"
 _LOOKS_LIKE = re.compile(
-    _THREE_DIMENSIONS + r"|map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d"
+    _THREE_DIMENSIONS + r"|map[a-z0-9+/]{6}|w\d+$|r\d+,|\d+(,\d+){4}|[bs]{1,2}\d|g\d+b\d"
     r"|\d[\da-z-]*[bs](\d|$)|[bs]?(\d[\da-z-]*)?[/_][bs]?(\d|[/_vh]|$)",
     re.I,
 )
@@ -76,6 +76,9 @@ _CONDITIONS = [
 # A `c` is one of Hensel's letters unless it follows a slash. The two-state reading is tried first, as in Golly.
 _STATE_COUNTS = ["(?P<states>)", r"(?:[/_][cg]?|g)(?P<states>[0-9]{1,3})"]
 _FORMS = [re.compile(f"{form}{states}(?P<shape>[vh]?)") for states in _STATE_COUNTS for form in _CONDITIONS]
+_FORMS.append(re.compile(rf"g(?P<states>[0-9]{{1,3}}){_CONDITIONS[0]}(?P<shape>[vh]?)"))  # as Catagolue has it
+_WITH_GRID = re.compile(r"(.+):\s*([a-z][\s+*-]*[\d,][\d\s,;*+x×-]*)", re.I)
+"""A little more than any grid can be, so that a slip in one is reported as that."""
 _NOT_HERE = {
     r"[bs\d/-]+[omp][bs\d/omp-]*h": "an isotropic hexagonal rule",
     r"[bs\d/xyz]+l[eviobr]?": "a triangular rule in short notation (the long one is R1,C2,S…,B…,NL)",
@@ -118,7 +121,7 @@ def is_rule_file(text: str) -> bool:
 
 def split_grid(text: str) -> tuple[str, Grid | None]:
     """A rule's name, and what its suffix such as `:T30,20` says."""
-    if not (suffix := re.fullmatch(r"(.+):\s*([A-Za-z][\d,][\d\s,*+-]*)", text.strip())):
+    if not (suffix := _WITH_GRID.fullmatch(text.strip())):
         return text.strip(), None
     return suffix[1].strip(), grid_from("".join(suffix[2].split()))
 

@@ -1,6 +1,6 @@
 """A rule in one line: a well-known name, or a rulestring of Golly's or of MCell's. Any may have a grid after it.
 
-Longer texts are `.rule` files, which are handed on.
+Longer texts are `.rule` files, which are handed on. MCell's games are imported only when a text may be one of them.
 """
 
 import re
@@ -9,14 +9,12 @@ from pathlib import Path
 
 from calab.errors import CalabError, in_file
 from calab.evaluators.base import Evaluator
-from calab.rules import block_tables, names
+from calab.rules import names
 from calab.rules.code import Code
 from calab.rules.draft import Draft
 from calab.rules.golly import building as golly
 from calab.rules.golly import notation as golly_notation
 from calab.rules.golly.building import UNNAMED
-from calab.rules.mcell import building as mcell
-from calab.rules.mcell import notation as mcell_notation
 
 _NOT_HERE = {
     r"2PCA4,": "a partitioned cellular automaton of LifeViewer's",
@@ -32,6 +30,8 @@ def is_one(text: str) -> bool:
 
 
 def is_mcells(text: str) -> bool:
+    from calab.rules.mcell import notation as mcell_notation
+
     rule, _ = _parts(text)
     return not golly_notation.is_rule_file(text) and mcell_notation.recognises(rule)
 
@@ -42,6 +42,9 @@ def recognises(text: str) -> bool:
 
 def draft(source: str, path: Path) -> Draft:
     """The rule keeps the text as it was typed, and is called by its rulestring."""
+    from calab.rules import block_tables
+    from calab.rules.mcell import building as mcell
+
     if block_tables.recognises(source):
         return block_tables.draft(source, path)
     rule, grid = _parts(source)
@@ -53,6 +56,8 @@ def draft(source: str, path: Path) -> Draft:
 
 
 def evaluator(code: Code) -> Evaluator:
+    from calab.rules.mcell import building as mcell
+
     source = code.program.source
     return mcell.evaluator(source) if is_mcells(source) else golly.evaluator(code)
 

@@ -95,7 +95,6 @@ class _Questions:
         self._file, self._line = place_of(function)
         self._arguments = arguments
         self._indices = indices
-        self._trials_each = _REAL_TRIALS // max(1, len(indices))
         self._columns = [argument.of(indices).tolist() for argument in arguments]
 
     def states(self, call: Function) -> bytes:
@@ -116,17 +115,17 @@ class _Questions:
         """The distinct ones, and for each case which of them it has."""
         known: dict[Outcomes, int] = {}
 
-        def number_of_outcomes(*case: int) -> int:
-            return known.setdefault(self._outcomes(branches, case), len(known))
+        def number_of_outcomes(trials: int, *case: int) -> int:
+            return known.setdefault(self._outcomes(branches, case, trials), len(known))
 
-        answers = self._ask_all(number_of_outcomes)
-        self._ask_again(number_of_outcomes, answers)
+        answers = self._ask_all(partial(number_of_outcomes, _REAL_TRIALS // max(1, len(self._indices))))
+        self._ask_again(partial(number_of_outcomes, 0), answers)
         lottery_for = lotteries_for(known)
         distinct: dict[Lottery, int] = {}
         numbers = [distinct.setdefault(lottery_for[outcomes], len(distinct)) for outcomes in known]
         return list(distinct), np.array(numbers)[answers]
 
-    def _outcomes(self, branches: Branches, case: Sequence[int]) -> Outcomes:
+    def _outcomes(self, branches: Branches, case: Sequence[int], trials: int) -> Outcomes:
         states = []
         boxes = []
         for result, box in branches.follow(case):
@@ -136,7 +135,7 @@ class _Questions:
                 if isinstance(result, Chance):
                     cause += f". {ONLY_COMPARE}"
                 raise CalabError(cause, line=line_of_return(partial(branches.call, *case), self._file))
-            if any(as_state(other) != state for other in branches.on_numbers(case, box, self._trials_each)):
+            if any(as_state(other) != state for other in branches.on_numbers(case, box, trials)):
                 raise CalabError(_NOT_LIKE_A_NUMBER)
             states.append(state)
             boxes.append(box)

@@ -14,7 +14,6 @@ from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.rules.density import Density
 from calab.rules.languages import evaluator_of
-from calab.rules.mcell.margolus import BLOCK
 from calab.rules.record import Rule
 from calab.space import Background, Space, Window
 from calab.starts.placement import place_for, scaled
@@ -135,7 +134,11 @@ def _laid(rule: Rule, space: Space, pattern: Pattern, scaling: str | None) -> Pa
 
 def _is_lifeviewers_blocks(rule: Rule, pattern: Pattern) -> bool:
     """LifeViewer gives odd coordinates to the corner of a pattern for a Margolus rule, unless it has a position."""
-    return rule.prologue.ocodereq == BLOCK and bool(pattern.rule) and not pattern.position
+    if pattern.position or not (pattern.rule and rule.automaton.neighbourhood.sees_time):
+        return False
+    from calab.rules.mcell.margolus import BLOCK
+
+    return rule.prologue.ocodereq == BLOCK
 
 
 def _in_step(cells: Patch, rule: Rule, space: Space, pattern: Pattern) -> Patch:

@@ -75,8 +75,8 @@ _CONDITIONS = [
 ]
 # A `c` is one of Hensel's letters unless it follows a slash. The two-state reading is tried first, as in Golly.
 _STATE_COUNTS = ["(?P<states>)", r"(?:[/_][cg]?|g)(?P<states>[0-9]{1,3})"]
-_FORMS = [re.compile(f"{form}{states}(?P<shape>[vh]?)") for states in _STATE_COUNTS for form in _CONDITIONS]
-_FORMS.append(re.compile(rf"g(?P<states>[0-9]{{1,3}}){_CONDITIONS[0]}(?P<shape>[vh]?)"))  # as Catagolue has it
+_FORMS = [f"{form}{states}(?P<shape>[vh]?)" for states in _STATE_COUNTS for form in _CONDITIONS]
+_FORMS.append(rf"g(?P<states>[0-9]{{1,3}}){_CONDITIONS[0]}(?P<shape>[vh]?)")  # as Catagolue has it
 _WITH_GRID = re.compile(r"(.+):\s*([a-z][\s+*-]*[\d,][\d\s,;*+x×-]*)", re.I)
 """A little more than any grid can be, so that a slip in one is reported as that."""
 _NOT_HERE = {
@@ -150,7 +150,7 @@ def parse(text: str) -> LifeLike | Wolfram | RangeRule | Annotated | Machine:
         if re.fullmatch(sign, lower):
             raise CalabError(f"{exact} is {kind}, which calab does not run")
     for form in _FORMS:
-        if match := form.fullmatch(lower):
+        if match := re.fullmatch(form, lower):
             return _life_like(match["birth"] or "", match["survival"] or "", match["states"], match["shape"].upper())
     raise CalabError(f"'{text}' is not a rulestring such as B3/S23, B2-a/S12, 345/2/4 or W30")
 

@@ -1,9 +1,13 @@
 """Helpers that several test files share."""
 
+import warnings
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+import calab
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -26,3 +30,10 @@ def write(name, text):
 
 def soup(size, planes=1, seed=0):
     return np.random.default_rng(seed).integers(0, 256, size[::-1], np.uint8) & planes
+
+
+@cache
+def stock_rule(name):
+    """Generated once for all tests, as a Rule never changes. None may give a warning."""
+    with warnings.catch_warnings(action="error"):
+        return calab.generate(name)

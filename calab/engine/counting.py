@@ -1,6 +1,7 @@
 """Compiled counts of the living cells and of each plane, fast enough to take at every generation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 
 from calab.engine.automaton import Automaton, planes_in
@@ -17,14 +18,28 @@ COUNTS = 9
 _OWN_STATE = Neighbourhood((Field("state", Tap(bits=8)),))
 
 
+@dataclass(frozen=True)
+class _Layout:
+    """A kernel that is equal to any other whose cells lie alike in memory, whatever their rules."""
+
+    measures: Hashable
+    kernel: Kernel = field(compare=False)
+
+
 @lru_cache(maxsize=32)
-@preparing()
 def counter(kernel: Kernel, alive: bytes) -> Callable[..., None]:
     """count(rows, out, how many rows). `alive` has a 0 or 1 for each state."""
+    measures = type(kernel), kernel.planes, kernel.width, kernel.lanes, kernel.row_bytes, *kernel.plane_offsets
+    return _counter_for(_Layout(measures, kernel), alive)
+
+
+@lru_cache(maxsize=64)
+@preparing()
+def _counter_for(layout: _Layout, alive: bytes) -> Callable[..., None]:
     code = Function(addresses=2, numbers=1)
     start, out = code.addresses
     [rows] = code.numbers
-    emit_counts(code, kernel, alive, start, out, rows)
+    emit_counts(code, layout.kernel, alive, start, out, rows)
     return code.compile()
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import soup
 
 import calab
-from calab.engine import bands, jit, lookup_kernel, noise, quick_kernel, reference, table_stepper
+from calab.engine import bands, counting, jit, lookup_kernel, noise, quick_kernel, reference, table_stepper
 from calab.engine.automaton import Automaton
 from calab.engine.chance_circuit import ChanceCircuitKernel
 from calab.engine.chance_lookup import ChanceLookupKernel
@@ -50,10 +50,10 @@ def dense_table(kind, rng):
 
 def small_table(kind, rng):
     """Each plane is a few random gates over bits of the index and over a count of some of them."""
-    index = np.arange(1 << kind.table_bits)
+    index = np.arange(1 << kind.table_bits, dtype=np.int32)
     count = np.bitwise_count(index & (255 if rng.random() < 0.5 else int(rng.integers(1 << 16))))
-    wires = [index >> bit & 1 for bit in rng.choice(kind.neighbourhood.bits, 5)]
-    wires += [rng.integers(0, 2, 17)[count] for _ in range(2)]
+    wires = [(index >> bit & 1).astype(np.uint8) for bit in rng.choice(kind.neighbourhood.bits, 5).tolist()]
+    wires += [rng.integers(0, 2, 17).astype(np.uint8)[count] for _ in range(2)]
     table = np.zeros(len(index), np.uint8)
     for plane in {0, *rng.integers(0, 8, rng.integers(8)).tolist()}:
         a, b, c = (wires[i] for i in rng.choice(len(wires), 3, replace=False))
@@ -235,6 +235,7 @@ def test_narrower_vectors(features, monkeypatch):
     monkeypatch.setattr(jit, "host", lambda: target)
     monkeypatch.setattr(table_stepper, "choose_kernel", table_stepper.choose_kernel.__wrapped__)
     monkeypatch.setattr(lookup_kernel, "_template", LookupKernel)
+    monkeypatch.setattr(counting, "_counter_for", counting._counter_for.__wrapped__)
     for make in (small_table, dense_table):
         check(case_of(WORLD_TYPES[1], make(WORLD_TYPES[1], np.random.default_rng(2)), 4), soup((700, 20), 255), [5])
     lotteries = list(random_lotteries(np.random.default_rng(2), 4, planes=1))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SHARED, needs_shared, soup, write
+from support import SHARED, needs_shared, soup, stock_rule, write
 
 import calab
 from calab import CalabError, formats
@@ -26,7 +26,7 @@ def jcp_bytes(cells, form):
 @pytest.mark.parametrize("name", ["aurora", "axons", "brain", "heat", "rug", "shortpi"])
 def test_the_kits_compiled_rules(name):
     made = calab.generate(FILES / f"{name}.jc")
-    assert made.automaton == calab.generate(name).automaton
+    assert made.automaton == stock_rule(name).automaton
     save_table(made, Path("again.jc"))
     assert jc.read(Path("again.jc").read_bytes()) == jc.read((FILES / f"{name}.jc").read_bytes())
 
@@ -69,8 +69,8 @@ def test_a_compiled_rule_spelt_out_byte_by_byte(worldtype, index):
 
 @pytest.mark.parametrize("name", ["sublime", "aurora", "rug", "wator"])
 def test_a_compiled_rule_runs_as_its_source_does(name):
-    save_table(calab.generate(name), Path("r.jc"))
-    worlds = [calab.World(source, (40, 30)) for source in (name, "r.jc")]
+    save_table(stock_rule(name), Path("r.jc"))
+    worlds = [calab.World(source, (40, 30)) for source in (stock_rule(name), "r.jc")]
     for world in worlds:
         world.step(5)
     assert worlds[0].digest == worlds[1].digest
@@ -84,7 +84,7 @@ def test_aurora_ends_as_the_kits_compiler_ends_it():
 @pytest.mark.parametrize("name", ["vonpar4", "grayscott", "snowflake"])
 def test_what_a_compiled_rule_cannot_hold(name):
     with pytest.raises(CalabError, match="cannot hold"):
-        save_table(calab.generate(name), Path("r.jc"))
+        save_table(stock_rule(name), Path("r.jc"))
 
 
 @pytest.mark.parametrize("form", ["binary", "pairs", "hex"])
@@ -120,8 +120,8 @@ def test_a_damaged_rule_is_read_or_refused(place, junk):
         assert error.file == path
 
 
-def test_the_command_line_writes_each_form(cli):
-    cli("run", "heat", "--out", "a.jcp", "--out", "a.npy", "--form", "pairs")
-    cli("run", "heat", "--out", "a.jcc", "--form", "6")
+def test_the_command_line_writes_each_form(quick_cli):
+    quick_cli("run", "heat", "--out", "a.jcp", "--out", "a.npy", "--form", "pairs")
+    quick_cli("run", "heat", "--out", "a.jcc", "--form", "6")
     assert Path("a.jcp").read_text()[0] == "*" and (formats.read_pattern(Path("a.jcp")).cells == np.load("a.npy")).all()
     assert Path("a.jcc").read_bytes() == b"6\r\n" + calab.World("heat").palette.tobytes()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
-from support import picture, soup
+from support import picture, soup, stock_rule
 
 import calab
 from calab import World
@@ -25,7 +25,7 @@ WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 )
 def test_a_glider_in_black_and_white(rule, paper, ink, name, mode):
     drawn(paper, ink).convert(mode).save(name)
-    assert (World(rule, (7, 7), pattern=name).cells == GLIDER).all()
+    assert (World(stock_rule(rule), (7, 7), pattern=name).cells == GLIDER).all()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import picture, write
+from support import picture, stock_rule, write
 
 import calab
 from calab import CalabError, World, formats
@@ -221,8 +221,8 @@ def test_generations_past_a_table_agree_with_one():
         ("replicator", 12, 24),
     ],
 )
-def test_classic_patterns_on_the_open_plane(cli, name, steps, population):
-    assert json.loads(cli("run", name, "--steps", steps, "--json").stdout)["population"] == population
+def test_classic_patterns_on_the_open_plane(quick_cli, name, steps, population):
+    assert json.loads(quick_cli("run", name, "--steps", steps, "--json").stdout)["population"] == population
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,7 @@ def test_the_other_classics():
 
 @given(st.lists(st.integers(0, 400), max_size=5), st.sampled_from(["B3/S23", "life", "LifeHistory"]))
 def test_growth_is_the_same_however_the_steps_are_sliced_or_saved(slices, rule):
-    whole, sliced = World(rule, pattern="lwss"), World(rule, pattern="lwss")
+    whole, sliced = (World(stock_rule(rule), pattern="lwss") for _ in range(2))
     whole.step(sum(slices))
     for count in slices:
         sliced.step(count)
@@ -271,8 +271,8 @@ def test_a_pattern_for_an_unknown_rule_never_runs_as_life():
             opened(text, name)
 
 
-def test_comments_and_credit_are_kept(cli):
-    cli("run", "acorn", "--steps", 3, "--out", "a.calab")
-    cli("run", "a.calab", "--steps", 3, "--out", "a.cells", "--out", "a.rle")
+def test_comments_and_credit_are_kept(quick_cli):
+    quick_cli("run", "acorn", "--steps", 3, "--out", "a.calab")
+    quick_cli("run", "a.calab", "--steps", 3, "--out", "a.cells", "--out", "a.rle")
     assert "#O Charles Corderman" in Path("a.rle").read_text() and "!Name: Acorn" in Path("a.cells").read_text()
     assert (formats.read_pattern(Path("a.cells")).cells == formats.read_pattern(Path("a.rle")).cells).all()

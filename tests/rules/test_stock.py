@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT, SHARED, needs_shared, picture
+from support import ROOT, SHARED, needs_shared, picture, stock_rule
 
 import calab
 from calab.starts.spaces import tile_of
@@ -16,13 +16,13 @@ STOCK = sorted(path.stem for path in (ROOT / "rules").glob("*.py"))
 
 @pytest.mark.parametrize("name", HASHES)
 def test_tables(name):
-    assert sha256(calab.generate(name).entries).hexdigest() == HASHES[name]
+    assert sha256(stock_rule(name).entries).hexdigest() == HASHES[name]
 
 
 @needs_shared
 @pytest.mark.parametrize("name", HASHES)
 def test_prologues_and_steps_match_the_vectors(name):
-    rule = calab.generate(name)
+    rule = stock_rule(name)
     recorded = json.loads((SHARED / "vectors/tables.json").read_text())[name]
     wanted = dict.fromkeys(["randn", "rseedn", "texthn", "textvn", "tempn"], 0) | recorded["prologue"]
     assert {key: getattr(rule.prologue, key) for key in wanted} == wanted
@@ -40,7 +40,7 @@ def test_prologues_and_steps_match_the_vectors(name):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", STOCK)
 def test_each_rule_is_described_starts_at_any_size_and_shows_something(name):
-    rule = calab.generate(name)
+    rule = stock_rule(name)
     assert len(rule.description.splitlines()) >= 3
     for size in (tile_of(rule, rule.prologue.world_type.edges), (1000, 16)):
         assert calab.World(rule, size).size == size

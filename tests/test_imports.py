@@ -19,7 +19,10 @@ def test_no_modules_import_each_other_even_inside_functions():
     "arguments, unwanted",
     [
         (["--help"], {"numpy", "numba", "llvmlite"}),
-        (["run", "brain", "--steps", "2"], {"numba", "numpy.random._generator", "quickjs", "PySide6"}),
+        (
+            ["run", "brain", "--steps", "2"],
+            {"calab.rules.mcell", "numba", "numpy.random._generator", "quickjs", "PySide6"},
+        ),
         (["run", "B3/S23", "--steps", "2"], {"numba", "numpy.random._generator", "quickjs", "PySide6"}),
     ],
 )

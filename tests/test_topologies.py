@@ -59,7 +59,7 @@ def test_a_suffix_is_tidied_as_in_golly(typed, meant):
         ("life:K30*,20*", "too many"), ("life:T30*,20", "too many"), ("life:K30*,20+1", "that shift"),
         ("life:T30+1,20+1", "that shift"), ("life:C30+1,20", "that shift"), ("life:T30+1,0", "both a width"),
         ("life:K0*,20", "both a width"), ("life:S30,20", "square"), ("life:Q30", "no known grid"),
-        ("aurora:C30,20", "one-dimensional"), ("grayscott:S30", "cannot be changed"),
+        ("aurora:C30,20", "one-dimensional"), ("hollow:S30", "cannot be changed"),
     ],
 )  # fmt: skip
 def test_grids_that_cannot_be(rule, words):

@@ -45,14 +45,15 @@ def state_numbers(rule: Rule, cells: Body) -> Body:
 def carried_over(cells: Patch, old: Rule, new: Rule) -> Patch:
     """One rule's cells under another. Where calab chose the bytes of either, it is the state numbers that stay.
 
-    A state that the new rule lacks becomes 1 if it was alive, and else 0.
+    A state that the new rule lacks becomes 0, or 1 if the old rule singles it out as alive.
     """
     lists_states = _has_chosen_bytes(new) or new.prologue.states != Prologue.states
     if not (lists_states and (_has_chosen_bytes(old) or _has_chosen_bytes(new))):
         return cells
     if old.prologue.states == new.prologue.states:
         return cells
-    is_alive = np.frombuffer(old.alive, np.uint8)
+    singles_out = len(old.prologue.alive) < len(old.prologue.states) - 1  # which Generations does not
+    is_alive = np.frombuffer(old.alive, np.uint8) * singles_out
     is_kept = old.state_of < min(len(old.prologue.states), len(new.prologue.states))
     if old.prologue.states == Prologue.states and old.prologue.alive == Prologue.alive:
         is_kept &= is_alive == 0  # life is in plane 0, and the other planes only colour it

@@ -47,7 +47,7 @@ def test_one_table_however_it_is_spelt(spellings):
         ("B1a/S", "no 1a"), ("B9/S", "cannot count 9"), ("B5/S2V", "cannot count 5"), ("B3/S23/C300", "2 to 256"),
         ("B2o/S2m34H", "isotropic hexagonal"), ("B4/S34L", "triangular"), ("3D4,7/5,8", "three dimensions"),
         ("W256", "W255"), ("MAPabcdefg", "base 64"), ("R0,C0,M0,S1..1,B1..1,NM", "range"), ("R2,C0", "written like"),
-        ("grayscott:T9,9", "cannot be changed"),
+        ("hollow:T64,64", "cannot be changed"),
     ],
 )  # fmt: skip
 def test_bad_rulestrings(text, words):

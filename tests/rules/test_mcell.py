@@ -1,8 +1,6 @@
 """MCell's games, against a plain stepper that does each as MCell describes it, a cell at a time."""
 
 import json
-import subprocess
-import sys
 from itertools import product
 from pathlib import Path
 
@@ -345,8 +343,3 @@ def test_the_states_of_mcells_own_rules():
     for vector in {each["game"]: each for each in vectors}.values():
         if vector["game"] in (game.name for game in GAMES if game.name != "Margolus"):
             assert len(calab.generate(f"{vector['game']} {vector['rule']}").prologue.states) == vector["states"]
-
-
-def test_the_games_are_not_imported_for_another_rule():
-    code = "import sys, calab; calab.World('life', pattern='glider'); sys.exit('calab.rules.mcell' in sys.modules)"
-    subprocess.run([sys.executable, "-Pc", code], check=True)

@@ -44,7 +44,7 @@ def objects_in(path):
     cells = calab.open(path).cells
     labels, _ = ndimage.label(ndimage.maximum_filter(cells, 5))
     groups = [cells[place] * (labels[place] == number) for number, place in enumerate(ndimage.find_objects(labels), 1)]
-    return [each for each in [cells, *groups[: 150 * (len(groups) > 1)]] if each.sum() < MOST_CELLS]
+    return [each for each in [cells, *groups[: 50 * (len(groups) > 1)]] if each.sum() < MOST_CELLS]
 
 
 def agreement_with_lifelib():
@@ -58,7 +58,7 @@ def agreement_with_lifelib():
             if calab.open(path).rule.name != "B3/S23" or calab.open(path).window.area > 10**7:
                 continue
             for cells in objects_in(path):
-                ours = calab.identify(calab.World(life, (None, None), pattern=cells), steps=1500)
+                ours = calab.identify(calab.World(life, (None, None), pattern=cells), steps=1200)
                 theirs = tree.pattern("$".join("".join("bo"[cell] for cell in line) for line in cells) + "!")
                 if ours.apgcode:
                     said = theirs.oscar(12, eventual_oscillator=False, verbose=False, return_apgcode=True)

@@ -13,7 +13,7 @@ from typing import Any
 
 from calab import archiving, formats
 from calab.errors import CalabError, in_file
-from calab.formats import archive, bare_rules, saved_world
+from calab.formats import apgcodes, archive, bare_rules, saved_world
 from calab.formats.records import Pattern
 from calab.rules import library, storage, table_files
 from calab.rules.density import DensitySource
@@ -44,12 +44,15 @@ def open(
     palette: PaletteSource | None = None,
     trust: bool = False,
 ) -> World:
-    """The world for a rule, a rulestring, a pattern that names its rule, or a saved world.
+    """The world for a rule, a rulestring, a pattern that names its rule, an apgcode, or a saved world.
 
     `rule` takes the place of the one that a file names, and `settings` change some of the rule's. `trust` is as for
     `load`, and the other options as for `World`.
     """
     settings = settings or {}
+    if isinstance(source, str) and apgcodes.is_apgcode(source) and pattern is None:
+        pattern = apgcodes.pattern_of(source)
+        source, rule = rule or str(pattern.rule), None
     path = file_of_cells(source) if isinstance(source, str | PathLike) else None
     if path is None or (not rule and table_files.holds_table(path)):
         if rule:

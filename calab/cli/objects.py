@@ -36,18 +36,16 @@ def identify(
     """Say what a pattern is: its kind, period, speed and apgcode."""
     from calab import opening
     from calab.errors import in_file
-    from calab.objects import apgcodes, finding, identifying
+    from calab.objects import identifying, identity
 
-    given = options.parse_pairs("--set", settings)
     with redirect_stdout(sys.stderr), on_interrupt(lambda: "interrupted"):
-        if apgcodes.is_apgcode(pattern):
-            world = finding.object_of(opening.generated(rule or "B3/S23", given), pattern)
-        else:
-            world = opening.open(pattern, rule, settings=given)
+        world = opening.open(pattern, rule, settings=options.parse_pairs("--set", settings))
         with in_file(pattern):
             found = identifying.identify(world, steps=steps)
     objects = [asdict(species) | {"count": count} for species, count in found.objects.items()]
     print(json.dumps(asdict(replace(found, objects={})) | {"objects": objects}) if as_json else found)
+    if found.kind == identity.UNKNOWN and (found.generation or 0) >= steps:
+        print("A larger --steps follows it further.", file=sys.stderr)
 
 
 def search(

@@ -6,7 +6,8 @@ from functools import partial
 from time import perf_counter
 
 from calab.engine.automaton import Cells
-from calab.objects import apgcodes, finding
+from calab.formats import apgcodes
+from calab.objects import finding
 from calab.objects.finding import TRIAL_SOUPS, Question
 from calab.objects.settling import Yield
 from calab.objects.species import Species

@@ -6,14 +6,14 @@ import numpy as np
 
 from calab.objects.catalogue import UNKNOWN, Catalogue
 from calab.objects.islands import islands
-from calab.objects.shapes import Mask, Numbers, Shapes, ranges
+from calab.objects.meetings import Courses, first_meetings
+from calab.objects.shapes import Mask, Numbers, Shapes
 
 WIDENINGS = 3
 """Cells that do not last alone are taken together with those twice as far away, so many times."""
 MOST_CELLS = 2000
 """In an object of ash."""
 _MOST_CHECKED_BEATS = 2048
-_PAIRS_AT_ONCE = 1 << 15
 
 
 class Objects(NamedTuple):
@@ -84,10 +84,29 @@ def leading_ships(catalogue: Catalogue, patterns: Shapes) -> Objects:
     return objects.some((outwards & (corners + first_boxes == patterns.boxes[:, objects.owners])).any(axis=0))
 
 
-def restless_part(catalogue: Catalogue, pattern: Shapes) -> Shapes:
-    """Of one pattern: the cells that are no objects by themselves."""
+def time_to_meeting(catalogue: Catalogue, pattern: Shapes) -> float:
+    """For one pattern of objects that are far apart: the beats until any two may meet. For any other, 0."""
+    objects = _grouped(catalogue, pattern, WIDENINGS)
+    if UNKNOWN in objects.entries:
+        return 0
+    soonest = first_meetings(_courses(catalogue, objects), catalogue.habitat.reach).min(initial=np.inf)
+    return float(soonest) if soonest < np.inf else 0
+
+
+def restless_part(catalogue: Catalogue, pattern: Shapes, velocity: tuple[float, float] | None = None) -> Shapes:
+    """Of one pattern: the cells that are no objects by themselves.
+
+    Given how those move, it also has each spaceship that will meet them, or anything else.
+    """
     labels = islands(pattern, 2 * catalogue.habitat.reach)
-    return pattern.where((looked_up(catalogue, pattern, labels).entries == UNKNOWN)[labels])
+    objects = looked_up(catalogue, pattern, labels)
+    restless = objects.entries == UNKNOWN
+    if velocity and restless.any():
+        owners, speeds, boxes = _courses(catalogue, objects.some(~restless))
+        its_box = pattern.where(restless[labels]).boxes
+        courses = Courses(np.append(owners, 0), np.column_stack([speeds, velocity]), np.hstack([boxes, its_box]))
+        restless[~restless] = first_meetings(courses, catalogue.habitat.reach)[:-1] < np.inf
+    return pattern.where(restless[labels])
 
 
 def _owning(objects: Objects, marked: Mask, count: int) -> Mask:
@@ -137,27 +156,10 @@ def _add_up(catalogue: Catalogue, patterns: Shapes, objects: Objects) -> Mask:
     return adds_up
 
 
+def _courses(catalogue: Catalogue, objects: Objects) -> Courses:
+    boxes = catalogue.columns.envelopes.T[:, objects.entries] + np.array([objects.x, objects.y] * 2)
+    return Courses(objects.owners, catalogue.columns.velocities.T[:, objects.entries], boxes)
+
+
 def _will_meet(catalogue: Catalogue, objects: Objects) -> Mask:
-    """For each, whether it is a spaceship whose box will ever come near that of something with another velocity."""
-    columns = catalogue.columns
-    near = 2 * catalogue.habitat.reach + 1e-6
-    speeds = columns.velocities.T[:, objects.entries]
-    boxes = columns.envelopes.T[:, objects.entries] + np.array([objects.x, objects.y] * 2)
-    meets = np.zeros(len(objects.owners), bool)
-    all_ships = np.flatnonzero(speeds.any(axis=0))
-    counts = np.bincount(objects.owners)
-    firsts = np.cumsum(counts) - counts
-    for ships in np.array_split(all_ships, counts[objects.owners[all_ships]].sum() // _PAIRS_AT_ONCE + 1):
-        owners = objects.owners[ships]
-        ship, other = ships.repeat(counts[owners]), ranges(firsts[owners], counts[owners])
-        begins, stops = np.zeros(len(ship)), np.full(len(ship), np.inf)
-        for speed, low, high in zip(speeds, boxes[:2], boxes[2:], strict=True):
-            # On this axis they are near between two times. If they do not close, those are infinite.
-            closing = speed[ship] - speed[other]
-            with np.errstate(divide="ignore"):
-                one, another = (low[other] - high[ship] - near) / closing, (high[other] - low[ship] + near) / closing
-            begins, stops = np.maximum(begins, np.minimum(one, another)), np.minimum(stops, np.maximum(one, another))
-            possible = np.flatnonzero(begins <= stops)
-            ship, other, begins, stops = ship[possible], other[possible], begins[possible], stops[possible]
-        meets[ship[stops < np.inf]] = True
-    return meets
+    return first_meetings(_courses(catalogue, objects), catalogue.habitat.reach) < np.inf

@@ -1,17 +1,17 @@
 """A search for objects as a question that can be sent to any process, and the soups that it runs."""
 
 import pickle
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from calab.checks import checked_seed, whole_number
-from calab.engine.automaton import Cells, planes_used
+from calab.engine.automaton import planes_used
 from calab.errors import CalabError
+from calab.formats import apgcodes
 from calab.formats.records import Pattern
-from calab.objects import apgcodes
 from calab.objects.catalogue import Catalogue
 from calab.objects.habitat import Habitat, check_habitable
 from calab.objects.identifying import MOST_STEPS
@@ -85,26 +85,7 @@ def soup(rule: Rule | RuleSource, seed: int, **options: Any) -> World:
     """The soup that a search runs for this seed, on the open plane. It takes `size`, `symmetry` and `density` too."""
     question = Question.of(rule, **options)
     [states] = question.soups.drawn(checked_seed(seed), 1)
-    return _on_the_plane(question.rule, states)
-
-
-def object_of(rule: Rule, apgcode: str) -> World:
-    states = apgcodes.cells_of(apgcode)
-    if states.max() >= len(rule.prologue.states):
-        raise CalabError(
-            f"{apgcode:.60} has a state {states.max()}, but {rule.name} has only {len(rule.prologue.states)}"
-        )
-    return _on_the_plane(rule, states)
-
-
-def _on_the_plane(rule: Rule, states: Cells) -> World:
-    """With these state numbers from (0, 0), as they differ from empty space."""
-    check_habitable(rule)
-    world = World(replace(rule, grid=None), (None, None), pattern=[0])
-    if world.space.background.changes and not world.space.background.flashes:
-        world.step()  # and from then on it is full
-    world.write(0, 0, rule.byte_of[states] ^ np.uint8(world.background))
-    return world
+    return World(question.rule, (None, None), pattern=Pattern(states, position=(0, 0), numbered=True))
 
 
 def picture_of(rule: Rule, apgcode: str) -> Pattern | None:

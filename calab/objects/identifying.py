@@ -8,13 +8,18 @@ import copy
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
+from itertools import product
+from os import PathLike
 
 import numpy as np
 
+from calab import opening
 from calab.checks import whole_number
+from calab.engine.automaton import Cells
 from calab.errors import CalabError
+from calab.mosaic import Mosaic
 from calab.objects import identity
-from calab.objects.ash import Objects, objects_of, restless_part
+from calab.objects.ash import Objects, objects_of, restless_part, time_to_meeting
 from calab.objects.catalogue import Catalogue
 from calab.objects.cycles import Cycle
 from calab.objects.habitat import Habitat, habitat_for
@@ -36,11 +41,15 @@ _LEAST_FOR_GROWTH = 2048
 """Beats before steady growth is believed."""
 
 
-def identify(world: World, window: tuple[int, int, int, int] | None = None, steps: int = MOST_GENERATIONS) -> Identity:
+def identify(
+    world: World | str | PathLike[str], window: tuple[int, int, int, int] | None = None, steps: int = MOST_GENERATIONS
+) -> Identity:
     """What the world's cells, or those in (x, y, width, height), do by themselves on the open plane.
 
-    They are followed for about `steps` generations at most. The world stays as it is.
+    They are followed for about `steps` generations at most. The world stays as it is. In its place, this takes
+    whatever `calab.open` does.
     """
+    world = world if isinstance(world, World) else opening.open(world)
     steps = whole_number("steps", steps, 1, MOST_STEPS)
     habitat = habitat_for(world.rule, world.planes_used)
     chosen = world.space.checked(window) if window else None
@@ -50,13 +59,15 @@ def identify(world: World, window: tuple[int, int, int, int] | None = None, step
         world.step()
         chosen = chosen and chosen.grown(habitat.reach, habitat.reach)
         ahead += 1
-    found = _Study(habitat, _shape_in(habitat, world, chosen)).identity(-(-steps // habitat.beat))
+    found = _Study(habitat, _shape_in(habitat, world, chosen), -(-steps // habitat.beat)).identity()
     return replace(found, generation=found.generation + ahead) if found.generation else found
 
 
 def _shape_in(habitat: Habitat, world: World, window: Window | None) -> Shapes:
     """About (0, 0)."""
     mosaic = world.mosaic().within(window) if window else world.mosaic()
+    if not (window or world.space.plain_edges):
+        mosaic = Mosaic.of(_cut_open(world, habitat))
     if sum(mosaic.state_counts) > MOST_CELLS or (mosaic.bounds and max(mosaic.bounds.size) > MOST_SIDE):
         raise CalabError(f"a pattern to be identified may have {MOST_CELLS:,} cells, and be {MOST_SIDE:,} across")
     if mosaic.bounds and world.space.is_plane:  # it may lie further away than 64 bits can say
@@ -66,6 +77,19 @@ def _shape_in(habitat: Habitat, world: World, window: Window | None) -> Shapes:
     shape = habitat.at_home(_off_the_seams(shape, world.space))
     _, _, right, bottom = shape.boxes // 2
     return shape.moved(right % habitat.tile[0] - right, bottom % habitat.tile[1] - bottom)
+
+
+def _cut_open(world: World, habitat: Habitat) -> Cells:
+    """A twisted grid, as it is seen from a place where no cells lie across its edges."""
+    width, height = world.size
+    reach = habitat.reach
+    cells = world.cells ^ np.uint8(world.background)
+    for x, y in product((0, width // 4 * 2), (0, height // 4 * 2)):
+        seen = world.space.seen(cells, Window(x, y, width, height).grown(reach, reach))
+        within = seen[reach:-reach, reach:-reach]
+        if np.count_nonzero(seen) == np.count_nonzero(within) == np.count_nonzero(cells):
+            return within
+    raise CalabError(f"these cells lie across the {world.space.edges.description} edges of their grid. Select a part.")
 
 
 def _off_the_seams(shape: Shapes, space: Space) -> Shapes:
@@ -82,7 +106,8 @@ def _off_the_seams(shape: Shapes, space: Space) -> Shapes:
 
 
 class _Study:
-    def __init__(self, habitat: Habitat, start: Shapes) -> None:
+    def __init__(self, habitat: Habitat, start: Shapes, most_beats: int) -> None:
+        self._most_beats = most_beats
         self._habitat = habitat
         self._engine = habitat.engine
         self._catalogue = Catalogue(habitat)
@@ -94,13 +119,13 @@ class _Study:
     def _age(self) -> int:
         return len(self._series) - 1
 
-    def identity(self, most_beats: int) -> Identity:
+    def identity(self) -> Identity:
         most_cells = int(self._series[0]) + MORE_CELLS
         while True:
-            beats = min(max(self._age, _FIRST_ROUND), most_beats - self._age)
+            beats = min(max(self._age, _FIRST_ROUND), self._most_beats - self._age)
             self._now, [populations], [taken], _ = self._engine.watch(self._now, beats, 1, most_cells)
             self._series = np.concatenate([self._series, populations[1 : taken + 1]])
-            is_last = self._age >= most_beats or self._series[-1] > most_cells or not taken
+            is_last = self._age >= self._most_beats or self._series[-1] > most_cells or not taken
             if found := self._verdict(is_last):
                 return found
             if is_last:
@@ -117,13 +142,7 @@ class _Study:
         believed = is_last or self._age >= max(_LEAST_FOR_GROWTH, 16 * max(_box(self._start)))
         if gain < 0 or 4 * lag > self._age or not believed:
             return None
-        if found := self._source(lag):
-            return found
-        return (
-            replace(self._followed(identity.GUN_OR_PUFFER, self._age), period=lag * self._habitat.beat)
-            if is_last
-            else None
-        )
+        return self._source(lag, is_last)
 
     def _followed(self, kind: str, beats: int) -> Identity:
         return Identity(
@@ -144,6 +163,9 @@ class _Study:
     # What comes round again
 
     def _at_rest(self, lag: int, is_last: bool) -> Identity | None:
+        if (calm := time_to_meeting(self._catalogue, self._now)) > self._age:  # it cannot come round before that
+            is_too_far = self._age + calm > self._most_beats
+            return self._followed(identity.UNKNOWN, self._most_beats) if is_too_far else None
         period = self._period_of_whole(lag)
         if period and self._repeats_from(0, period):
             return self._repeating(period)
@@ -224,8 +246,23 @@ class _Study:
 
     # What grows
 
-    def _source(self, lag: int) -> Identity | None:
+    def _source(self, lag: int, is_last: bool) -> Identity | None:
         """The part that is no object by itself is the engine. It is a gun or a puffer if that comes round again."""
+        if not (recurrence := self._engines_period(lag)):
+            steady = replace(self._followed(identity.GUN_OR_PUFFER, self._age), period=lag * self._habitat.beat)
+            return steady if is_last else None
+        beats, dx, dy = recurrence
+        # A spaceship on its way to something must come round too, or this is only a lull in a longer story.
+        later = self._engine.advance(self._now, beats)
+        parts = (restless_part(self._catalogue, each, (dx / beats, dy / beats)) for each in (self._now, later))
+        if not self._are_alike(*parts):
+            return None
+        period = beats * self._habitat.beat
+        followed = self._followed(identity.PUFFER if dx or dy else identity.GUN, self._age)
+        return replace(followed, period=period, dx=dx, dy=dy, speed=speed_of(dx, dy, period) or None)
+
+    def _engines_period(self, lag: int) -> tuple[int, int, int] | None:
+        """With its displacement."""
         engine = restless_part(self._catalogue, self._now)
 
         def after(beats: int) -> Shapes | None:
@@ -235,11 +272,8 @@ class _Study:
         if not engine.sizes[0] or not (whole := next((each for each in range(lag, 5 * lag, lag) if after(each)), 0)):
             return None
         divisors = (each for each in range(1, whole + 1) if whole % each == 0)
-        period, later = next((each, later) for each in divisors if (later := after(each)))
-        dx, dy = self._displacement(engine, later)
-        period *= self._habitat.beat
-        followed = self._followed(identity.PUFFER if dx or dy else identity.GUN, self._age)
-        return replace(followed, period=period, dx=dx, dy=dy, speed=speed_of(dx, dy, period) or None)
+        beats, later = next((each, later) for each in divisors if (later := after(each)))
+        return beats, *self._displacement(engine, later)
 
 
 def _period_of_tail(series: Numbers) -> int | None:

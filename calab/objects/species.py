@@ -7,7 +7,7 @@ from math import gcd
 import numpy as np
 
 from calab.engine.automaton import Cells
-from calab.objects import apgcodes
+from calab.formats import apgcodes
 from calab.objects.cycles import Cycle
 from calab.objects.habitat import Habitat
 from calab.objects.life_names import NAMES

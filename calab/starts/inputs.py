@@ -1,4 +1,4 @@
-"""A pattern, a palette or a layer, however a user gives it: as a library name, a path or an array."""
+"""A pattern, a palette or a layer, however a user gives it: as a library name, a path, an apgcode or an array."""
 
 from os import PathLike
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from calab import formats
 from calab.errors import CalabError
-from calab.formats import bare_rules
+from calab.formats import apgcodes, bare_rules
 from calab.formats.records import Palette, Pattern, as_states
 from calab.rules import bare_files, library
 from calab.rules.record import Rule
@@ -20,6 +20,8 @@ PaletteSource = str | PathLike[str] | ArrayLike
 def pattern_of(given: PatternSource) -> Pattern:
     if isinstance(given, Pattern):
         return given
+    if isinstance(given, str) and apgcodes.is_apgcode(given):
+        return apgcodes.pattern_of(given)
     if isinstance(given, str | PathLike):
         return formats.read_pattern(library.locate(library.PATTERNS, given))
     if np.ndim(given) not in (1, 2):

@@ -11,9 +11,8 @@ from support import picture, soup
 
 import calab
 from calab import CalabError, Sum, Tap, World, identify, neighbourhood, rule
+from calab.formats import apgcodes
 from calab.lab.census import period_of
-from calab.objects import apgcodes
-from calab.objects.finding import object_of
 from calab.objects.habitat import Habitat
 from calab.objects.islands import islands
 from calab.objects.life_names import NAMES
@@ -97,6 +96,33 @@ def test_a_part_of_a_world_and_an_object_across_a_seam():
     assert identify(gun, (*gun.bounds[:2], 4, 9)).name == "block"
 
 
+@pytest.mark.parametrize("grid", [":K20*,20", ":T20+3,20"])
+def test_a_glider_across_a_twisted_seam(grid):
+    world = World("B3/S23" + grid, pattern=GLIDER)
+    for _ in range(12):
+        world.step(5)
+        assert identify(world).name == "glider"
+
+
+def test_a_gun_that_is_about_to_be_hit_is_no_gun_and_a_far_collision_is_not_waited_for():
+    world = calab.open("gosper_gun")
+    x, y, _, _ = world.bounds
+    world.write(x - 1500, y - 1510, GLIDER)
+    assert identify(world, steps=5000).kind == "unknown"
+    world = calab.open("xq4_153")
+    world.write(50_000 * identify("xq4_153").dx, 50_000 * identify("xq4_153").dy, [[1, 1], [1, 1]])
+    assert identify(world).headline == "not known within 30,000 generations"
+
+
+@pytest.mark.parametrize("name, code", [("B3/S23", "xq4_6frc"), ("B2/S/C3", "xq4_20a_144"), ("B2-a/S12", "xq6_15")])
+def test_an_apgcode_is_a_pattern(name, code):
+    calab.open(code, name).save("find.rle")
+    world, found = World(name, pattern=code), identify("find.rle")
+    before = world.mosaic()
+    world.step(found.period)
+    assert found.apgcode == code and not (world.mosaic() ^ before.moved(found.dx, found.dy)).bounds
+
+
 def test_only_the_symmetries_that_the_table_has():
     @rule
     def lopsided(oldstate, nw, n, ne, w, self, e, sw, s, se):
@@ -124,7 +150,7 @@ def test_many_states(name, cells, expected):
 
 
 def test_holes_in_full_space_are_objects_too():
-    found = identify(object_of(calab.generate("B0123478/S01234678"), "xq4_153"))
+    found = identify(calab.open("xq4_153", "B0123478/S01234678"))
     assert (found.apgcode, found.speed) == ("xq4_153", "c/4 diagonal")
 
 

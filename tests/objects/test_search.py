@@ -11,7 +11,7 @@ from support import picture
 import calab
 from calab import CalabError
 from calab.batch import search_files
-from calab.objects import apgcodes
+from calab.formats import apgcodes
 from calab.objects.catalogue import Catalogue
 from calab.objects.finding import Question
 from calab.objects.habitat import Habitat

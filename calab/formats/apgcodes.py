@@ -11,9 +11,12 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from calab.engine.automaton import Cells
 from calab.errors import CalabError
+from calab.formats.records import Pattern
+
+Cells = NDArray[np.uint8]
 
 MOST_AREA = 1 << 22
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -28,6 +31,11 @@ def is_apgcode(text: str) -> bool:
 def best_picture(forms: Iterable[Cells]) -> str:
     """Of arrays of state numbers."""
     return min(map(_picture, forms), key=lambda text: (len(text), text))
+
+
+def pattern_of(code: str) -> Pattern:
+    """A code names no rule, so it is taken for one of Life's, on the open plane."""
+    return Pattern(cells_of(code), rule="B3/S23", position=(0, 0), numbered=True)
 
 
 def cells_of(code: str) -> Cells:

@@ -1,6 +1,6 @@
 """Percolation: water seeps through a wall of bricks, of which only some are porous.
 
-Each generation is a new course of bricks, laid at the top. A brick rests
+Each generation is a new course of bricks, and so a new row. A brick rests
 on two others, and gets wet if it is porous and either of those is wet.
 Below a porosity of 0.705489 the wall always dries out, and above it the
 damp can rise for ever. Just there, the wet share of a course falls as

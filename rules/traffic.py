@@ -1,7 +1,7 @@
 """Traffic: on a ring road with no obstacle at all, jams come from nowhere.
 
 Each driver speeds up by one, brakes so as not to hit the car ahead, and
-sometimes dawdles. The road is the top row, with its past below, and cars
+sometimes dawdles. Each row is the road at one moment, and cars
 drive to the right. Watch the red jams travel backwards, and thin out when
 nobody dawdles. At a top speed of 1, with density c and dawdling p, the
 flow is exactly (1 − √(1 − 4(1 − p) c (1 − c))) / 2. The model is Kai Nagel

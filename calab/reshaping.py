@@ -17,6 +17,7 @@ from calab.rules.record import Rule
 from calab.space import Grid, Sides, Space, Window
 from calab.starts.first_cells import textured
 from calab.starts.spaces import can_be_endless, edges_for, empty_space, size_with_room, suited, tile_of, usual_edges
+from calab.starts.states import carried_over
 
 
 def with_sides(rule: Rule, space: Space, sides: Sides) -> Space:
@@ -58,6 +59,7 @@ def under(rule: Rule, old: Contents, bounds: Window | None) -> Contents:
         background = replace(background, state=old.background)
     elif space.endless and old.background:  # as in Golly, the pattern is what differed from space
         cells = inverted(cells)
+    cells = carried_over(cells, old.rule, rule)
 
     new_grid = rule.grid if rule.grid != old.rule.grid else None
     same_kind = usual_edges(rule) is usual_edges(old.rule)

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from calab.errors import CalabError
 from calab.formats.records import Pattern
 from calab.lab.drawings import Drawings
@@ -207,14 +205,8 @@ def _reshape(timeline: Timeline, change: Callable[[World], World]) -> None:
 
 
 def _under_another_rulestring(world: World, rule: Rule) -> World:
-    """Cells keep their state numbers, and those that the new rule lacks become empty."""
-    numbers = world.rule.state_of
-    table = np.where(numbers < len(rule.prologue.states), rule.byte_of[numbers], 0).astype(np.uint8)
+    """A twin, so that Undo brings back any states that the new rule lacks."""
     twin = copy.copy(world)
-    if twin.can_be_sparse:
-        twin.write_mosaic(twin.mosaic().mapped(table))
-    else:
-        twin.cells = table[twin.cells]
     twin.rule = rule
     twin.palette = palette_of("default", rule) if rule.palette is None else rule.palette.copy()
     return twin

@@ -1,7 +1,7 @@
 """Cells keep their state numbers under another rule, whichever bytes each rule stores those as."""
 
 import pytest
-from support import picture
+from support import picture, write
 
 import calab
 from calab import CalabError, World
@@ -26,14 +26,35 @@ def states_of(world):
         ("life", "0123", "B3/S23", "0101"),
     ],
 )
-def test_from_a_saved_world(old, before, new, after):
+def test_live_and_from_a_saved_world(old, before, new, after):
     world = World(old, (len(before), 1))
     world.cells = world.rule.byte_of[picture(before)]
     world.save("old.calab")
-    world = calab.open("old.calab", new)
+    world.rule = new
     world.save("new.rle")
-    for each in (world, calab.open("new.rle")):
+    for each in (world, calab.open("old.calab", new), calab.open("new.rle")):
         assert states_of(each) == picture(after).tolist()
+
+
+def test_an_edit_of_a_table_that_moves_its_bytes():
+    head = "@RULE Mine\n@TABLE\nn_states:4\nneighborhood:vonNeumann\nsymmetries:none\n"
+    old, new = (calab.generate(write("Mine.rule", f"{head}0,{seen},0,0,0,1\n")) for seen in (1, 3))
+    assert old.prologue.states != new.prologue.states
+    world = World(old, (4, 1))
+    world.cells = old.byte_of[picture("0123")]
+    world.rule = new
+    assert states_of(world) == [[0, 1, 2, 3]]
+
+
+def test_a_vast_pattern():
+    far = 10**12
+    world = World("LifeHistory", (None, None), pattern=[0])
+    for x in (0, far):
+        world.write(x, 0, world.rule.byte_of[picture("1236")])
+    world.rule = "LifeSuper"
+    assert world.read((far, 0, 4, 1)).tolist() == [[1, 2, 3, 6]]
+    world.rule = "B3/S23"
+    assert (world.bounds, world.population) == ((0, 0, far + 3, 1), 4)
 
 
 def test_a_function_without_states_gets_the_bytes():

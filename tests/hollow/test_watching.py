@@ -15,6 +15,7 @@ from calab.worldtypes.hollow import BROWSER, SCAVENGER, Hollow
 
 def test_the_stock_valley_opens_with_all_three_species_walking():
     world = calab.World("hollow")
+    world.step(3)
     assert establish(Timeline(world))
     before = Hollow(world).roster()
     world.step(50)
@@ -43,9 +44,9 @@ def test_charts_show_only_what_happened(stage, graves):
         assert ticks[np.isnan(curves["scavenger"][:-1])].max() == 775
         assert history.deaths(past)["browser"][-1] == 1
         assert sum(map(sum, history.deaths(past).values())) == scene.world.metrics["deaths"]
-    ticks, percentiles = history.spread(past, "browser", "bulk")
-    wanted = [np.percentile(bulks[tick], history.PERCENTILES) for tick in ticks[:-1]]
-    assert percentiles.T[:-1] == pytest.approx(np.array(wanted))
+    ticks, curves = history.spread(past, "browser", "bulk")
+    for name, statistic in (("least", np.min), ("mean", np.mean), ("most", np.max)):
+        assert curves[name][:-1] == pytest.approx([statistic(bulks[tick]) for tick in ticks[:-1]])
 
 
 def test_a_story_in_plain_words(bare):

@@ -70,7 +70,7 @@ def _colour(hue: float, saturation: float, value: float) -> Colour:
 
 def darkness(scene: Scene) -> float:
     """How much of NIGHT's colour covers the ground."""
-    dark = 0.42 * max(0, 1 - 1.8 * scene.weather["light"]) if scene.tick else 0
+    dark = 0.36 * max(0, 1 - 1.8 * scene.weather["light"]) if scene.tick else 0
     return dark + 0.08 * bool(scene.weather["rain"])
 
 

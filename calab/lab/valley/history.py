@@ -11,7 +11,7 @@ from calab.worldtypes.hollow.lives import Table, everyone, forgotten, table_of
 
 POINTS = 600
 SPREAD_POINTS = 120
-PERCENTILES = (10, 50, 90)
+PERCENTILES = {"most": 100, "90th percentile": 90, "10th": 10, "least": 0}
 CAUSES = ("starved", "killed", "old age", "heat or cold", "removed")
 
 
@@ -46,17 +46,17 @@ def populations(past: Past) -> tuple[Array, dict[str, Array]]:
     return ticks, counts
 
 
-def spread(past: Past, species: str, trait: str) -> tuple[Array, Array]:
-    """Ticks, and the PERCENTILES of a trait among those then alive, as [percentile, tick]."""
+def spread(past: Past, species: str, trait: str) -> tuple[Array, dict[str, Array]]:
+    """Ticks, and the mean and PERCENTILES of a trait among those then alive."""
     lives = past.lives
     own = (lives["species"] == species) & ~np.isnan(lives[trait])
     births, deaths, values = lives["birth"][own], lives["death"][own], lives[trait][own]
     ticks = np.unique(np.linspace(max(past.first, births.min(initial=past.now)), past.now, SPREAD_POINTS).astype(int))
-    percentiles = np.full((len(PERCENTILES), len(ticks)), np.nan)
+    curves = np.full((1 + len(PERCENTILES), len(ticks)), np.nan)
     for column, tick in enumerate(ticks):
         if len(alive := values[(births <= tick) & ~(deaths <= tick)]):
-            percentiles[:, column] = np.percentile(alive, PERCENTILES)
-    return ticks, percentiles
+            curves[:, column] = *np.percentile(alive, list(PERCENTILES.values())), alive.mean()
+    return ticks, dict(zip([*PERCENTILES, "mean"], curves, strict=True))
 
 
 def deaths(past: Past) -> dict[str, list[int]]:

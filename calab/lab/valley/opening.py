@@ -17,13 +17,13 @@ def establish(timeline: Timeline) -> bool:
     Creatures that are fed stand still, and a hunter may not stir for weeks. So it looks ahead, a day at a time.
     """
     world = timeline.world
-    if world.generation or not Hollow.runs_in(world) or world.space.whole.area > MOST_CELLS:
+    if not Hollow.runs_in(world) or world.space.whole.area > MOST_CELLS:
         return False
     hollow = Hollow(world)
     foundings = {row.founded for row in hollow.species if row.draws}
-    if len(foundings) < 2 or max(foundings) > 3 * YEAR:
+    if len(foundings) < 2 or not world.generation < max(foundings) <= 3 * YEAR:
         return False
-    timeline.step((max(foundings) // DAY + 3) * DAY + MORNING)
+    timeline.step((max(foundings) // DAY + 3) * DAY + MORNING - world.generation)  # it may be running already
     for _ in range(MOST_DAYS):
         morning = world.snapshot()
         before = _steps(hollow)

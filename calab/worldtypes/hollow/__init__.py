@@ -11,6 +11,7 @@ from calab.worldtypes.hollow.evaluator import ValleyEvaluator, valley
 from calab.worldtypes.hollow.genome import Genome
 from calab.worldtypes.hollow.layout import DAY, LAYERS, YEAR
 from calab.worldtypes.hollow.lives import newick
+from calab.worldtypes.hollow.measures import TRAITS
 from calab.worldtypes.hollow.portraits import Link, Node, Portrait, Refusal, Roster
 from calab.worldtypes.hollow.senses import SENSES
 from calab.worldtypes.hollow.species import BROWSER, HUNTER, SCAVENGER, Setup, Species
@@ -32,6 +33,7 @@ __all__ = [
     "SENSES",
     "SPRINT",
     "STRIKE",
+    "TRAITS",
     "WALK",
     "YEAR",
     "Card",

@@ -79,14 +79,16 @@ CREATURE = np.dtype(
             *_fields_of(SAVED_CREATURE, "decided wanted took target links outputs earlier_store"),
             ("laid_out", "i4"),
             ("detours", "i4"),
+            ("dry", "u1", 16),
             *_fields_of(SAVED_CREATURE, "refused_at refused_action refused_cell refusal refusal_wanted refusal_found"),
             *_fields_of(SAVED_CREATURE, "identity parent mate depth children fate genes hidden learned numbers"),
-            ("spare", "i8", 3),
+            ("spare", "i8"),
         ],
     )
 )
-"""In memory: seven cache lines, with what each stage needs close together. `cos` and `sin` are of its heading
-if `facing` is set. For `laid_out` and `detours`, see `brains.py`."""
+"""In memory: seven cache lines, with what each stage needs close together.
+While `facing` is set, `cos` and `sin` are of its heading, and each ray meets no water before its sample `dry`.
+For `laid_out` and `detours`, see `brains.py`."""
 GRAVE = _record(_LINEAGE + " died", "intake")
 REMAINS = _record("killer brain_size hidden", "x y", factors=("f8", len(BODY)))
 """What else is kept of the dead. `killer` struck it in its last tick, and `factors` are its BODY genes."""

@@ -53,6 +53,7 @@ def move(state: State, first: int, end: int) -> None:
         cell = land_at(state, x, y)
         if cell >= 0:
             me.x, me.y = x, y
+            me.facing = 0
             me.cell = state.deeds[state.doers[i]].cell = cell
 
 

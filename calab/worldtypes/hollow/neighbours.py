@@ -41,8 +41,10 @@ def land_at(state: State, x: float, y: float) -> int:
 
 
 def face(me: Record) -> None:
-    """Most creatures have not turned since this was last worked out."""
+    """Most creatures have neither turned nor moved since this was last worked out."""
     if not me.facing:
+        for ray in range(len(me.dry)):
+            me.dry[ray] = 0
         me.cos = math.cos(math.tau * me.heading)
         me.sin = math.sin(math.tau * me.heading)
         me.facing = 1

@@ -12,6 +12,7 @@ far as the first that it finds. Most is within three cells, which are one word o
 import math
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from calab.worldtypes.hollow.lanes import converted, load_lanes, store_lanes, which_lack
 from calab.worldtypes.hollow.layout import (
@@ -123,29 +124,56 @@ def _fan(state: State, me: Record, edible: int, senses: Array) -> None:
     cos = step * me.cos
     sin = step * me.sin
     x, y = int(me.x * one) + (1 << _POINT), int(me.y * one) + (1 << _POINT)
-    _find_near_food(state, x, y, cos, sin, edible, senses)
+    _find_near_food(state, x, y, cos, sin, edible, fade, senses)
     first_leap = _leap(clearance[_place(x, y, stride)])
+    unsure = 0  # a bit for each ray, gathered without a branch, which the processor could not guess
     for ray in range(RAYS):
-        food = int(senses[FOOD_RAYS + ray])
-        wet = first_leap  # ends as the first sample in water, or beyond the last
-        if wet <= samples or food > _NEAR_SAMPLES:
-            dx = int(_COS[ray] * cos + _SIN[ray] * -sin)
-            dy = int(_COS[ray] * sin + _SIN[ray] * cos)
-            while wet <= samples:
-                clear = clearance[_place(x + wet * dx, y + wet * dy, stride)]
-                if not clear:
-                    break
-                wet += _leap(clear)
-            food = min(food, _NEAR_SAMPLES + 1)
-            end = min(wet, samples + 1)
-            while food < end and not state.marks[_place(x + food * dx, y + food * dy, stride)] & edible:
-                food += 1
-        senses[FOOD_RAYS + ray] = 1 - food * fade if food < min(wet, samples + 1) else 0.0
-        senses[WATER_RAYS + ray] = 1 - wet * fade if wet <= samples else 0.0
+        senses[WATER_RAYS + ray] = 0.0
+        may_be_wet = max(first_leap, me.dry[ray]) <= samples
+        unsure |= (may_be_wet | (senses[FOOD_RAYS + ray] <= 0)) << ray
+    while unsure:
+        ray = trailing_zeros(unsure)
+        unsure &= unsure - 1
+        dx = int(_COS[ray] * cos + _SIN[ray] * -sin)
+        dy = int(_COS[ray] * sin + _SIN[ray] * cos)
+        wet = max(first_leap, me.dry[ray])  # ends as the first sample in water, or beyond the last
+        while wet <= samples:
+            clear = clearance[_place(x + wet * dx, y + wet * dy, stride)]
+            if not clear:
+                senses[WATER_RAYS + ray] = 1 - wet * fade
+                break
+            wet += _leap(clear)
+        me.dry[ray] = min(wet, 255)
+        end = min(wet, samples + 1)
+        if senses[FOOD_RAYS + ray] <= max(0.0, 1 - end * fade):  # none is near, or it lies beyond the end
+            food = _far_food(state, x, y, dx, dy, end, edible)
+            senses[FOOD_RAYS + ray] = 1 - food * fade if food < end else 0.0
 
 
-def _find_near_food(state: State, x: int, y: int, cos: float, sin: float, edible: int, senses: Array) -> None:
-    """Leaves in each ray's sense its first sample on food, as if there were no water, or else a high number."""
+def _far_food(state: State, x: int, y: int, dx: int, dy: int, end: int, edible: int) -> int:
+    """The first sample beyond the near ones that is on food, or else the `end` or more.
+
+    Five samples in a row lie within two cells by two, so they are passed over together if those are bare.
+    """
+    marks = state.marks
+    stride = state.width + 2
+    sample = _NEAR_SAMPLES + 1
+    while sample < end:
+        last = min(sample + SAMPLES_PER_CELL, end - 1)
+        one_x, other_x = x + sample * dx >> _POINT, x + last * dx >> _POINT
+        one_y, other_y = (y + sample * dy >> _POINT) * stride, (y + last * dy >> _POINT) * stride
+        if (marks[one_y + one_x] | marks[one_y + other_x] | marks[other_y + one_x] | marks[other_y + other_x]) & edible:
+            for each in range(sample, last + 1):
+                if marks[_place(x + each * dx, y + each * dy, stride)] & edible:
+                    return each
+        sample = last + 1
+    return sample
+
+
+def _find_near_food(
+    state: State, x: int, y: int, cos: float, sin: float, edible: int, fade: float, senses: Array
+) -> None:
+    """Leaves in each ray's sense the nearness of its food as if there were no water, or at most 0 if none is near."""
     stride = state.width + 2
     corner = _place(x, y, stride) - _NEAR * (stride + 1)
     bare = 0
@@ -157,13 +185,13 @@ def _find_near_food(state: State, x: int, y: int, cos: float, sin: float, edible
     xs = dx * 0 + ((x & (1 << _POINT) - 1) + (_NEAR << _POINT))
     ys = dx * 0 + ((y & (1 << _POINT) - 1) + (_NEAR << _POINT))
     everywhere_bare = dx * 0 + bare
-    first = dx * 0 + 64
+    first = dx * 0 + (1 << _POINT)
     for sample in range(1, _NEAR_SAMPLES + 1):
         xs = xs + dx
         ys = ys + dy
         is_bare = everywhere_bare >> (ys >> _POINT << 3) + (xs >> _POINT) & 1
-        first = min(first, (is_bare << 6) + sample)
-    store_lanes(senses, FOOD_RAYS, converted(first), RAYS)
+        first = min(first, (is_bare << _POINT) + sample)
+    store_lanes(senses, FOOD_RAYS, converted(first) * -fade + 1, RAYS)
 
 
 def _place(x: int, y: int, stride: int) -> int:

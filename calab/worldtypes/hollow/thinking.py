@@ -9,7 +9,7 @@ actions. A fourth chooses, so that the processor has something to do while the s
 import numpy as np
 
 from calab.worldtypes.hollow.actions import LEFT, RIGHT, TICKS, choose
-from calab.worldtypes.hollow.layout import ACTS, HEAT, INPUTS, NOBODY, NODES, NOTHING, SWING, Record, State
+from calab.worldtypes.hollow.layout import ACTS, HEAT, INPUTS, NOBODY, NOTHING, SWING, Record, State
 from calab.worldtypes.hollow.machine import call_address, prefetch, prefetch_from
 from calab.worldtypes.hollow.minds import run_brain, send_for_rest, send_for_start
 from calab.worldtypes.hollow.neighbours import quarry, richest
@@ -17,7 +17,7 @@ from calab.worldtypes.hollow.senses import QUARRY
 from calab.worldtypes.hollow.sensing import sense
 
 CREATURE_BYTES = 5 * 64
-ACTIVITY_BYTES = 8 * NODES
+ACTIVITY_BYTES = 8 * (INPUTS + ACTS) + 64
 
 
 def sense_and_decide(state: State, first: int, end: int) -> None:

@@ -73,11 +73,13 @@ class Charts(QWidget):
         ticks, counts = chart
         self._show_curves(ticks, {name: (self._colour_of(name), values) for name, values in counts.items()})
 
-    def _show_spread(self, chart: tuple[Array, Array]) -> None:
-        ticks, (low, middle, high) = chart
-        faint = theme.current.faint
-        colour = self._colour_of(self.species.currentText())
-        self._show_curves(ticks, {"90th percentile": (faint, high), "median": (colour, middle), "10th": (faint, low)})
+    def _show_spread(self, chart: tuple[Array, dict[str, Array]]) -> None:
+        ticks, curves = chart
+        colours = dict.fromkeys(("most", "least"), theme.current.faint)
+        colours["mean"] = self._colour_of(self.species.currentText())
+        self._show_curves(
+            ticks, {name: (colours.get(name, theme.current.accent), each) for name, each in curves.items()}
+        )
 
     def _colour_of(self, name: str) -> str:
         return theme.legible(species_colour(self._names.index(name) if name in self._names else 0))

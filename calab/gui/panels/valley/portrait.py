@@ -97,7 +97,7 @@ def _paint_fan(painter: QPainter, area: QRectF, nearness: list[float]) -> None:
     eye = QPointF(area.center().x(), area.bottom() - 20)
     reach = min(area.height() - 28, area.width() / 1.8)
     painter.setPen(theme.current.faint)
-    painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, "food and water in sight")
+    painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, "food and water")
     for ray in range(RAYS):
         line = QLineF.fromPolar(reach, 90 + 15 * (RAYS // 2 - ray)).translated(eye)
         painter.setPen(QColor(theme.current.line))

@@ -1,6 +1,8 @@
 """The Hollow's speed, and the checks that take too long for a test.
 
 python benchmarks/hollow.py [crowd] [scaling] [ground] [start] [memory] [persistence] [evolution]
+
+With an earlier calab on PYTHONPATH it measures that one.
 """
 
 import os
@@ -17,7 +19,7 @@ from measure import best, command, machine, row, table
 import calab
 from calab.worldtypes.hollow import YEAR, Genome, Hollow, arena
 
-FRESH_SEEDS = range(2001, 2011)
+FRESH_SEEDS = range(3001, 3011)
 """The defaults were chosen on seeds 100 to 105 and 1001 to 1010."""
 LEVELS = ("browsers", "scavengers", "hunters")
 
@@ -80,9 +82,20 @@ def scaling():
             file.write(source.source.replace("draws=3000, area=150 * 100", "draws=100_000, area=1024**2"))
         rule = calab.generate(path)
     table("side", "creatures", "ns a creature-tick, 1 thread", "2 threads")
-    for side in (128, 256, 512, 1024):
-        (one, count), (two, _) = (creature_rate(rule, (side, side), threads, 40, 2) for threads in (1, 2))
-        row(side, f"{count:,}", f"{1e9 / one:.0f}", f"{1e9 / two:.0f}")
+    for side in (128, 512, 1024):
+        worlds = (calab.World(rule, (side, side), threads=threads) for threads in (1, 2))
+        row(side, f"{round(100_000 * side**2 / 1024**2):,}", *(f"{cost(world):.0f}" for world in worlds))
+
+
+def cost(world, ticks=10):
+    """Nanoseconds a creature-tick, in the best of a few stretches."""
+    world.step(2)
+    costs = []
+    for _ in range(3):
+        before = world.metrics["creature_ticks"]
+        seconds = best(lambda: world.step(ticks), 1)
+        costs.append(1e9 * seconds / (world.metrics["creature_ticks"] - before))
+    return min(costs)
 
 
 def ground():
@@ -135,7 +148,7 @@ def persistence():
 def evolution():
     """Kin are alike, so the standard errors are over valleys, each with arena layouts of its own."""
     means = []
-    for seed in FRESH_SEEDS:
+    for seed in range(2001, 2011):
         world = calab.World("hollow", seed=seed, threads=1)
         hollow = Hollow(world)
         world.step(900)

@@ -37,7 +37,7 @@ def grow(seeds, years, workers):
         workers=workers,
     ).census
     rows = np.flatnonzero((census["seed"] < FIRST_SEED + seeds) & (census["generation"] > 0))
-    has_hunters = census["setting_hunters"].astype(int) > 0
+    has_hunters = census["hunters"].astype(int) > 0
     rows = rows[np.lexsort([each[rows] for each in (census["generation"], census["seed"], has_hunters)])]
     return {trait: census[f"browser_mean_{trait}"][rows].astype(float).reshape(2, seeds, years) for trait in TRAITS}
 
@@ -71,7 +71,7 @@ def draw(means, effects):
 
 def main():
     parser = argparse.ArgumentParser(description="Do hunters change what browsers evolve?")
-    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--years", type=int, default=50)
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()

@@ -6,6 +6,9 @@ calls deep is compiled nine times. A piece is only lowered. The entry links all 
 A piece is plain loops over numbers and arrays. It cannot be called from Python, or by itself.
 """
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from numba import types
@@ -44,7 +47,8 @@ class _OnlyLowering(Compiler):  # type: ignore[misc]
         library = self.state.library = _Unlinked(context.codegen(), function.__name__)
         self.state.flags = _QuickFlags(self.state.flags)
         self.state.flags.no_compile = True
-        result = super().compile_extra(function)
+        with _hurrying():
+            result = super().compile_extra(function)
         # numba looks a callee up by its entry point, which can be any key.
         context.insert_user_function(library, result.fndesc, [library, *library.needed])
         return result._replace(entry_point=library)
@@ -54,6 +58,35 @@ class _OnlyLowering(Compiler):  # type: ignore[misc]
         pipeline.passes = [(kind, about) for kind, about in pipeline.passes if kind.__name__ not in _NEEDLESS]
         pipeline.finalize()
         return [pipeline]
+
+
+@contextmanager
+def _hurrying() -> Iterator[None]:
+    """numba tries every overload of an operator each time that it meets one. Here it remembers which one fitted.
+
+    It holds its compiler's lock meanwhile, so no other compile is affected.
+    """
+    if "get_call_type" in vars(types.Function):  # this piece is called by another
+        yield
+        return
+    known: dict[object, Any] = {}
+    resolve = types.Function.get_call_type
+
+    def remembering(function: types.Function, context: object, arguments: Any, named: dict[str, Any]) -> Any:
+        key = function, tuple(arguments), tuple(dict(named).items())
+        if key not in known:
+            known[key] = resolve(function, context, arguments, named)
+        return known[key]
+
+    was_collecting = gc.isenabled()
+    gc.disable()
+    types.Function.get_call_type = remembering
+    try:
+        yield
+    finally:
+        del types.Function.get_call_type
+        if was_collecting:
+            gc.enable()
 
 
 class _QuickFlags(Flags):  # type: ignore[misc]

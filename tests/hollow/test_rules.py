@@ -1,11 +1,15 @@
 """The Hollow's rule files, and users' own."""
 
+import copy
 import json
 import logging
 import re
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 from support import ROOT, write
 
@@ -100,14 +104,28 @@ def test_the_reference_runs(name, size, steps, least, most):
 def test_the_command_line(cli):
     calab.World("hollow")
     first = json.loads(cli("run", "hollow", "--steps", 1000, "--json", "--out", "v.calab").stdout)
-    resumed = json.loads(cli("run", "v.calab", "--steps", 500, "--json").stdout)
+    resumed = json.loads(cli("run", "v.calab", "--steps", 500, "--json", "--lives", "lives.csv").stdout)
     world = calab.World("hollow")
     world.step(1500)
     assert first["size"] == [48, 32] and first["metrics"]["browsers"] > 50 and resumed["digest"] == world.digest
+    assert len(Path("lives.csv").read_text().splitlines()) == 1 + len(Hollow(world).lives()["identity"])
+
+
+def test_the_study_finds_no_effect_of_hunters_before_they_come(capsys, monkeypatch):
+    calab.World("hollow")
+    study = runpy.run_path(str(ROOT / "examples/hollow_hunters.py"))
+    monkeypatch.setattr(sys, "argv", ["study", "--seeds", "2", "--years", "1", "--workers", "1"])
+    study["main"]()
+    assert capsys.readouterr().out.count("+0.0 ±  0.0 %  no change shown") == 11 and Path("hunters.png").exists()
+    without = np.array([1.0, 1.2, 0.8, 1.0, np.nan])
+    size, width = study["effect"](np.array([without, without + np.array([0.1, 0.1, 0.3, 0.3, 0])])[..., None])
+    assert size == pytest.approx(20) and width / (100 * (0.04 / 3) ** 0.5 / 2) == pytest.approx(7.7, abs=0.05)
 
 
 def test_the_manuals_examples():
-    script, own = re.findall(r"```python\n(.*?)```", (ROOT / "docs/hollow.md").read_text("utf-8"), re.S)
+    study, script, own = re.findall(r"```python\n(.*?)```", (ROOT / "docs/hollow.md").read_text("utf-8"), re.S)
+    exec(study, names := {})
+    assert names["tree"].count("browser_") > len(names["browsers"]) > 100
     exec(script, names := {})
     assert names["after"].mean > names["before"].mean
     world = calab.World(write("moles.py", own))
@@ -118,3 +136,18 @@ def test_the_manuals_examples():
 def test_generating_the_rule_needs_no_compiler():
     code = "import sys, calab; calab.generate('hollow'); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_species_with_no_draws_gets_its_driver_when_it_comes():
+    world = calab.World("hollow", (24, 16))
+    Hollow(world).drop("grazer", 2, 2, fullness=0.5)
+    for each in (world, copy.copy(world)):
+        each.step(4)
+        assert Hollow(each).counts("grazer")["bite"][0] > 0
+
+
+def test_another_process_finds_the_compiled_tick():
+    calab.World("hollow").step(1000)
+    code = "import logging, calab; logging.basicConfig(level=logging.INFO); calab.World('hollow_ground')"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0 and "Compiling" not in done.stderr

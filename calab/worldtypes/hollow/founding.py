@@ -98,6 +98,7 @@ def enrol(
     """Adds a creature for each row of `genes`, wired like `shape`, at the centre of its cell."""
     books = valley.books
     count = len(cells)
+    valley.admit(species)
     valley.make_room(books.alive + count, len(shape))
     state = valley.state
 

@@ -34,7 +34,7 @@ from calab.worldtypes.hollow.layout import (
     State,
 )
 from calab.worldtypes.hollow.neighbours import BUCKET
-from calab.worldtypes.hollow.species import Setup
+from calab.worldtypes.hollow.species import NOT_COMPILED, Setup
 
 _CELL_BYTES = 8 * len(LAYERS) + 50
 
@@ -123,6 +123,13 @@ class Valley:
     def digest(self) -> str:
         """Of the ground, and of every creature's place, heading, store and intake."""
         return digest_of(self.state.ground, *map(self.column, ("x", "y", "heading", "store", "intake")))
+
+    def admit(self, species: int) -> None:
+        """Before any creature of a row comes in from outside."""
+        row = self.state.rows[species]
+        mind = self.setup.species[species].mind
+        if row.program == NOT_COMPILED and isinstance(mind, Program):
+            row.program = mind.address
 
     def make_room(self, creatures: int, genes: int) -> None:
         """Grows the arrays, if need be, to hold so many creatures of so many genes, and a child of each."""

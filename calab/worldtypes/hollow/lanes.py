@@ -17,7 +17,6 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from calab.worldtypes.hollow.machine import Builder, Typed, Value, address_of
 
-_Vector = cgutils.ir.VectorType
 _ON_REALS = {operator.add: "fadd", operator.mul: "fmul", operator.truediv: "fdiv"}
 _ON_WHOLES = {
     operator.add: "add",
@@ -27,6 +26,11 @@ _ON_WHOLES = {
     operator.and_: "and_",
 }
 _BOUNDS = {min: "<", max: ">"}
+
+
+def _vector(element: object, count: int) -> Any:
+    """Through numba, or the code's fingerprint would lead into llvmlite's caches, and differ between processes."""
+    return cgutils.ir.VectorType(element, count)
 
 
 class Lanes(types.Type):  # type: ignore[misc]
@@ -39,13 +43,13 @@ class Lanes(types.Type):  # type: ignore[misc]
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: models.DataModel, kind: Lanes) -> None:
-        super().__init__(manager, kind, _Vector(manager.lookup(kind.dtype).get_value_type(), kind.count))
+        super().__init__(manager, kind, _vector(manager.lookup(kind.dtype).get_value_type(), kind.count))
 
 
 def _spread(builder: Builder, value: Value, count: int) -> Value:
-    empty = _Vector(value.type, count)(None)
+    empty = _vector(value.type, count)(None)
     first = builder.insert_element(empty, value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, empty, _Vector(cgutils.int32_t, count)(None))
+    return builder.shuffle_vector(first, empty, _vector(cgutils.int32_t, count)(None))
 
 
 def _operate(
@@ -78,7 +82,7 @@ def _load(typing: object, array: types.Array, at: types.Type, count: types.Integ
 
 def _store(typing: object, array: types.Array, at: types.Type, lanes: Lanes, count: types.IntegerLiteral) -> Typed:
     def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> None:
-        wanted = _Vector(cgutils.int32_t, count.literal_value)(list(range(count.literal_value)))
+        wanted = _vector(cgutils.int32_t, count.literal_value)(list(range(count.literal_value)))
         vector = builder.shuffle_vector(arguments[2], arguments[2], wanted)
         address = address_of(context, builder, signature, arguments)
         builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=8)
@@ -98,7 +102,7 @@ def _convert(typing: object, lanes: Lanes) -> Typed:
 
 def _which_lack(typing: object, array: types.Array, at: types.Type, bits: types.Type) -> Typed:
     def emit(context: BaseContext, builder: Builder, signature: Signature, arguments: Sequence[Value]) -> Value:
-        eight = _Vector(cgutils.int8_t, 8)
+        eight = _vector(cgutils.int8_t, 8)
         address = builder.bitcast(address_of(context, builder, signature, arguments), eight.as_pointer())
         mask = _spread(builder, builder.trunc(arguments[2], cgutils.int8_t), 8)
         lack = builder.icmp_unsigned("==", builder.and_(builder.load(address, align=1), mask), eight(None))

@@ -109,6 +109,8 @@ def _unpack(valley: Valley, records: Mapping[str, Array]) -> None:
     _require("a grave", _within(dead["fate"], 0, len(FATES)) and _within(dead["species"], 0, MOST_SPECIES))
     _require("the clock", 0 <= books.tick < 2**62 and books.next_identity > creatures["identity"].max(initial=0))
 
+    for species in np.unique(creatures["species"]):
+        valley.admit(species)
     count = len(creatures)
     widest = creatures["genes"].max(initial=0)
     valley.make_room(max(count, len(splits)), widest)

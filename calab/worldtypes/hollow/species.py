@@ -15,6 +15,8 @@ from calab.worldtypes.hollow.layout import BASIC_INPUTS, BODY, LAWS, LAYERS, MOS
 from calab.worldtypes.hollow.senses import MOST_LEVEL
 
 DIETS = ("plant", "carrion")
+NOT_COMPILED = 1
+"""For the address of a driver that may never be needed, until `Valley.admit`."""
 _MOST = 10**9
 
 
@@ -186,6 +188,6 @@ def _row_fields(row: Species) -> tuple[int, int, int, int, int, Array]:
     mind = row.mind
     program = organs = 0
     if isinstance(mind, Program):
-        program = mind.address
+        program = mind.address if row.draws else NOT_COMPILED
         organs = (1 << (mind.inputs - BASIC_INPUTS)) - 1
     return row.level, LAYERS.index(row.diet), row.room, program, organs, row.body

@@ -3,12 +3,6 @@
 A tile is loaded with a halo from its neighbours, takes up to `halo` generations in the registers (`engine/dealt.py`),
 and is stored in the other of two frames. If it is as it was, both frames now agree and it wakes nobody: so ash costs
 nothing if its period divides a step.
-
-Tiles lie in strips from north to south. In memory a strip's rows are dealt out just as in the registers, so that a
-halo to the north or south is no more than a load from a little further back:
-
-    strip:  frame 0, plane 0: │ rows 0, 2, 4 … │ rows 1, 3, 5 … │  frame 0, plane 1: …
-    a row:  │ halo bits, all 0 │ the tile's own cells │ halo bits, all 0 │
 """
 
 from collections.abc import Iterator
@@ -18,65 +12,13 @@ from itertools import product
 from operator import add, or_
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from calab.compass import COMPASS
 from calab.engine.circuit import Logic
 from calab.engine.dealt import Planes, emit_generations
 from calab.engine.jit import Address, Function, Target, Value
+from calab.objects.tile_layout import AROUND, VECTOR_BITS, Layout
 
-VECTOR_BITS = 512
-_AROUND = list(COMPASS.values())
 CALM_GENERATIONS, CALM_LAG = 20, 12
 """So long with the population of so many generations before, and a pattern is taken to have settled."""
-
-
-class Layout(NamedTuple):
-    bits: int
-    """In a row of a block."""
-    vectors: int
-    halo: int
-    planes: int
-    fence: int
-    """How far from (0, 0) a pattern may spread."""
-
-    @property
-    def lanes(self) -> int:
-        return VECTOR_BITS // self.bits
-
-    @property
-    def size(self) -> tuple[int, int]:
-        """Of a tile, without its halo."""
-        return self.bits - 2 * self.halo, self.vectors * self.lanes - 2 * self.halo
-
-    @property
-    def middle(self) -> tuple[int, int]:
-        """The tile whose corner is (0, 0). Some rings of them lie beyond the fence."""
-        width, height = self.size
-        return self.fence // width + 5, self.fence // height + 5
-
-    @property
-    def row_shift(self) -> int:
-        """A tile's number is its strip, shifted by this, and its place in the strip."""
-        return (2 * self.middle[1]).bit_length()
-
-    @property
-    def tiles(self) -> int:
-        return (2 * self.middle[0] + 1) << self.row_shift
-
-    @property
-    def hand_bytes(self) -> int:
-        """Of the rows of a strip that go to one vector. An odd number of cache lines keeps strips from colliding."""
-        return ((2 * self.middle[1] + 1) * self.size[1] // self.vectors * self.bits // 512 + 1 | 1) * 64
-
-    @property
-    def frame_bytes(self) -> int:
-        return self.planes * self.vectors * self.hand_bytes
-
-    @property
-    def strip_bytes(self) -> int:
-        return 2 * self.frame_bytes + 64
 
 
 class Arrays(NamedTuple):
@@ -116,15 +58,6 @@ class Numbers(NamedTuple):
     every: Any
     most_cells: Any
     calm_after: Any
-
-
-def neighbour_table(layout: Layout) -> NDArray[np.int32]:
-    """For each choice among `_AROUND`, as bits: how far those tiles' numbers lie from the one between them."""
-    table = np.zeros((1 << len(_AROUND), len(_AROUND)), np.int32)
-    for choice, row in enumerate(table):
-        offsets = [(dx << layout.row_shift) + dy for bit, (dx, dy) in enumerate(_AROUND) if choice >> bit & 1]
-        row[: len(offsets)] = offsets
-    return table
 
 
 class TileCode:
@@ -215,7 +148,7 @@ class TileCode:
                     (first + offset).store((first + offset).load(layout.bits) | bit)
             with code.when(~tile.equals(last_tile.get())):
                 last_tile.set(tile)
-                self._stir(tile, code.constant(1), code.constant((1 << len(_AROUND)) - 1))
+                self._stir(tile, code.constant(1), code.constant((1 << len(AROUND)) - 1))
                 self._gather(self._first_stamp)
         self._read.set(self._read.get() + size)
 
@@ -265,7 +198,7 @@ class TileCode:
         """Perhaps the tile, and a choice of its neighbours. There is no branch, as none could be foretold."""
         stirred, count = self._arrays.stirred, self._stirred.get()
         (stirred + count * 4).store(tile.resized(32))
-        offsets = (self._arrays.neighbours + around * (4 * len(_AROUND))).load(32, len(_AROUND))
+        offsets = (self._arrays.neighbours + around * (4 * len(AROUND))).load(32, len(AROUND))
         (stirred + (count + itself) * 4).store(offsets + tile.resized(32))
         self._stirred.set(count + itself + around.bit_count())
 
@@ -345,7 +278,7 @@ class TileCode:
         columns, rows = ({-1: span[:halo], 0: span, 1: span[-halo:]} for span in self._own)
         by_column = {dx: _lanes(changed & self._mask(columns[dx], rows[0])) for dx in columns}
         lanes = {dy: sum({1 << row // layout.vectors for row in rows[dy]}) for dy in rows}
-        around = [(by_column[dx] & lanes[dy]).nonzero().resized(64) << bit for bit, (dx, dy) in enumerate(_AROUND)]
+        around = [(by_column[dx] & lanes[dy]).nonzero().resized(64) << bit for bit, (dx, dy) in enumerate(AROUND)]
         self._stir(tile, by_column[0].nonzero().resized(64), reduce(or_, around))
 
 

@@ -14,7 +14,8 @@ from calab.engine.neighbourhood import Tap
 from calab.engine.synthesis import synthesize
 from calab.objects.engine import Engine, Watched
 from calab.objects.shapes import Shapes
-from calab.objects.tile_code import VECTOR_BITS, Arrays, Layout, Numbers, TileCode, neighbour_table
+from calab.objects.tile_code import Arrays, Numbers, TileCode
+from calab.objects.tile_layout import VECTOR_BITS, Layout, neighbour_table
 from calab.preparation import preparing
 
 MOST_GATES = 1000

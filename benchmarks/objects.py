@@ -47,6 +47,14 @@ def objects_in(path):
     return [each for each in [cells, *groups[: 50 * (len(groups) > 1)]] if each.sum() < MOST_CELLS]
 
 
+def outcome_of(ours, said):
+    if (said["period"], *said["displacement"]) != (ours.period, ours.dx, ours.dy):
+        return "different"
+    if "ov_" in (said["apgcode"][:3], ours.apgcode[:3]):
+        return "the same period and displacement, but too big for a code"
+    return "the same" if said["apgcode"] == ours.apgcode else "different"
+
+
 def agreement_with_lifelib():
     import lifelib
 
@@ -62,12 +70,10 @@ def agreement_with_lifelib():
                 theirs = tree.pattern("$".join("".join("bo"[cell] for cell in line) for line in cells) + "!")
                 if ours.apgcode:
                     said = theirs.oscar(12, eventual_oscillator=False, verbose=False, return_apgcode=True)
-                    same = (said["period"], *said["displacement"]) == (ours.period, ours.dx, ours.dy)
-                    is_oversized = said["apgcode"].startswith("ov_")
-                    same &= is_oversized or said["apgcode"] == ours.apgcode
-                    outcomes[
-                        "different" if not same else "same, but too big for lifelib's code" if is_oversized else "same"
-                    ] += 1
+                    outcome = outcome_of(ours, said)
+                    outcomes[outcome] += 1
+                    if outcome == "different":
+                        print(f"{path.name}: {ours.headline}, {ours.apgcode:.80}, but lifelib has {said!s:.200}")
     table("Golly's still lifes, oscillators and ships", "period, displacement and apgcode")
     for outcome, count in outcomes.most_common():
         row(outcome, count)

@@ -25,12 +25,12 @@ class Columns:
         self.envelopes: NDArray[np.float64] = np.zeros((0, 4))
         self._populations = np.zeros(0, np.int64)
 
-    def add(self, cycle: Cycle) -> None:
-        self.beats = np.append(self.beats, cycle.beats)
-        self.varies = np.append(self.varies, np.ptp(cycle.phases.sizes) > 0)
-        self.velocities = np.vstack([self.velocities, cycle.velocity])
-        self.envelopes = np.vstack([self.envelopes, cycle.envelope])
-        self._populations = np.append(self._populations, cycle.phases.sizes)
+    def add(self, cycles: list[Cycle]) -> None:
+        self.beats = np.append(self.beats, [cycle.beats for cycle in cycles])
+        self.varies = np.append(self.varies, [len(set(cycle.phases.sizes.tolist())) > 1 for cycle in cycles])
+        self.velocities = np.vstack([self.velocities, *(cycle.velocity for cycle in cycles)])
+        self.envelopes = np.vstack([self.envelopes, *(cycle.envelope for cycle in cycles)])
+        self._populations = np.concatenate([self._populations, *(cycle.phases.sizes for cycle in cycles)])
 
     def populations(self, entries: Numbers, beats: int) -> Numbers:
         """[entry, beat]"""
@@ -56,11 +56,13 @@ class Catalogue:
         distinct, examples, which = np.unique(shapes.marks, return_index=True, return_inverse=True)
         marks = distinct.tolist()
         if new := [number for number, mark in enumerate(marks) if mark not in self._entries]:
-            for number, cycle in zip(new, cycles_of(self.habitat, shapes[examples[new]]), strict=True):
+            cycles = cycles_of(self.habitat, shapes[examples[new]])
+            for number, cycle in zip(new, cycles, strict=True):
                 self._entries[marks[number]] = len(self.cycles) if cycle else UNKNOWN
                 if cycle:
                     self.cycles.append(cycle)
-                    self.columns.add(cycle)
+            if any(cycles):
+                self.columns.add(list(filter(None, cycles)))
         return np.array([self._entries[mark] for mark in marks], np.int64)[which]
 
     def species(self, entry: int) -> list[Species]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from calab.errors import CalabError, in_file
 MOST_FILE_BYTES = 1 << 32
 MOST_UNZIPPED_BYTES = 1 << 29
 MOST_SOURCE_BYTES = 16 << 20
+MOST_NAME_LETTERS = 255
 
 
 def read_file(path: Path, most_bytes: int = MOST_FILE_BYTES) -> bytes:
@@ -37,8 +39,11 @@ def read_source(path: Path) -> str:
 
 def check_writable(path: Path) -> None:
     """Raises now what writing would raise after a long run."""
-    with in_file(path):  # a name that is too long, say
-        if path.exists() and not path.is_file():
+    if len(path.name) > MOST_NAME_LETTERS:  # Windows may say only that there is no such file
+        raise CalabError("this name is too long", path)
+    with in_file(path), suppress(FileNotFoundError, NotADirectoryError):
+        # Not `exists`, which hides what the system has against a name: a question mark on Windows, say.
+        if not stat.S_ISREG(path.stat().st_mode):
             raise CalabError("this is a folder" if path.is_dir() else "this is not an ordinary file", path)
     if not path.parent.is_dir():
         raise CalabError(f"there is no folder '{path.parent}'", path)

@@ -102,9 +102,13 @@ def mp4(path: Path, size: tuple[int, int], rate: int) -> Iterator[AddFrame]:
     raw = f"-f rawvideo -pix_fmt rgb24 -s {even_size} -r {rate} -i -"
     video = "-vcodec libx264 -pix_fmt yuv420p -crf 12 -preset veryfast -f mp4"
     with replacing_path(path) as draft:
-        # Not through imageio's writer, which never looks at how ffmpeg ended. Its own session keeps Ctrl-C from it.
+        # Not through imageio's writer, which never looks at how ffmpeg ended.
         command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *raw.split(), *video.split(), str(draft)]
-        with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, start_new_session=True) as ffmpeg:
+        # Its own session keeps Ctrl-C from it. On Windows, its own group does.
+        own_group = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+        with subprocess.Popen(
+            command, bufsize=0, stdin=subprocess.PIPE, start_new_session=True, creationflags=own_group
+        ) as ffmpeg:
 
             def add(cells: NDArray[np.uint8], palette: Palette, generation: int) -> None:
                 pixels = palette.take(np.pad(cells, padding), axis=0)

@@ -102,8 +102,10 @@ def test_every_verdict_and_a_promotion(quick_cli):
     )
     for words in ("the same rule", "`chance < p`", "not this metric", "256, above 230", "KeyError", "Best: way=best"):
         assert words in done.stdout
-    assert Path("mine.py").read_text() == RULE.replace('= "first"', '= "best"') and Path("compare-1.png").exists()
-    assert Path("mine.py.before-1").read_text() == RULE
+    assert (
+        Path("mine.py").read_text("utf-8") == RULE.replace('= "first"', '= "best"') and Path("compare-1.png").exists()
+    )
+    assert Path("mine.py.before-1").read_text("utf-8") == RULE
     seeds = [run["seed"] for run in record["runs"] if run["version"] == "best" and "floor" not in run["read"]]
     assert len(seeds) == len(set(seeds)) == 4 * 8
 
@@ -120,7 +122,7 @@ def test_a_promotion_that_would_not_be_what_was_measured_is_blocked():
     source = RULE.replace("level + more", "level - f.__kwdefaults__['level']")
     result = calab.compare(write("mine.py", source), {"level": [3]}, "population", promote=True, **SMALL)
     assert result.verdicts == {3: "PASS"} and "does not give the measured worlds" in result.promotion
-    assert Path("mine.py").read_text() == source
+    assert Path("mine.py").read_text("utf-8") == source
 
 
 def test_floors_that_show_nothing_are_called_out():

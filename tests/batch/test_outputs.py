@@ -29,6 +29,9 @@ def rows(path="s.csv"):
         (dict(record=["a.gif", "nowhere/a.gif"]), "no folder"),
         (dict(record="a.gif", checkpoint="k.calab"), "cannot be resumed"),
         (dict(out="x" * 300 + ".png"), "too long"),
+        pytest.param(
+            dict(out="what?.png"), "what", marks=pytest.mark.skipif(os.name != "nt", reason="a good name here")
+        ),
     ],
 )
 def test_refused_before_a_step_is_taken(outputs, words):

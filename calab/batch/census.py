@@ -1,11 +1,13 @@
 """A run's metrics as CSV, written as they come, so that an interrupted run keeps them.
 
 A census has no mark of the run that wrote it. So a file that exists is never emptied: each of its rows must be the
-very one that this run would write there, and only past its end does writing begin.
+very one that this run would write there, and only past its end does writing begin. It keeps its own columns, though
+the world may have gained metrics since it was begun.
 """
 
+import logging
 import re
-from collections.abc import Generator, Mapping
+from collections.abc import Collection, Generator, Mapping
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, NoReturn
 
@@ -13,7 +15,7 @@ import numpy as np
 
 from calab.batch.columns import Column
 from calab.batch.schedule import Schedule
-from calab.batch.tables import LONGEST_LINE, csv_line, csv_lines
+from calab.batch.tables import LONGEST_LINE, csv_line, csv_lines, field
 from calab.counts import COUNT_NAMES
 from calab.errors import CalabError, in_file
 from calab.rules.metrics import Measurement
@@ -40,8 +42,18 @@ class _Line(NamedTuple):
 
 
 class Census:
-    def __init__(self, path: Path, schedule: Schedule, generation: int, metrics: Mapping[str, Measurement]) -> None:
-        """The world stands at `generation`, with those `metrics`. That is past the start if it has been resumed."""
+    def __init__(
+        self,
+        path: Path,
+        schedule: Schedule,
+        generation: int,
+        metrics: Mapping[str, Measurement],
+        optional: Collection[str],
+    ) -> None:
+        """The world stands at `generation`, with those `metrics`. That is past the start if it has been resumed.
+
+        A file that exists may lack the `optional` ones.
+        """
         self._path = path
         self._schedule = schedule
         self._names = list(metrics)
@@ -55,11 +67,18 @@ class Census:
         """Of the latest row."""
         self.odd_one: int | None = None
         """That of the file's last row, if an earlier go ended there, between two regular rows. See `pass_odd_one`."""
+        if self._ahead and self._ahead.whole:
+            header = f"{self._ahead.text},"
+            self._names = [name for name in metrics if name not in optional or f",{field(name)}," in header]
         try:
             self._catch_up(generation, metrics)
         except BaseException:
             self.close()
             raise
+        if left_out := [name for name in metrics if name not in self._names]:
+            logging.getLogger("calab").info(
+                "%s keeps its own columns. A new file would have %d more, such as %s.", path, len(left_out), left_out[0]
+            )
 
     @property
     def is_checking(self) -> bool:

@@ -169,6 +169,12 @@ def source_of(metric: str) -> list[str]:
     return [name] if name in MEASURES else []
 
 
+def unasked(metrics: Iterable[str], requests: Iterable[str | Metric]) -> set[str]:
+    """Those that a world brings of itself, besides the counts. A file that was begun without some may go on."""
+    asked = {*COUNT_NAMES, *map(name_of, requests)}
+    return {name for name in metrics if asked.isdisjoint([name, *source_of(name)])}
+
+
 def check_measured(metric: str, measured: Collection[str]) -> None:
     """A state that cannot occur in a run has no count there, which is no fault."""
     if metric not in measured and source_of(metric) != ["states"]:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from calab.batch.averages import is_distribution
 from calab.batch.executors import Pool
 from calab.batch.marks import EDITION, Mark
+from calab.batch.measures import unasked
 from calab.batch.results import Results
 from calab.batch.sweep_plan import Row, SweepPlan
 from calab.batch.tables import cell
-from calab.batch.trials import Job, Outcome, Trial
+from calab.batch.trials import Job, Outcome, Scenario, Trial
 from calab.errors import CalabError
 from calab.rules.metrics import Measurement
 
@@ -83,10 +84,22 @@ class Earlier:
         may_be_endless = job.scenario.pattern and not job.scenario.size
         for outcome in pool.outcomes(job, self._samples):
             line, row = self._samples[outcome.trial]
-            if may_be_endless and not row["experiment"].startswith("py"):  # 0.1.0 took padding into such a digest
-                row = {**row, "digest": outcome.digest}
-            if difference := _difference(row, outcome, results.columns_for(outcome.metrics)):
+            metrics = results.columns_for(outcome.metrics)
+            if not row["experiment"].startswith("py"):
+                gained = _gained_since(row, metrics, job.scenario)
+                metrics = {name: value for name, value in metrics.items() if name not in gained}
+                # 0.1.0 took padding into an endless digest. A world that measures more has more in its digest too.
+                if may_be_endless or gained:
+                    row = {**row, "digest": outcome.digest}
+            if difference := _difference(row, outcome, metrics):
                 raise CalabError(_ANOTHER.format(difference), results.path, line)
+
+
+def _gained_since(row: Row, metrics: Iterable[str], scenario: Scenario) -> set[str]:
+    """The world's own metrics that it did not have when 0.1.0, which took no averages, wrote the row."""
+    if scenario.sampling.average:
+        return set()
+    return {name for name in unasked(metrics, scenario.metrics) if not row.get(name)}
 
 
 def _difference(row: Row, outcome: Outcome, metrics: Mapping[str, Measurement]) -> str:
@@ -105,10 +118,10 @@ def _difference(row: Row, outcome: Outcome, metrics: Mapping[str, Measurement]) 
 
 
 def _is_about(text: str, value: Measurement) -> bool:
-    """Spreadsheets save as few digits as they show."""
+    """Spreadsheets save as few digits as they show, and what rounding leaves of a zero differs between platforms."""
     if is_distribution(value):
         return text == cell(value)
     try:
-        return text == str(value) or math.isclose(float(text), value, rel_tol=1e-5)
+        return text == str(value) or math.isclose(float(text), value, rel_tol=1e-5, abs_tol=1e-12)
     except ValueError:
         return False

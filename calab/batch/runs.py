@@ -13,7 +13,7 @@ from calab.batch.census import AnotherCensus, Census
 from calab.batch.checkpoints import Checkpoint, Plan
 from calab.batch.columns import Columns, read_columns
 from calab.batch.lives import MOST_TICKS, Lives, check_is_valley
-from calab.batch.measures import Meter, check_requests
+from calab.batch.measures import Meter, check_requests, unasked
 from calab.batch.outputs import RunOutputs
 from calab.batch.samples import MOST_ROWS, Samples, Series
 from calab.batch.schedule import LogSchedule, Sampling, Schedule
@@ -180,7 +180,8 @@ class _Run:
         self.samples = Samples(0 if is_resumed else rows_kept, is_averaged, notes.get("samples"))
         self._census = None
         if outputs.census:
-            census = Census(outputs.census, schedule, world.generation, self.meter.read())
+            metrics = self.meter.read()
+            census = Census(outputs.census, schedule, world.generation, metrics, unasked(metrics, plan.metrics))
             self._census = open_files.enter_context(closing(census))
         self._lives = outputs.lives and open_files.enter_context(closing(Lives(outputs.lives, world)))
         if self._lives:

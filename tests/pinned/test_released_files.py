@@ -92,3 +92,34 @@ def test_a_sweep_on_the_plane_goes_on():
     assert calab.sweep("B3/S23", pattern="acorn", steps=300, seeds=2, out=path, workers=1).ran == 1
     first, second = rows(path)
     assert first["digest"] == before["digest"] and second["population"] == before["population"]
+
+
+def test_a_census_of_the_hollow_goes_on_with_its_own_columns():
+    before = (path := copied("hollow-census.csv")).read_text()
+    with pytest.raises(calab.CalabError, match=r"other columns .*\(entropy\)"):
+        calab.run(calab.load(OUTPUTS / "hollow-census.calab"), 100, census=path, metrics="entropy")
+    metrics = calab.run(calab.load(OUTPUTS / "hollow-census.calab"), 100, census=path, every=100)["metrics"]
+    last = rows(path)[-1]
+    assert path.read_text().startswith(before) and last.pop("generation") == "3100"
+    assert last == {name: str(metrics[name]) for name in last} and "browser_mean_bulk" in metrics.keys() - last
+
+
+def test_a_checkpoint_of_the_hollow_goes_on():
+    before = (path := copied("hollow-checkpoint.csv")).read_text()
+    done = []
+    options = dict(census=path, every=500, checkpoint=copied("hollow-checkpoint.calab"), progress=done.append)
+    metrics = calab.run(World("hollow", (16, 12), 5), 4000, lives="lives.csv", **options)["metrics"]
+    assert min(done) > 1000 and path.read_text().startswith(before)
+    assert [int(row["generation"]) for row in rows(path)] == list(range(0, 4001, 500))
+    assert len(rows("lives.csv")) == metrics["founded"] + metrics["births"]
+
+
+def test_a_sweep_of_the_hollow_goes_on():
+    before = rows(path := copied("hollow-sweep.csv"))
+    options = dict(size=(16, 12), steps=2000, seeds=3, out=path, workers=1)
+    with pytest.raises(calab.CalabError, match="another experiment"):
+        calab.sweep("hollow", settings={"growth": 0.31}, **options)
+    assert calab.sweep("hollow", **options).ran == 1
+    *old, new = rows(path)
+    assert [{name: row[name] for name in before[0]} for row in old] == before
+    assert old[0]["browser_mean_bulk"] == "" and float(new["browser_mean_bulk"]) > 0

@@ -1,4 +1,8 @@
+import os
+import sys
+
 import pytest
+from lending import SETTLE
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -10,12 +14,22 @@ from calab.rules import library
 LEFT = Qt.MouseButton.LeftButton
 
 
+class KeptWorker(Worker):
+    """Serves one window after another. Starting a process for each took longer than most tests do."""
+
+    def settle_here(self):
+        self.submit(exec, SETTLE, dict(folder=os.getcwd(), environment=dict(os.environ), path=sys.path)).result()
+
+    def close(self):
+        self.cancel()
+
+
 class User:
     """Works the real window through clicks and keys, and waits for it as a person would."""
 
-    def __init__(self, qtbot):
+    def __init__(self, qtbot, worker):
         self.bot = qtbot
-        self.window = MainWindow(Worker())
+        self.window = MainWindow(worker)
         self.session = self.window.session
         self.window.resize(1280, 800)
         with qtbot.waitActive(self.window):
@@ -108,13 +122,31 @@ class User:
         self.window.close()
 
 
+@pytest.fixture(scope="session")
+def kept_workers():
+    workers = []
+    yield workers
+    for worker in workers:
+        Worker.close(worker)
+
+
 @pytest.fixture
-def new_user(qtbot):
-    users = []
-    yield lambda: users.append(User(qtbot)) or users[-1]
+def new_user(qtbot, kept_workers):
+    users, borrowed = [], []
+
+    def arrive(worker=None):
+        if worker is None:
+            worker = kept_workers.pop() if kept_workers else KeptWorker()
+            borrowed.append(worker)
+            worker.settle_here()
+        users.append(User(qtbot, worker))
+        return users[-1]
+
+    yield arrive
     for each in users:
         each.leave()
         each.window.deleteLater()
+    kept_workers.extend(borrowed)
     qtbot.wait(1)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

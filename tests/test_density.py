@@ -151,7 +151,7 @@ def test_a_floor_with_a_start_of_its_own_drops_the_comparisons():
 
 
 def test_the_starts_that_the_app_offers():
-    assert StartChoices.of(World(still())).kinds == [StartKind.OWN, StartKind.SOUP]
+    assert StartChoices.of(World(still())).kinds == [StartKind.OWN, StartKind.EMPTY, StartKind.SOUP]
     assert StartChoices.of(World(still(), pattern="glider")).present is StartKind.PATTERN
     timeline = Timeline(World("W90", (9, 4)))
     own = timeline.world.digest

@@ -138,6 +138,8 @@ def test_the_legend_names_states_and_merges_those_of_one_colour():
     assert names("brain") == ["state 0", "1 firing", "2 resting"]
     assert names("wireworld")[1:4] == ["1 head + copper", "2 tail + copper", "3 copper"]
     assert len(names("sublime")) == 2 and "gas" in names("sublime")[1]
+    heat = calab.World("heat")
+    assert "temperature 35" in [key.name for key in keys_for(heat.rule, heat.palette, heat.state_counts > 0)]
 
 
 def test_a_world_that_flashes_is_noticed():

@@ -130,6 +130,14 @@ def test_the_stock_shows_name_what_is_there_and_last_as_long_as_they_say(name, m
     assert round(seconds / 60) == minutes
 
 
+def test_a_caption_belongs_to_the_next_rule_only_if_that_has_none_of_its_own():
+    def chapters(*lines):
+        return calab.Show(write("a.jss", "\n".join(lines).replace("say", "banner 1\nWords\n--"))).chapters
+
+    assert chapters("say", "ruleprog W90", "run", "say", "speed 5", "ruleprog W30", "run") == [0, 3]
+    assert chapters("ruleprog W90", "say", "run", "say", "speed 5", "ruleprog W30", "say", "run") == [0, 4]
+
+
 def test_the_command_line_writes_a_picture_for_each_run(cli):
     write("a.jss", "ruleprog W90\nbanner 9\nHello\n--\nrun 2\nrun 3")
     assert cli("show", "a.jss", "--out", "s{}.png").stdout.count("Hello") == 2 and Path("s000002.png").exists()

@@ -124,6 +124,8 @@ class Drawing(QObject):
         self._session.read(lambda world: world.window, self._select)
 
     def deselect(self) -> None:
+        if self.floating is not None and self._is_stamp:
+            self._session.told.emit("")  # takes back how to use it
         self.floating = None
         self._grip = None
         self._select(None)

@@ -25,6 +25,8 @@ class Legend(QWidget):
         self.keys: list[Key] = []
         self.levels: tuple[float, float] | None = None
         self._seen = np.zeros(256, bool)
+        self._stale = desk.map.frame
+        """The last frame of the world before, which stays on the map until the next has come."""
         self._places: list[QRectF] = []
         timer = QTimer(self, interval=LOOK_MS)
         timer.timeout.connect(self._look)
@@ -37,9 +39,10 @@ class Legend(QWidget):
 
     def _forget(self) -> None:
         self._seen[:] = False
+        self._stale = self._desk.map.frame
 
     def _look(self) -> None:
-        if not (frame := self._desk.map.frame) or not self.isVisible():
+        if not (frame := self._desk.map.frame) or frame is self._stale or not self.isVisible():
             return
         if frame.levels != self.levels:
             self.levels = frame.levels

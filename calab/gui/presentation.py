@@ -17,6 +17,8 @@ from calab.lab.flashing import beat_of
 USUAL_SLIDERS = 3
 LARGE_TEXT = """
 * { font-size: 15pt; }
+QCheckBox { min-height: 34px; }
+QCheckBox::indicator { width: 22px; height: 22px; }
 QLabel[heading=true] { font-size: 26pt; }
 QLabel[banner=true] { font-size: 19pt; min-height: 100px; }
 """

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QInputDialog, QSlider, QToolBar
+from PySide6.QtWidgets import QCheckBox, QComboBox, QInputDialog, QSizePolicy, QSlider, QToolBar
 
 from calab.checks import generations_in
 from calab.errors import CalabError
@@ -55,6 +55,7 @@ class RunBar(QToolBar):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         widgets.with_properties(self.slider, maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed")
         widgets.with_properties(self.slider, minimumWidth=40, maximumWidth=110)
+        self.slider.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # it yields to any words
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed = widgets.label(faint=True)
         self.slider.valueChanged.connect(self._set_speed)
@@ -79,7 +80,7 @@ class RunBar(QToolBar):
         self.addWidget(self.stride)
         self.addActions([*self.stepping[2:], self.record])
         self.addSeparator()
-        rest = widgets.row(self.slider, self.speed, widgets.STRETCH, self.shown, self._size)
+        rest = widgets.row((self.slider, 100), self.speed, widgets.STRETCH, self.shown, self._size)
         self.addWidget(widgets.expanding(rest))
         session.recording_changed.connect(self.record.setChecked)
         colours.changed.connect(self._follow)

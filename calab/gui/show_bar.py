@@ -84,9 +84,8 @@ class ShowBar(QWidget):
 
     def play(self, path: Path) -> None:
         self.playing = Show(path)
-        self._speed = FIRST_SPEED
         self._say(path.stem)
-        self._go_to(0)
+        self._go_to(self.playing, 0)
         self._desk.map.setFocus()
 
     def end(self) -> None:
@@ -128,11 +127,13 @@ class ShowBar(QWidget):
         """To where this rule began or, from its first banner, to the one before."""
         if show := self.playing:
             earlier = [start for start in show.chapters if _has_run(show.commands[start : self.place + 1])]
-            self._go_to(max(earlier, default=0))
+            self._go_to(show, max(earlier, default=0))
 
     # Going through the commands
 
-    def _go_to(self, place: int) -> None:
+    def _go_to(self, show: Show, place: int) -> None:
+        speeds = [command.numbers[0] for command in show.commands[:place] if command.verb == "speed"]
+        self._speed = speeds[-1] if speeds else FIRST_SPEED
         self.paused = False
         self._hurrying = False
         self.place = place - 1

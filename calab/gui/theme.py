@@ -72,6 +72,7 @@ QToolBar::separator {{ background: {line}; width: 1px; margin: 6px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
 QToolButton:hover {{ background: {raised}; }}
 QToolButton:checked {{ background: {selection}; }}
+QToolButton#backButton, QToolButton#forwardButton, QToolButton#toParentButton {{ background: {behind_black}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QPushButton {{ border: 2px solid transparent; border-radius: 5px; padding: 3px 10px; background: {raised}; }}
 QPushButton:hover {{ background: {line}; }}
@@ -139,7 +140,10 @@ def apply(choice: str, window: QWidget) -> None:
         application.setStyle("Fusion")
     application.setPalette(_palette(current))
     arrow = Path(__file__).with_name("arrow.svg").as_posix()
-    application.setStyleSheet(_STYLE.format(**current._asdict(), arrow=arrow))
+    # The arrows of Qt's own file dialog are black in any theme.
+    style = _STYLE.format(**current._asdict(), arrow=arrow, behind_black=LIGHT.line)
+    if style != application.styleSheet():
+        application.setStyleSheet(style)
     owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
     for owner in owners:
         if name := owner.property("icon_name"):

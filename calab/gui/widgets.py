@@ -1,6 +1,7 @@
 """Small pieces that the panels share."""
 
 import html
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,7 +48,8 @@ def with_properties(widget: Widget, **properties: object) -> Widget:
 
 def label(text: str = "", faint: bool = False, wrap: bool = False, squeezable: bool = False) -> QLabel:
     """A label that shows any text as it is, never as markup."""
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    kind = Elided if squeezable and not wrap else QLabel
+    made = kind(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("faint", faint)
     if squeezable:
         made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -215,10 +217,37 @@ def form_dialog(parent: QWidget, title: str, rows: Iterable[tuple[str, QWidget]]
     form.addRow(buttons)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
+    if first := dialog.findChild(QSpinBox):
+        first.selectAll()  # so that what is typed replaces it
     try:
         yield dialog
     finally:
         dialog.deleteLater()
+
+
+class Elided(QLabel):
+    """A label that ends in "…" when it has no room for the rest."""
+
+    @property
+    def shown(self) -> str:
+        text = self.text()
+        if self._fits(text):
+            return text
+        length = bisect(range(1, len(text)), False, key=lambda length: not self._fits(text[:length] + "…"))
+        return text[:length].rstrip() + "…"
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.contentsRect(), self._flags, self.shown)
+
+    @property
+    def _flags(self) -> int:
+        return int(self.alignment()) | (Qt.TextFlag.TextWordWrap if self.wordWrap() else 0)
+
+    def _fits(self, text: str) -> bool:
+        room = self.contentsRect()
+        needed = self.fontMetrics().boundingRect(room, self._flags, text)
+        return needed.height() <= room.height() if self.wordWrap() else needed.width() <= room.width()
 
 
 class Canvas(QWidget):

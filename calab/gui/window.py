@@ -12,6 +12,7 @@ from calab.gui.menus import Menus
 from calab.gui.workbench import Workbench
 from calab.lab.worker import Worker
 from calab.rules import library
+from calab.rules.golly.building import UNNAMED
 
 FIRST_RULE = "brain"
 
@@ -22,6 +23,7 @@ class MainWindow(Workbench):
         self.setAcceptDrops(True)
         self.menus = Menus(self)
         self.document.changed.connect(self._show_title)
+        self.session.changed.connect(self._show_title)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._warnings = warnings.catch_warnings(action="always", category=CalabWarning)
         self._warnings.__enter__()
@@ -50,7 +52,9 @@ class MainWindow(Workbench):
 
     def _show_title(self) -> None:
         mark = " •" if self.document.modified else ""
-        self.setWindowTitle(f"{self.document.path.name}{mark} — calab")
+        is_rulestring = self.document.path == UNNAMED and not self.document.modified
+        name = self.session.facts.rule.name[:60] if is_rulestring else self.document.path.name
+        self.setWindowTitle(f"{name}{mark} — calab")
 
     def _show_warning(self, message: Warning | str, category: type[Warning], *details: object, **more: object) -> None:
         if issubclass(category, CalabWarning):

@@ -148,8 +148,10 @@ class Workbench(QMainWindow):
     def _offer_panels(self) -> None:
         for index, panel in enumerate(self.panels.values()):
             if (suits := panel.suits(self.session.facts)) != self.lower_tabs.isTabVisible(index):
+                if self.lower_tabs.currentWidget() is panel:  # or Qt would go to whichever is next to it
+                    self.lower_tabs.setCurrentIndex(0)
                 self.lower_tabs.setTabVisible(index, suits)
-                if suits:
+                if suits and panel.under_map:  # the world is its own
                     self.reveal(panel)
         suited = [panel for panel in self.panels.values() if panel.suits(self.session.facts)]
         under_map = next((panel.under_map for panel in suited if panel.under_map), None)

@@ -63,7 +63,7 @@ class Hunt:
 
     def caption(self, species: Species) -> str:
         title = species.speed.partition(" ")[0] or (f"period {species.period}" if species.period > 1 else "still")
-        return f"{species.name or title}\n× {self.found.counts[species]:,}"
+        return f"{species.name.removesuffix(' spaceship') or title}\n× {self.found.counts[species]:,}"
 
     def description(self, species: Species) -> str:
         period = f"period {species.period:,}" if species.period > 1 or species.speed else ""

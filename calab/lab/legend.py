@@ -39,11 +39,13 @@ def state_name(rule: Rule, byte: int) -> str:
 
 
 def _name(rule: Rule, group: list[int]) -> str:
-    if len(group) == 1:
-        number = rule.state_of[group[0]]
-        name = state_name(rule, group[0])
-        return f"{number} {name}" if name else f"state {number}"
-    return _planes_named(rule, reduce(and_, group)) or ("other" if group[0] else "empty")
+    if len(group) > 1:
+        return _planes_named(rule, reduce(and_, group)) or ("other" if group[0] else "empty")
+    number = rule.state_of[group[0]]
+    if not (name := state_name(rule, group[0])):
+        return f"state {number}"
+    holds_a_number = name.rpartition(" ")[2].isdigit()  # "70 temperature 35" would puzzle
+    return name if holds_a_number else f"{number} {name}"
 
 
 def _planes_named(rule: Rule, byte: int) -> str:

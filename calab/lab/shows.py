@@ -62,14 +62,23 @@ class Show:
 
     @property
     def chapters(self) -> list[int]:
-        """The commands from which it can be taken up: each new rule, with the banners that lead to it."""
+        """The commands from which it can be taken up: each new rule, with the banners that lead to it.
+
+        If the rule has a banner of its own before it runs, those before it are the last words on the rule before.
+        """
         starts = {0}
         for place, command in enumerate(self.commands):
             if command.verb == "ruleprog":
-                while place and self.commands[place - 1].verb in ("banner", "speed"):
+                leading = ("speed",) if self._is_introduced(place) else ("banner", "speed")
+                while place and self.commands[place - 1].verb in leading:
                     place -= 1
                 starts.add(place)
         return sorted(starts)
+
+    def _is_introduced(self, place: int) -> bool:
+        """Whether the rule that is named there has a banner before its first run."""
+        verbs = (self.commands[later].verb for later in range(place + 1, len(self.commands)))
+        return next((verb for verb in verbs if verb in ("banner", "run", "ruleprog")), None) == "banner"
 
     @contextmanager
     def blaming(self, command: Command) -> Iterator[None]:

@@ -59,7 +59,8 @@ def opening_of(pattern: Pattern, running: Rule, file: Path | None = None) -> Ope
     except CalabError as error:
         if not own:
             is_missing = pattern.rule_name and not pattern.rule_text and not is_rulestring(pattern.rule_name)
-            raise MissingRule(error.cause) if is_missing else error from None
+            cause = error.cause.replace(" or on CALAB_PATH", "")  # the app has a button for that
+            raise MissingRule(cause) if is_missing else error from None
         return Opening(None, pattern, pattern.settings)
     if own and opening.named and opening.named.is_translation:
         return Opening(None, pattern, pattern.settings)

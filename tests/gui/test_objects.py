@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import calab
 from calab.rules import library
 from calab.space import Window
@@ -25,6 +27,8 @@ def test_an_object_that_was_found_can_be_put_down_and_another_rule_forgets_it(us
     user.until(lambda: panel.hunt.found.soups > 8)
     user.click(panel.find_button)
     assert panel.items.item(0).text().startswith("glider") and not panel.is_hunting
+    ship = replace(panel.shown[0], name="lightweight spaceship")
+    assert panel.hunt.caption(ship).startswith("lightweight\n")
     user.click(panel.items.viewport(), pos=panel.items.visualItemRect(panel.items.item(0)).center())
     user.drag((20, 15))
     assert user.look(calab.identify).name == "glider"

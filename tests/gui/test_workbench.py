@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QSplitter
 from support import picture, write
 
 import calab
+from calab.gui.run_bar import SPEEDS
 from calab.gui.starters import STARTERS
 from calab.lab import sketchbook
 from calab.lab.catalogue import explanation
+from calab.lab.worker import Worker
 from calab.rules.generation import from_source
 
 
@@ -44,7 +46,9 @@ def test_a_pattern_is_stamped_moved_run_reset_and_exported(user):
     user.press("Shift+Return", "H")
     user.drag((1, 1))
     user.drag((6, 1))
+    assert "stamp" in window.toast.text()
     user.press("Esc", "S")
+    assert not window.toast.text() and window.windowTitle() == "B3/S23 — calab"
     user.drag((5, 0), (7, 2))
     assert "selection 3 × 3 at (5, 0)" in window.read_outs.place.text()
     user.press("B")
@@ -71,7 +75,7 @@ def test_a_pattern_is_stamped_moved_run_reset_and_exported(user):
 
 
 def test_a_drawing_is_offered_after_quitting_and_a_rulestring_asks_nothing(new_user):
-    first = new_user()
+    first = new_user(Worker())  # of its own, so that it really quits
     first.open("life", (8, 8))
     first.press("Ctrl+N")
     first.drag((1, 1), (3, 1))
@@ -175,6 +179,7 @@ def test_a_missing_rule_is_located(user):
     )
     user.window.files.open(write("here/dot.rle", "x = 1, y = 1, rule = Blink\no!"))
     user.settle()
+    assert user.window.alert.message.text().endswith("there is no Blink.rule beside it")
     user.answer(typing(rule.absolute()))
     user.click(user.window.alert.button)
     assert user.look(lambda world: (world.rule.name, world.population)) == ("Blink", 1)
@@ -200,6 +205,60 @@ def test_a_show_plays_pauses_moves_on_and_is_presented(user):
     user.until(lambda: bar.is_over)
     user.press("Esc", "Esc")
     assert "def life" in window.editor.source() and window.editor.isVisible() and not bar.isVisible()
+
+
+def test_going_back_in_a_show_takes_up_the_speed_of_that_place(user):
+    bar, speeds = user.window.show_bar, []
+    user.session.run_to = lambda goal, speed: (speeds.append(speed), user.session.arrived.emit(goal))
+    script = "ruleprog W90\nspeed 7\nrun 1\nruleprog W30\nrun 1\nruleprog W60\nspeed 9\nbanner 600\nLast\n--"
+    user.window.files.open(write("a.jss", script))
+    user.until(lambda: bar.heading.text() == "Last")
+    bar.back()
+    user.until(lambda: len(speeds) == 3)
+    assert speeds == [7, 7, 7]
+
+
+def test_the_panel_in_front_stays_unless_it_has_to_go(user):
+    tabs = user.window.lower_tabs
+    user.window.reveal(user.window.panels["Objects"])
+    for source in ("W90", "B3/S23"):
+        user.window.files.begin(source, run=False)
+        user.settle()
+        assert tabs.currentWidget().title == "Settings"
+
+
+def test_the_legend_has_no_state_of_the_world_before(user):
+    legend = user.window.legend
+    user.open("brain")
+    user.press(".")
+    user.until(lambda: len(legend.keys) == 3)
+    user.session.restarted.connect(legend._look)  # its timer may fall at that moment
+    user.open("mylife")
+    user.until(lambda: user.window.map.frame.generation == 0)
+    legend._look()
+    assert [key.byte for key in legend.keys] == [0, 1]
+
+
+def test_what_is_typed_in_a_dialog_replaces_its_first_number(user):
+    user.answer(lambda dialog: user.bot.keyClicks(dialog.focusWidget(), "8"))
+    user.choose("Step by…")
+    assert user.window.run_bar.stride.value() == 8
+
+
+def test_words_have_room_at_1280_pixels_or_show_that_they_are_cut(user):
+    window = user.window
+    user.open("brain")
+    window.centralWidget().setSizes([540, 740])  # as beside the rule's text
+    window.run_bar.slider.setValue(SPEEDS.index(20000))
+    user.settle()
+    assert window.run_bar.shown.width() >= window.run_bar.shown.sizeHint().width()
+    window.reveal(window.library)
+    user.settle()
+    for label in (window.library.description, window.read_outs.place):
+        label.setText("A few words")
+        assert label.shown == "A few words"
+        label.setText("word " * 200)
+        assert label.shown.startswith("word word word") and label.shown.endswith("…") and len(label.shown) < 400
 
 
 def test_help_has_the_manual_and_every_key(user):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSizePolicy, QSlider, QWidget
 
 from calab.gui import widgets
 from calab.rules.settings import Setting, Value
@@ -44,6 +44,7 @@ def control_for(setting: Setting, change: Change) -> Control:
 
 def _switch(setting: Setting, change: Change) -> Control:
     box = QCheckBox()
+    box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     box.toggled.connect(change)
     return Control(box, box, lambda value: box.setChecked(bool(value)))
 

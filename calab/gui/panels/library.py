@@ -40,7 +40,8 @@ class LibraryPanel(Panel):
         self.items.setResizeMode(QListView.ResizeMode.Adjust)
         self.items.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.items.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.description = widgets.label(HINT, wrap=True, squeezable=True)
+        self.description = widgets.Elided(HINT, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.description.setMinimumWidth(1)  # or a long word would widen the panel
         self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.description.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         add = widgets.icon_button("folder-plus-outline", "Add a folder to the library", self.add_folder)
@@ -129,6 +130,7 @@ class LibraryPanel(Panel):
             title = f"▶ {entry.name}" if entry.kind is library.SHOWS else entry.name
             QListWidgetItem(blank, f"{title}\n{entry.kind.name}" if text else title, self.items)
         self.description.setText(HINT if self.entries else "Nothing has all of those words.")
+        self.description.setToolTip("")
         if text:
             self.items.setCurrentRow(0)
         self._soon.start()
@@ -142,7 +144,7 @@ class LibraryPanel(Panel):
 
     def _describe(self, row: int) -> None:
         if entry := self._entry:
-            text = " ".join(entry.description[:2000].split()) or str(entry.path)
+            text = " ".join(entry.description[:2000].replace("`", "").split()) or str(entry.path)
             self.description.setText(text)
             self.description.setToolTip(widgets.tip(text))
 

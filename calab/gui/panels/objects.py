@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 THUMBNAIL = QSize(56, 56)
 MOST_SCALE = 8
+LONG_NAME = "pentadecathlon"
 HINT = "Runs random soups. Click a find to stamp with it."
 
 
@@ -52,7 +53,9 @@ class ObjectsPanel(Panel):
         )
         self.items.setMovement(QListView.Movement.Static)
         self.items.setResizeMode(QListView.ResizeMode.Adjust)
-        self.items.setGridSize(THUMBNAIL + QSize(26, 12 + 2 * self.fontMetrics().height()))
+        metrics = self.fontMetrics()
+        caption_width = metrics.horizontalAdvance(LONG_NAME) + 12
+        self.items.setGridSize(QSize(caption_width, THUMBNAIL.height() + 12 + 2 * metrics.height()))
         self.items.itemClicked.connect(self._hand_over)
         self.items.itemActivated.connect(self._hand_over)
         buttons = widgets.row(self.identify_button, self.find_button, (self.status, 1))

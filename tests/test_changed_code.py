@@ -109,7 +109,8 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
     if os.name == "posix":
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "full"))
         assert in_a_new_process("import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (99, 99));" + FIRST_CELL) == "5\n"
-    monkeypatch.setenv("XDG_CACHE_HOME", str(write("a file", "").absolute()))
+    for name in ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(write("a file", "").absolute()))
     assert in_a_new_process() == "5\n"
 
 

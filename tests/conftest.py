@@ -1,6 +1,7 @@
 import gc
 import logging
 import os
+import signal
 import subprocess
 import sys
 import warnings
@@ -14,6 +15,7 @@ from lending import Loan
 from calab.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job begins with Ctrl-C ignored
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)

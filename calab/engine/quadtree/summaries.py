@@ -116,7 +116,8 @@ def _emit_leaf(code: Function, leaves: Leaves, totals: _Totals) -> None:
             right = code.constant(side) - occupied.leading_zeros().resized(64)
             totals.include(occupied.trailing_zeros().resized(64), y, right, y + 1)
             for plane, count in zip(planes_in(leaves.planes), in_planes, strict=True):
-                in_plane = (states & 1 << plane).nonzero().viewed(side)
+                # Not as a mask of lanes: LLVM 22 gathers sign bits from the wrong register, if that is past xmm15.
+                in_plane = states.viewed(8 * side) & int.from_bytes([1 << plane] * side)
                 _increase(count, in_plane.bit_count())
                 totals.bits.set(totals.bits.get() | in_plane.nonzero().resized(64) << plane)
             if leaves.planes == 1:  # every cell is in state 1

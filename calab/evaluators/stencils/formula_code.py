@@ -88,15 +88,14 @@ class FormulaCode:
 
     def _report_any(self, faults: Value) -> None:
         function = self.function
-        failed = faults.nonzero().viewed(self._lanes).resized(64)
-        with function.when(failed.nonzero()):
-            lane = failed.trailing_zeros()
-            x = self._cursor.x + lane
-            with function.when((x < self._width) & (self._step < self._report.load(64))):
-                spilled = function.scratch(8 * self._lanes)
-                spilled.store(faults.resized(64))
-                for place, word in enumerate((self._step, self._cursor.y, x, (spilled + lane * 8).load(64))):
-                    (self._report + 8 * place).store(word)
+        with function.when(faults.viewed(faults.bits * self._lanes).nonzero()):
+            spilled = function.scratch(8 * self._lanes)
+            spilled.store(faults.resized(64))
+            with function.loop(0, self._lanes) as lane:
+                x, fault = self._cursor.x + lane, (spilled + lane * 8).load(64)
+                with function.when(fault.nonzero() & (x < self._width) & (self._step < self._report.load(64))):
+                    for place, word in enumerate((self._step, self._cursor.y, x, fault)):
+                        (self._report + 8 * place).store(word)
 
     def _value(self, instruction: Instruction, operands: list[Value]) -> Value:
         operation, kind, numbers, detail = instruction

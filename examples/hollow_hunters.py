@@ -71,7 +71,7 @@ def draw(means, effects):
 
 def main():
     parser = argparse.ArgumentParser(description="Do hunters change what browsers evolve?")
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=30)
     parser.add_argument("--years", type=int, default=50)
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()

@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from calab.engine import jit
-from calab.engine.bands import available_threads
+from calab.engine.threads import available_threads
 
 
 def best(action, repeats=3):

@@ -22,13 +22,13 @@ from calab.contents import Contents
 from calab.counts import COUNT_NAMES, Tally
 from calab.engine import stepper
 from calab.engine.automaton import Cells
-from calab.engine.bands import available_threads
 from calab.engine.patch import Patch
 from calab.engine.plane import PlaneStepper
 from calab.engine.sparse_patch import SparsePatch, checksum_of, mosaic_of, state_counts_of
 from calab.engine.stepper import Arrays, Endless, Layered, Stepper
 from calab.engine.still_stepper import StillStepper
 from calab.engine.table_stepper import TableStepper
+from calab.engine.threads import available_threads
 from calab.errors import CalabError, unknown
 from calab.evaluators.compiling import MachineCode
 from calab.evaluators.stepper import EvaluatedStepper

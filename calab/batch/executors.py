@@ -14,7 +14,7 @@ from calab.batch.relay import Batch, mine, run_batch, run_timed
 from calab.batch.trials import Job, Outcome, Trial
 from calab.blame import explain
 from calab.checks import whole_number
-from calab.engine.bands import available_threads
+from calab.engine.threads import available_threads
 from calab.errors import CalabError, RunFailed
 from calab.lab.worker import Worker, ready_worker
 from calab.pacing import Pace

@@ -11,7 +11,6 @@ from math import ceil
 from calab.engine.frames import Frames, wrapped_runs
 from calab.engine.kernel import round_up
 from calab.engine.threads import MEETING_NS, shares, together
-from calab.engine.threads import available_threads as available_threads
 from calab.interrupts import Stop, stopping
 from calab.space import Edges
 
